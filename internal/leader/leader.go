@@ -44,7 +44,10 @@ type Standing struct {
 
 // Store keeps the leader's state, in numbered parts.
 type Store interface {
+	// Load returns the parts by number. One that is missing or was emptied has no bytes.
 	Load(ctx context.Context) (parts [][]byte, err error)
+	// Save replaces a part, or empties it. It should fail, once, if another replica has written that part since this
+	// one last read or wrote it. That stops a leader which was deposed between its last look at the Lease and its write.
 	Save(ctx context.Context, part int, data []byte) error
 }
 

@@ -89,12 +89,16 @@ func (c *Client) post(ctx context.Context, endpoint string, form url.Values, max
 	ctx, cancel := context.WithTimeout(ctx, c.Timeout)
 	defer cancel()
 	began, status := time.Now(), 0
-	defer func() { c.observe(ctx, began, status, err) }()
+	defer func() { c.observe(ctx, began, outcomeOf(ctx, form.Get("query"), status, err)) }()
 
 	all := url.Values{"timeout": {strconv.FormatFloat(c.Timeout.Seconds(), 'f', -1, 64)}}
 	if c.VictoriaMetrics {
 		all.Set("deny_partial_response", "1")
 		all.Set("latency_offset", "1s") // by default it hides the last 30s, a third of a promo's surge
+	} else {
+		// Otherwise Thanos with no stores answers with an empty success, which onEmpty: zero reads as no load.
+		// Prometheus and Mimir ignore the parameter.
+		all.Set("partial_response", "false")
 	}
 	maps.Copy(all, c.Params)
 	maps.Copy(all, form)
@@ -142,7 +146,7 @@ func (c *Client) open(status int, body []byte) (result, error) {
 	err := json.Unmarshal(body, &reply)
 	switch {
 	case err == nil && reply.Error != "":
-		return result{}, fmt.Errorf("was refused by source %s: %s", c.Name, oneLine(reply.Error))
+		return result{}, &sourceError{fmt.Errorf("was refused by source %s: %s", c.Name, oneLine(reply.Error)), []string{reply.Error}}
 	case status != http.StatusOK:
 		return result{}, fmt.Errorf("got HTTP %d %s from source %s", status, http.StatusText(status), c.Name)
 	case err != nil || reply.Status != "success":
@@ -153,7 +157,7 @@ func (c *Client) open(status int, body []byte) (result, error) {
 	for _, warning := range reply.Warnings {
 		// Thanos reports a partial answer as a warning. Some versions of Prometheus put advice there too.
 		if !strings.HasPrefix(warning, "PromQL info") {
-			return result{}, fmt.Errorf("got an answer from source %s that may be partial: %s", c.Name, oneLine(warning))
+			return result{}, &sourceError{fmt.Errorf("got an answer from source %s that may be partial: %s", c.Name, oneLine(warning)), reply.Warnings}
 		}
 	}
 	return reply.Data, nil

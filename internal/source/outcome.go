@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"slices"
+	"strings"
 	"time"
 )
 
@@ -17,29 +19,71 @@ const (
 	Throttled   Outcome = "throttled"
 	TimedOut    Outcome = "timeout"
 	Unreachable Outcome = "unreachable"
-	Failed      Outcome = "failed" // any other status, garbage or a partial answer
+	Failed      Outcome = "failed" // any other status, garbage, a partial answer or a failure of storage
 )
 
 // Outcomes lists them all.
 var Outcomes = []Outcome{Answered, Rejected, Throttled, TimedOut, Unreachable, Failed}
 
-// observe reports a query that ended with err. Its HTTP status is 0 if there was no reply.
-func (c *Client) observe(ctx context.Context, began time.Time, status int, err error) {
-	if c.Observe == nil || errors.Is(ctx.Err(), context.Canceled) {
-		return
+// A sourceError keeps the source's own error or warnings in full, since the cause comes last and a message is clipped.
+type sourceError struct {
+	error
+	texts []string
+}
+
+// storageFailures are how Thanos, and VictoriaMetrics before it used 503, say that storage is down. They send
+// these with the 422 of a query that joins badly or loads too many samples, so only the text tells the two apart.
+var storageFailures = []string{
+	"No StoreAPIs available",
+	"code = Unavailable",
+	"failed to receive any data",
+	"dial tcp",
+	"cannot obtain connection from a pool",
+}
+
+func (c *Client) observe(ctx context.Context, began time.Time, outcome Outcome) {
+	if c.Observe != nil && !errors.Is(ctx.Err(), context.Canceled) {
+		c.Observe(outcome, time.Since(began))
 	}
-	outcome := Failed
+}
+
+// outcomeOf classifies a query that ended with err. Its HTTP status is 0 if there was no reply.
+func outcomeOf(ctx context.Context, query string, status int, err error) Outcome {
 	switch {
 	case err == nil:
-		outcome = Answered
+		return Answered
 	case ctx.Err() != nil:
-		outcome = TimedOut
-	case status == 0:
-		outcome = Unreachable
-	case status == http.StatusTooManyRequests:
-		outcome = Throttled
-	case status == http.StatusBadRequest, status == http.StatusUnprocessableEntity, status == http.StatusRequestEntityTooLarge:
-		outcome = Rejected
+		return TimedOut
 	}
-	c.Observe(outcome, time.Since(began))
+	var texts []string
+	if e, ok := errors.AsType[*sourceError](err); ok {
+		texts = e.texts
+	}
+	switch status {
+	case 0:
+		return Unreachable
+	case http.StatusTooManyRequests:
+		return Throttled
+	case http.StatusBadRequest, http.StatusRequestEntityTooLarge:
+		return Rejected
+	case http.StatusUnprocessableEntity:
+		if !blamesStorage(strings.Join(texts, "\n"), query) {
+			return Rejected
+		}
+	case http.StatusOK:
+		if len(texts) > 0 && !slices.ContainsFunc(texts, isPartialWarning) {
+			return Rejected
+		}
+	}
+	return Failed
 }
+
+// blamesStorage does not count words that are in the query, because an error may quote it.
+func blamesStorage(text, query string) bool {
+	return slices.ContainsFunc(storageFailures, func(words string) bool {
+		return strings.Contains(text, words) && !strings.Contains(query, words)
+	})
+}
+
+// isPartialWarning tells a store's warning from the engine's, which is about the query: a histogram with no le label, say.
+func isPartialWarning(warning string) bool { return !strings.HasPrefix(warning, "PromQL ") }

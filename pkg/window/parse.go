@@ -13,9 +13,10 @@ import (
 
 // Moment is a window's start or end: a date and time, a time of day, or a cron schedule.
 type Moment struct {
-	recurs recurrence
-	wall   time.Time
-	zone   *time.Location // the date's own offset, if it was written with one
+	recurs   *recurrence
+	endOfDay bool // it was written 24:00
+	wall     time.Time
+	zone     *time.Location // the date's own offset, if it was written with one
 }
 
 func (m Moment) instant(loc *time.Location) time.Time {
@@ -34,8 +35,7 @@ var (
 	clockForm = regexp.MustCompile(`^` + clockPattern + `$`)
 	dateForm  = regexp.MustCompile(`(?i)^` + datePattern + `(?:[T ]` + clockPattern + ` ?(Z|UTC|[+-]\d\d(?::?\d\d)?)?)?$`)
 
-	// The search spans nine years because a leap day can be eight away.
-	cronParser = cron.MustNewParser(cron.Minute | cron.Hour | cron.Dom | cron.Month | cron.Dow | cron.DowOrDom).WithMaxSearchYears(9)
+	cronParser = cron.MustNewParser(cron.Minute | cron.Hour | cron.Dom | cron.Month | cron.Dow | cron.DowOrDom)
 )
 
 // ParseMoment reads "2026-11-11 20:00", with or without an offset, "9:30", or five-field cron.
@@ -44,7 +44,7 @@ func ParseMoment(text string) (Moment, error) {
 	text = strings.Join(fields, " ")
 	if m := clockForm.FindStringSubmatch(text); m != nil {
 		clock, err := parseClock(m[1:])
-		return Moment{recurs: timeOfDay(clock)}, err
+		return Moment{recurs: daily(clock % day), endOfDay: clock == day}, err
 	}
 	if m := dateForm.FindStringSubmatch(text); m != nil {
 		return parseDateTime(m[1], m[2:5], m[5])
@@ -59,11 +59,11 @@ func ParseMoment(text string) (Moment, error) {
 	if err != nil {
 		return Moment{}, fmt.Errorf("is not valid cron: %w", err)
 	}
-	recurs, ok := schedule.(recurrence)
+	spec, ok := schedule.(*cron.SpecSchedule)
 	if !ok {
 		return Moment{}, errors.New("is not five-field cron")
 	}
-	return Moment{recurs: recurs}, nil
+	return Moment{recurs: fromCron(spec)}, nil
 }
 
 func parseDateTime(date string, clock []string, zone string) (Moment, error) {
@@ -134,10 +134,12 @@ func ParseDates(text string) (Dates, error) {
 // Days is a set of weekdays. Sets join with |.
 type Days uint8
 
+var dayRanges = strings.NewReplacer("..", "-", "–", "-")
+
 // ParseDays reads "mon", "Monday", "Sat-Mon" or "Mon, Wed".
 func ParseDays(text string) (Days, error) {
 	var days Days
-	for part := range strings.SplitSeq(strings.NewReplacer("..", "-", "–", "-").Replace(text), ",") {
+	for part := range strings.SplitSeq(dayRanges.Replace(text), ",") {
 		from, to, isRange := strings.Cut(part, "-")
 		if !isRange {
 			to = from
@@ -155,9 +157,9 @@ func ParseDays(text string) (Days, error) {
 }
 
 func parseWeekday(text string) (time.Weekday, bool) {
-	text = strings.ToLower(strings.TrimSpace(text))
+	text = strings.TrimSpace(text)
 	for d := time.Sunday; d <= time.Saturday && len(text) >= 3; d++ {
-		if strings.HasPrefix(strings.ToLower(d.String()), text) {
+		if name := d.String(); len(text) <= len(name) && strings.EqualFold(name[:len(text)], text) {
 			return d, true
 		}
 	}

@@ -40,20 +40,3 @@ func latestWall(t time.Time, loc *time.Location) time.Time {
 	}
 	return wall
 }
-
-// recurrence is a repeating wall time. Both methods are strict, and give the zero time if there is none.
-type recurrence interface {
-	Next(time.Time) time.Time
-	Prev(time.Time) time.Time
-}
-
-// timeOfDay recurs daily, this long after midnight.
-type timeOfDay time.Duration
-
-func (d timeOfDay) Next(wall time.Time) time.Time {
-	return wall.Add(-time.Duration(d)).Truncate(day).Add(day + time.Duration(d))
-}
-
-func (d timeOfDay) Prev(wall time.Time) time.Time {
-	return d.Next(wall.Add(-time.Nanosecond)).Add(-day)
-}

@@ -6,6 +6,7 @@
 package window
 
 import (
+	"cmp"
 	"errors"
 	"time"
 )
@@ -25,8 +26,9 @@ type Spec struct {
 
 // Schedule is a Spec that is known to open at least once.
 type Schedule struct {
-	spec Spec
-	once *Span
+	spec   Spec
+	once   *Span
+	starts *recurrence // spec.Start on spec.Days, if it recurs
 }
 
 // New checks spec and compiles it.
@@ -34,6 +36,7 @@ func New(spec Spec) (*Schedule, error) {
 	if spec.Location == nil {
 		spec.Location = time.UTC
 	}
+	spec.Days, spec.Except = cmp.Or(spec.Days, everyDay), merged(spec.Except)
 	s := &Schedule{spec: spec}
 	if (spec.Duration > 0) == (spec.End != Moment{}) || spec.Start == (Moment{}) {
 		return nil, errors.New("needs a start, and either an end or a duration")
@@ -41,6 +44,7 @@ func New(spec Spec) (*Schedule, error) {
 	if spec.Start.recurs == nil {
 		return s, s.fixOnce()
 	}
+	s.starts = spec.Start.recurs.on(spec.Days)
 	return s, s.checkRecurring()
 }
 
@@ -49,11 +53,10 @@ func (s *Schedule) fixOnce() error {
 	start := s.spec.Start.instant(loc)
 	end := start.Add(s.spec.Duration)
 	if recurs := s.spec.End.recurs; recurs != nil {
-		wall := recurs.Next(latestWall(start, loc))
-		if wall.IsZero() {
+		if recurs.never() {
 			return errEndNever
 		}
-		end = instant(wall, loc)
+		end = instant(recurs.next(latestWall(start, loc)), loc)
 	} else if s.spec.Duration == 0 {
 		end = s.spec.End.instant(loc)
 	}
@@ -75,34 +78,22 @@ var (
 )
 
 func (s *Schedule) checkRecurring() error {
-	start, end := s.spec.Start.recurs, s.spec.End.recurs
-	if end == nil && s.spec.Duration == 0 {
+	start, end := s.spec.Start, s.spec.End
+	switch {
+	case end.recurs == nil && s.spec.Duration == 0:
 		return errors.New("end is a date but start repeats; give both as dates, or neither")
-	}
-	// Any past date will do: the calendar repeats, and the search reaches the next leap day.
-	epoch := time.Date(2000, 1, 1, 0, 0, 0, 0, time.UTC)
-	if s.nextStart(epoch).IsZero() {
+	case s.starts.never():
 		return errors.New("never opens; check the day and month of start, and days")
-	}
-	if end == nil {
+	case end.recurs == nil:
 		return nil
-	}
-	if end.Next(epoch).IsZero() {
+	case end.recurs.never():
 		return errEndNever
-	}
-	if end == recurrence(timeOfDay(day)) && start != end {
+	case end.endOfDay && !start.endOfDay:
 		return nil // 00:00 to 24:00 is the whole day
+	case start.recurs.equal(end.recurs):
+		return errSame
 	}
-	// Two spellings can be one schedule: "0 8 * * 7" and "0 8 * * sun".
-	at := epoch
-	for range 1500 {
-		next := start.Next(at)
-		if !next.Equal(end.Next(at)) {
-			return nil
-		}
-		at = next
-	}
-	return errSame
+	return nil
 }
 
 // Once reports whether the window opens only once.
@@ -115,19 +106,15 @@ func (s *Schedule) Next(t time.Time) (Span, bool) {
 	}
 	loc, ends := s.spec.Location, s.spec.End.recurs
 	if ends == nil {
-		wall := s.nextStart(latestWall(t.Add(-s.spec.Duration), loc))
-		start := instant(wall, loc)
-		return Span{start, start.Add(s.spec.Duration)}, !wall.IsZero()
+		start := instant(s.nextStart(latestWall(t.Add(-s.spec.Duration), loc)), loc)
+		return Span{start, start.Add(s.spec.Duration)}, true
 	}
 	// The opening belongs to the first start at or after the last end. One that a daylight-saving
 	// gap swallows whole, such as 02:15 to 02:45, is skipped, and so might be next year's.
-	lastEnd := ends.Prev(latestWall(t, loc).Add(time.Second))
+	lastEnd := ends.latest(latestWall(t, loc))
 	for range 100 {
 		start := s.nextStart(lastEnd.Add(-time.Second))
-		if start.IsZero() {
-			break
-		}
-		lastEnd = ends.Next(start)
+		lastEnd = ends.next(start)
 		if span := (Span{instant(start, loc), instant(lastEnd, loc)}); span.End.After(span.Start) {
 			return span, true
 		}
@@ -135,33 +122,19 @@ func (s *Schedule) Next(t time.Time) (Span, bool) {
 	return Span{}, false
 }
 
-// nextStart returns the first allowed start after a wall time, or the zero time.
+// nextStart returns the first allowed start after a wall time. It passes each run of excepted dates in one step.
 func (s *Schedule) nextStart(after time.Time) time.Time {
-	const mostSkips = 1000
-	for range mostSkips {
-		start := s.spec.Start.recurs.Next(after)
-		if start.IsZero() || s.allows(start) {
+	for {
+		start := s.starts.next(after)
+		dates, excepted := find(s.spec.Except, start)
+		if !excepted {
 			return start
 		}
-		lastSkipped := start.Truncate(day)
-		if dates, ok := s.excepted(start); ok {
-			lastSkipped = dates.last
-		}
-		after = lastSkipped.Add(day - time.Second)
+		after = dates.end().Add(-time.Second)
 	}
-	return time.Time{}
 }
 
 func (s *Schedule) allows(wall time.Time) bool {
-	_, excepted := s.excepted(wall)
-	return !excepted && (s.spec.Days == 0 || s.spec.Days&(1<<wall.Weekday()) != 0)
-}
-
-func (s *Schedule) excepted(wall time.Time) (Dates, bool) {
-	for _, dates := range s.spec.Except {
-		if !wall.Before(dates.first) && wall.Before(dates.last.Add(day)) {
-			return dates, true
-		}
-	}
-	return Dates{}, false
+	_, excepted := find(s.spec.Except, wall)
+	return !excepted && s.spec.Days&(1<<wall.Weekday()) != 0
 }

@@ -62,7 +62,9 @@ type Model struct {
 
 	latest       int64 // the minute of the last sample offered, since 1970
 	last, before float64
-	highest      float64
+	highest      float64 // outliers aside
+	peaks        peaks
+	held         []sample // the latest samples, while they look like outliers
 	levels       [len(levelSpans)]average
 	cycles       [3]cycle
 	collapsed    int // samples in a row that looked like an outage
@@ -73,6 +75,11 @@ type Model struct {
 	margin   margin
 	checked  int
 	refitted int64
+}
+
+type sample struct {
+	minute, local int64 // since 1970, in UTC and on the zone's clocks
+	load          float64
 }
 
 // A prediction is kept until it comes due, to be learned from.
@@ -99,15 +106,29 @@ func New(startup time.Duration, zone *time.Location) *Model {
 }
 
 // Observe adds the load read at t. It takes the first usable sample of each minute, in order, and ignores
-// any other. Minutes may be missing.
+// any other. Minutes may be missing. A load far above all recent ones counts as missing until it lasts or recurs.
 func (m *Model) Observe(t time.Time, load float64) {
 	minute := t.Truncate(Step).Unix() / 60
 	if minute <= m.latest || !(load >= 0 && load <= math.MaxFloat32) {
 		return
 	}
-	m.latest, m.highest = minute, max(m.highest, load)
+	m.latest = minute
 	_, offset := t.In(m.zone).Zone()
-	local := minute + int64(offset/60)
+	m.held = append(m.held, sample{minute: minute, local: minute + int64(offset/60), load: load})
+	if m.peaks.add(minute, load); m.peaks.isOutlier(load) {
+		return
+	}
+	// Either the load is back to normal, or it has lasted, and then the start of the surge is worth learning.
+	for _, s := range m.held {
+		if !m.peaks.isOutlier(s.load) {
+			m.accept(s.minute, s.local, s.load)
+		}
+	}
+	m.held = m.held[:0]
+}
+
+func (m *Model) accept(minute, local int64, load float64) {
+	m.highest = max(m.highest, load)
 	if m.inOutage(local, load) {
 		return
 	}

@@ -2,6 +2,7 @@
 package lint
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -47,7 +48,7 @@ func Check(files []*manifest.File, platform *decode.Platform, now time.Time) Rep
 // Traps lists what would surprise the owner of a trigger whose policy is valid.
 func Traps(t *manifest.Trigger, now time.Time) []string {
 	c := &checker{Trigger: t, spec: &t.Object.Spec, now: now}
-	for _, check := range []func(){c.metricType, c.fallback, c.escapes, c.slowCeiling, c.windows, c.wakes, c.warmup} {
+	for _, check := range []func(){c.metricType, c.fallback, c.escapes, c.slowCeiling, c.windows, c.wakes, c.cooldown, c.warmup} {
 		check()
 	}
 	return c.found
@@ -76,9 +77,32 @@ func (c *checker) metricType() {
 	}
 }
 
+// reachesZero reports whether KEDA takes the object to zero, or to its idle count, when it is inactive.
+func (c *checker) reachesZero() bool {
+	return c.spec.MinReplicaCount == 0 || c.spec.IdleReplicaCount != nil
+}
+
 func (c *checker) fallback() {
-	if f := c.spec.Fallback; f != nil && (f.Behavior == "" || strings.EqualFold(f.Behavior, "static")) {
-		c.warn("a static fallback sets the count to %v when the source fails, even from far above; set fallback.behavior: currentReplicasIfHigher", f.Replicas)
+	f := c.spec.Fallback
+	if f == nil {
+		return
+	}
+	is := func(behavior string) bool { return strings.EqualFold(cmp.Or(f.Behavior, "static"), behavior) }
+	if f.Replicas == 0 && c.reachesZero() {
+		c.warn("with fallback.replicas: 0, whatever the behavior, KEDA takes the object to zero or its idle count while headroom is down; set it to 1 or more, or remove fallback")
+	}
+	if is("static") {
+		c.warn("a static fallback can lower the count to %v, even from far above, when KEDA's calls to headroom fail; set fallback.behavior: currentReplicasIfHigher", f.Replicas)
+	}
+	if is("currentReplicasIfLower") {
+		c.warn("a fallback with currentReplicasIfLower can lower the count to %v, even from far above, when KEDA's calls to headroom fail; set fallback.behavior: currentReplicasIfHigher", f.Replicas)
+	}
+	// A shared budget always allows a member its minimum, and a first replica.
+	allowed, raises := max(c.spec.MinReplicaCount, 1), is("static") || is("currentReplicasIfHigher")
+	shared := slices.IndexFunc(c.Policy.Budgets, func(b policy.Budget) bool { return b.Member != nil })
+	if raises && f.Replicas > allowed && shared >= 0 && !c.Shadow {
+		c.warn("KEDA applies the fallback of %v replicas outside the shared budget %v, which can overdraw it; lower fallback.replicas to %v, or set fallback.behavior: currentReplicas",
+			f.Replicas, c.Policy.Budgets[shared].Name, allowed)
 	}
 }
 
@@ -121,9 +145,11 @@ func (c *checker) windows() {
 		floor := w.Min
 		if i := slices.IndexFunc(openings, func(o decide.Opening) bool { return o.Name == w.Name }); i >= 0 {
 			floor = openings[i].Floor
-		} else {
+		} else if w.Schedule.Once() {
 			span, _ := w.Schedule.Next(time.Time{})
 			c.warn("window %v is in the past: it ended at %v; mend its date, or remove it", w.Name, span.End)
+		} else {
+			c.warn("window %v never opens, because it always falls in the hour that the clocks skip; change its times", w.Name)
 		}
 		if floor > o.HPA.Max {
 			c.warn("window %v has a floor of %v, above maxReplicaCount (%v); raise maxReplicaCount", w.Name, floor, o.HPA.Max)
@@ -141,8 +167,16 @@ func (c *checker) windows() {
 func (c *checker) wakes() {
 	canWake := slices.ContainsFunc(c.Policy.Signals, func(s policy.Signal) bool { return s.Kind == policy.Total || s.Kind == policy.Backlog }) ||
 		slices.ContainsFunc(c.Policy.Windows, func(w policy.Window) bool { return w.HasFloor() })
-	if reachesZero := c.spec.MinReplicaCount == 0 || c.spec.IdleReplicaCount != nil; reachesZero && !canWake && !c.OtherTriggers {
+	if c.reachesZero() && !canWake && !c.OtherTriggers {
 		c.warn("minReplicaCount is 0 and nothing can wake the object, since no pods means nothing to measure; set minReplicaCount: 1, or add a total or backlog signal")
+	}
+}
+
+// cooldown looks for a first pod that is removed before it serves. A window is safe from that: its lead covers the start.
+func (c *checker) cooldown() {
+	startup, cooldown := c.Policy.Startup, c.Object.Cooldown()
+	if startup != nil && *startup > cooldown && c.reachesZero() && len(c.Policy.Signals) > 0 && !c.Shadow {
+		c.warn("startup (%v) is longer than cooldownPeriod (%v), so after a short burst KEDA removes the first pod before it serves; raise cooldownPeriod, or keep one replica running", *startup, cooldown)
 	}
 }
 

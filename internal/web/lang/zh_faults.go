@@ -48,6 +48,7 @@ var zhFaults = [][2]string{
 
 	// Traps
 	{"window %v is in the past: it ended at %v; mend its date, or remove it", "窗口 %v 已于 %v 结束；请修正日期或删除它"},
+	{"window %v never opens, because it always falls in the hour that the clocks skip; change its times", "窗口 %v 总是落在夏令时跳过的那一小时内，永远不会开启；请修改它的时间"},
 	{"window %v has a floor of %v, above maxReplicaCount (%v); raise maxReplicaCount", "窗口 %v 的下限 %v 高于最多副本数（%v）；请调高 maxReplicaCount"},
 	{"window %v has a ceiling of %v, under minReplicaCount (%v), which wins; lower minReplicaCount", "窗口 %v 的上限 %v 低于最少副本数（%v），以后者为准；请调低 minReplicaCount"},
 	{"window %v has no floor for its lead or ramp to raise; give it min or expect, or remove them", "窗口 %v 没有下限，提前量和爬升不起作用；请填写下限，或去掉它们"},
@@ -55,6 +56,16 @@ var zhFaults = [][2]string{
 		"HPA 的缩容窗口会让 %v 推迟 %v 生效；请设置 behavior.scaleDown.stabilizationWindowSeconds: 0，并在策略中设置 scaleDown: {for: %v}"},
 	{"minReplicaCount is 0 and nothing can wake the object, since no pods means nothing to measure; set minReplicaCount: 1, or add a total or backlog signal",
 		"最少副本数为 0，而没有 Pod 就没有指标，对象将无法被唤醒；请改为 1，或添加 QPS 或积压信号"},
+	{"startup (%v) is longer than cooldownPeriod (%v), so after a short burst KEDA removes the first pod before it serves; raise cooldownPeriod, or keep one replica running",
+		"启动时间（%v）长于 cooldownPeriod（%v），短暂的流量过后，KEDA 会在第一个 Pod 开始服务之前将其删除；请调高 cooldownPeriod，或保留一个副本"},
+	{"with fallback.replicas: 0, whatever the behavior, KEDA takes the object to zero or its idle count while headroom is down; set it to 1 or more, or remove fallback",
+		"fallback.replicas 为 0 时，无论 behavior 是什么，KEDA 都会在 headroom 不可用期间把对象缩到 0 或空闲副本数；请改为 1 或更大，或去掉 fallback"},
+	{"a static fallback can lower the count to %v, even from far above, when KEDA's calls to headroom fail; set fallback.behavior: currentReplicasIfHigher",
+		"KEDA 调用 headroom 失败时，static 类型的 fallback 可能把副本数降到 %v，即使当前远高于此；请设置 fallback.behavior: currentReplicasIfHigher"},
+	{"a fallback with currentReplicasIfLower can lower the count to %v, even from far above, when KEDA's calls to headroom fail; set fallback.behavior: currentReplicasIfHigher",
+		"KEDA 调用 headroom 失败时，currentReplicasIfLower 类型的 fallback 可能把副本数降到 %v，即使当前远高于此；请设置 fallback.behavior: currentReplicasIfHigher"},
+	{"KEDA applies the fallback of %v replicas outside the shared budget %v, which can overdraw it; lower fallback.replicas to %v, or set fallback.behavior: currentReplicas",
+		"KEDA 应用 fallback 的 %v 个副本时不受共享预算 %v 的约束，可能造成透支；请把 fallback.replicas 降到 %v，或设置 fallback.behavior: currentReplicas"},
 	{"nothing uses warmup: it leaves young pods out of podUsage, level and processedRate, and lengthens a window's lead; remove it, or measure pods with podUsage",
 		"预热时间没有被用到：它只影响 podUsage、level、processedRate 和窗口的提前量；请去掉它，或添加 CPU、内存信号"},
 }

@@ -27,6 +27,10 @@ func (p *Page) preview(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	v := previewView{Preview: builder.Try(r.Context(), r.PostForm, p.scaler.Config(), p.now())}
+	if r.Context().Err() != nil {
+		http.Error(w, http.StatusText(http.StatusServiceUnavailable), http.StatusServiceUnavailable)
+		return
+	}
 	if v.Status != nil {
 		v.Decision = new(describe(v.Status))
 	}

@@ -1,6 +1,7 @@
 package web
 
 import (
+	"context"
 	"fmt"
 	"html"
 	"net/http"
@@ -119,6 +120,15 @@ func TestBuilderRefusesALargeForm(t *testing.T) {
 	w := newSite(t, "").post(filled("qps", "signals[0].total", strings.Repeat("x", maxFormBytes)))
 	if w.Code != http.StatusBadRequest || !strings.Contains(w.Body.String(), "limit of 64 KiB") {
 		t.Errorf("got status %d: %.200s", w.Code, w.Body)
+	}
+}
+
+func TestBuilderGivesUpWhenItsRequestEnds(t *testing.T) {
+	s := newSite(t, "")
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	if p := builder.Try(ctx, weekly(), s.scaler.Config(), s.clock); p.Openings != nil || p.Status != nil || len(p.Problems) != 1 {
+		t.Errorf("it went on to %+v", p)
 	}
 }
 

@@ -35,7 +35,8 @@ type Preview struct {
 	Status   *status.Status // nil without those numbers
 }
 
-// Try writes the ScaledObject that a form describes, checks it and decides for it. It runs no query.
+// Try writes the ScaledObject that a form describes, checks it and decides for it. It runs no query,
+// and gives up between its steps once ctx has ended.
 func Try(ctx context.Context, form url.Values, c *config.Config, now time.Time) *Preview {
 	d := &draft{form: form}
 	p := &Preview{Blank: !form.Has("signals[0].kind") && !form.Has("windows[0].kind")}
@@ -63,17 +64,23 @@ func (d *draft) try(ctx context.Context, p *Preview, c *config.Config, now time.
 	if err != nil {
 		return err
 	}
+	if err := ctx.Err(); err != nil {
+		return err
+	}
 	files := []*manifest.File{file}
 	triggers, err := manifest.CompileAll(files, &c.Platform)
 	if err != nil || len(d.problems) > 0 {
+		return err
+	}
+	if err := ctx.Err(); err != nil {
 		return err
 	}
 	t := triggers[0]
 	p.YAML, p.Traps, p.Openings = text, lint.Traps(t, now), openings(t, c.Server.HPASyncPeriod, now)
 
 	whatIf, at := d.trial(t.Policy, now)
-	if len(d.problems) > 0 {
-		return nil
+	if err := ctx.Err(); err != nil || len(d.problems) > 0 {
+		return err
 	}
 	offline := *c
 	offline.Sources = nil // every query has a number in its place; should one not, there is nothing to send it to

@@ -57,7 +57,7 @@ func Read(r io.Reader, o Options) (t Trace, notes []string, err error) {
 		notes = append(notes, fmt.Sprintf("its times name no zone, so they are read as %s; --timezone changes that", o.Zone))
 	}
 
-	var rows []linePoint
+	rows := make([]linePoint, 0, len(values))
 	var blank []int
 	for i, v := range values {
 		if line := valueCells[i].line; v.present {

@@ -2,10 +2,9 @@ package trace
 
 import (
 	"cmp"
-	"encoding/csv"
 	"errors"
 	"fmt"
-	"io"
+	"iter"
 	"slices"
 	"strconv"
 	"strings"
@@ -46,9 +45,12 @@ func (r row) isData() bool {
 	return column >= 0 && !isLabelled
 }
 
+// A table holds only its first rows, and reads the rest from the text each time that they are needed.
+// Kept as fields, a wide file would take 16 bytes for each of its commas.
 type table struct {
-	header row // the last row above the data that names two columns; empty if there is none
-	rows   []row
+	header row                   // the last row above the data that names two columns; empty if there is none
+	head   []row                 // the first rows of data
+	all    iter.Seq2[row, error] // with the titles and the header
 	// mayGroupWithPoints is set by a separator that spreadsheets use where a thousand is written 1.000.
 	mayGroupWithPoints bool
 }
@@ -56,25 +58,28 @@ type table struct {
 // parseTable splits text at the first separator that gives a time and something beside it. The comma comes
 // after the tab and the semicolon, whose files may use it in numbers.
 func parseTable(text string) (table, error) {
-	text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)
+	text = strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
 	if strings.TrimSpace(text) == "" {
 		return table{}, errors.New("is empty")
 	}
 	if strings.Count(text, "\n") > maxRows {
 		return table{}, fmt.Errorf("has over %d lines; export a coarser step", maxRows)
 	}
+	var tooLong error
 	for _, separator := range "\t;, " {
-		head, _ := readRows(text, separator, 2*maxPreamble) // a fault shows again below, if this is the separator
-		if !slices.ContainsFunc(head, func(r row) bool { return r.isData() && r.hasNumberBesideTime() }) {
-			continue
+		all := readRows(text, separator)
+		head, err := firstRows(all, 2*maxPreamble) // a fault shows again later, if this is the separator
+		if slices.ContainsFunc(head, func(r row) bool { return r.isData() && r.hasNumberBesideTime() }) {
+			t := splitHeader(head)
+			t.all, t.mayGroupWithPoints = all, separator == ';' || separator == '\t'
+			return t, nil
 		}
-		rows, err := readRows(text, separator, maxRows+1)
-		if err != nil {
-			return table{}, err
+		if errors.Is(err, errLongRow) {
+			tooLong = err
 		}
-		t := splitHeader(rows)
-		t.mayGroupWithPoints = separator == ';' || separator == '\t'
-		return t, nil
+	}
+	if tooLong != nil {
+		return table{}, tooLong
 	}
 	return table{}, errors.New("found no row with a time and a plain number, such as 2026-11-11T20:00:00Z,1800. " +
 		"A time needs its date (not a spreadsheet's day number), or is in Unix seconds or milliseconds; a number has no unit (in Grafana, turn off Formatted data)")
@@ -85,44 +90,13 @@ func (r row) hasNumberBesideTime() bool {
 	return slices.ContainsFunc(r.fields[:column], looksLikeNumber) || slices.ContainsFunc(r.fields[column+1:], looksLikeNumber)
 }
 
-func readRows(text string, separator rune, limit int) ([]row, error) {
-	r := csv.NewReader(strings.NewReader(text))
-	r.Comma, r.Comment, r.FieldsPerRecord, r.LazyQuotes, r.TrimLeadingSpace = separator, '#', -1, true, separator != '\t'
-	var rows []row
-	for len(rows) < limit {
-		fields, err := r.Read()
-		if errors.Is(err, io.EOF) {
-			break
-		} else if err != nil {
-			return rows, err
-		}
-		line, _ := r.FieldPos(0)
-		if len(fields) > maxColumns {
-			return rows, fmt.Errorf("line %d has over %d columns; export one series", line, maxColumns)
-		}
-		for i := range fields {
-			fields[i] = strings.TrimSpace(fields[i])
-			if strings.Contains(fields[i], "\n") {
-				return rows, fmt.Errorf("line %d: a quote is not closed on its line", line)
-			}
-		}
-		for len(fields) > 0 && fields[len(fields)-1] == "" {
-			fields = fields[:len(fields)-1]
-		}
-		if len(fields) > 0 && !strings.HasPrefix(fields[0], "```") {
-			rows = append(rows, row{fields, line})
-		}
-	}
-	return rows, nil
-}
-
 func splitHeader(rows []row) table {
 	first := slices.IndexFunc(rows, row.isData)
 	// A row whose time is mistyped is still data, and must be refused rather than taken for a header.
 	for first > 0 && rows[first-1].startsWithDigits() {
 		first--
 	}
-	t := table{rows: rows[first:]}
+	t := table{head: rows[first:]}
 	for _, r := range rows[:first] {
 		if len(r.fields) > 1 {
 			t.header = r
@@ -135,35 +109,57 @@ func (r row) startsWithDigits() bool {
 	return len(r.fields) > 1 && !slices.ContainsFunc(r.fields[:2], func(f string) bool { return f == "" || f[0] < '0' || f[0] > '9' })
 }
 
-// columns returns the times and the values, which are in the column that the user chose, if they did.
-func (t table) columns(chosen string) (times, values []cell, err error) {
-	for _, r := range t.rows {
-		if n := len(t.header.fields); n > 0 && len(r.fields) > n {
-			return nil, nil, fmt.Errorf("line %d has %d fields, and the header on line %d has %d; quote any number that has a comma in it", r.line, len(r.fields), t.header.line, n)
+// each visits the rows of data.
+func (t table) each(visit func(row)) error {
+	for r, err := range t.all {
+		switch n := len(t.header.fields); {
+		case err != nil:
+			return err
+		case r.line < t.head[0].line:
+		case n > 0 && len(r.fields) > n:
+			return fmt.Errorf("line %d has %d fields, and the header on line %d has %d; quote any number that has a comma in it", r.line, len(r.fields), t.header.line, n)
+		default:
+			visit(r)
 		}
 	}
+	return nil
+}
+
+// columns returns the times and the values, which are in the column that the user chose, if they did.
+func (t table) columns(chosen string) (times, values []cell, err error) {
 	date := t.timeColumn()
 	clock := -1
-	if first := t.rows[0]; first.at(date+1).text != "" && looksLikeTime(first.at(date).text+" "+first.at(date+1).text) {
+	if first := t.head[0]; first.at(date+1).text != "" && looksLikeTime(first.at(date).text+" "+first.at(date+1).text) {
 		clock = date + 1
 	}
-	value, err := t.valueColumn(chosen, date)
+	var numeric [maxColumns]bool
+	rows := 0
+	if err := t.each(func(r row) {
+		rows++
+		for i, f := range r.fields {
+			numeric[i] = numeric[i] || i != date && f != "" && looksLikeNumber(f)
+		}
+	}); err != nil {
+		return nil, nil, err
+	}
+	value, err := t.valueColumn(chosen, numeric[:])
 	if err != nil {
 		return nil, nil, err
 	}
-	for _, r := range t.rows {
+	times, values = make([]cell, 0, rows), make([]cell, 0, rows)
+	err = t.each(func(r row) {
 		when := r.at(date)
 		if clock >= 0 {
 			when.text += " " + r.at(clock).text
 		}
 		times, values = append(times, when), append(values, r.at(value))
-	}
-	return times, values, nil
+	})
+	return times, values, err
 }
 
 // timeColumn prefers a written date, then a name, because a large value can pass for a Unix time.
 func (t table) timeColumn() int {
-	fields := t.rows[slices.IndexFunc(t.rows, row.isData)].fields
+	fields := t.head[slices.IndexFunc(t.head, row.isData)].fields
 	if i := slices.IndexFunc(fields, func(f string) bool { return looksLikeTime(f) && !looksLikeNumber(f) }); i >= 0 {
 		return i
 	}
@@ -175,13 +171,7 @@ func (t table) timeColumn() int {
 	return slices.IndexFunc(fields, looksLikeTime)
 }
 
-func (t table) valueColumn(chosen string, timeColumn int) (int, error) {
-	var numeric [maxColumns]bool
-	for _, r := range t.rows {
-		for i, f := range r.fields {
-			numeric[i] = numeric[i] || i != timeColumn && looksLikeNumber(f)
-		}
-	}
+func (t table) valueColumn(chosen string, numeric []bool) (int, error) {
 	var columns []int
 	var names []string
 	for i, isNumeric := range numeric {

@@ -3,6 +3,7 @@ package trace
 import (
 	"io"
 	"math"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -125,6 +126,27 @@ func TestLimits(t *testing.T) {
 	for want, r := range map[string]io.Reader{"64 MiB": endless{}, "2000000 lines": strings.NewReader(strings.Repeat("1\n", maxRows+1))} {
 		if _, _, err := Read(r, Options{Zone: time.UTC}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want the limit of %s", err, want)
+		}
+	}
+}
+
+func TestAFileCostsLittleMoreThanItsSize(t *testing.T) {
+	const size, first = 8 << 20, "2026-11-30T20:00:00Z,1"
+	for name, c := range map[string]struct{ text, want string }{
+		"one line":                  {strings.Repeat("1,", size/2), "line 1 starts a row of over 256 KiB"},
+		"a long line after data":    {first + "\n" + strings.Repeat(",", size), "line 2 starts a row of over 256 KiB"},
+		"one row on many lines":     {first + "\n" + strings.Repeat("\"\n\",,,,,", size/8), "line 2 starts a row of over 256 KiB"},
+		"rows of many empty fields": {strings.Repeat(first+strings.Repeat(",", 998)+"\n", size/1024), "needs values at two times"},
+	} {
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		_, _, err := Read(strings.NewReader(c.text), Options{Zone: time.UTC})
+		runtime.ReadMemStats(&after)
+		if err == nil || !strings.Contains(err.Error(), c.want) {
+			t.Errorf("%s: got %v, want %q", name, err, c.want)
+		}
+		if times := (after.TotalAlloc - before.TotalAlloc) / size; times > 15 {
+			t.Errorf("%s: allocated %d times its size", name, times)
 		}
 	}
 }

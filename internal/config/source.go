@@ -55,7 +55,7 @@ var quoted = regexp.MustCompile("`[^`]*`")
 func httpClient(node *yaml.Node, name, dir string) (*http.Client, error) {
 	settings := map[string]any{}
 	if node != nil {
-		if err := node.Decode(&settings); err != nil {
+		if err := strict.Decode(node, &settings); err != nil {
 			return nil, err
 		}
 	}

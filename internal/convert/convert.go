@@ -15,6 +15,9 @@ import (
 	"github.com/headroom/headroom/internal/manifest"
 )
 
+// maxTriggers is how many old triggers one policy can replace.
+const maxTriggers = decode.MaxSignals + decode.MaxWindows
+
 // Options say how to convert.
 type Options struct {
 	ScalerAddress string
@@ -27,8 +30,12 @@ type Options struct {
 func Files(files []*manifest.File, o Options) (notes []string, err error) {
 	var errs []error
 	for _, members := range byTarget(files) {
-		g := &group{Options: o, members: members}
+		g := &group{Options: o, members: members, noted: map[string]bool{}}
 		if !g.collect() {
+			continue
+		}
+		if len(g.old) > maxTriggers {
+			errs = append(errs, refusal(members[0], "its target has %d prometheus and cron triggers, and a policy holds at most %d; merge some by hand", len(g.old), maxTriggers))
 			continue
 		}
 		trigger := g.trigger()
@@ -99,6 +106,7 @@ type group struct {
 	members  []manifest.Found
 	old      []oldTrigger
 	notes    []string
+	noted    map[string]bool
 	refusals []error
 }
 
@@ -111,12 +119,17 @@ type oldTrigger struct {
 }
 
 func (g *group) refuse(o manifest.Found, format string, args ...any) {
-	g.refusals = append(g.refusals, fmt.Errorf("%s: %s: not converted: %s", o.Place, o.Key(), fmt.Sprintf(format, args...)))
+	g.refusals = append(g.refusals, refusal(o, format, args...))
+}
+
+func refusal(o manifest.Found, format string, args ...any) error {
+	return fmt.Errorf("%s: %s: not converted: %s", o.Place, o.Key(), fmt.Sprintf(format, args...))
 }
 
 func (g *group) note(o manifest.Found, format string, args ...any) {
 	note := fmt.Sprintf("%s: note: %s: %s", o.Place, o.Key(), fmt.Sprintf(format, args...))
-	if !slices.Contains(g.notes, note) {
+	if !g.noted[note] {
+		g.noted[note] = true
 		g.notes = append(g.notes, note)
 	}
 }
@@ -124,13 +137,13 @@ func (g *group) note(o manifest.Found, format string, args ...any) {
 // collect finds the triggers to convert, and reports whether there are any.
 func (g *group) collect() bool {
 	for _, o := range g.members {
-		list := at(o.Node, "spec", "triggers")
+		list, anchored := at(o.Node, "spec", "triggers"), usesAnchors(o.Node)
 		for i, t := range o.Spec.Triggers {
 			switch {
 			case t.ForHeadroom():
 				g.refuse(o, "triggers[%d] is headroom's already; merge the others into its policy by hand, or remove it", i)
 			case t.Type != "prometheus" && t.Type != "cron":
-			case list == nil || list.Kind != yaml.SequenceNode || len(list.Content) != len(o.Spec.Triggers) || usesAnchors(o.Node):
+			case list == nil || list.Kind != yaml.SequenceNode || len(list.Content) != len(o.Spec.Triggers) || anchored:
 				g.refuse(o, "it uses YAML anchors, which an edit could break; expand them first")
 				return true
 			default:
@@ -153,6 +166,7 @@ func (g *group) rewrite(trigger *yaml.Node) {
 	for _, o := range g.members[1:] {
 		g.fold(o)
 	}
+	g.mergeFields()
 	list := at(lead.Node, "spec", "triggers")
 	list.Style = 0
 	if g.Shadow {

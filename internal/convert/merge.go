@@ -17,29 +17,60 @@ var mergeable = [][]string{{"metadata", "labels"}, {"metadata", "annotations"}, 
 var settled = []string{"scaleTargetRef", "triggers", "minReplicaCount", "maxReplicaCount",
 	"scaledobject.keda.sh/name", "kubectl.kubernetes.io/last-applied-configuration"}
 
+// A field is a key of one of the mergeable maps, which is named by the last part of its path.
+type field struct{ in, key string }
+
 // checkMerge refuses members that disagree on a field, since one of the two values would be lost.
 func (g *group) checkMerge() {
-	for i, o := range g.members {
+	type setting struct {
+		by    string
+		value any
+	}
+	places, first := map[string]string{}, map[field]setting{}
+	for _, o := range g.members {
 		if o.Paused() != g.members[0].Paused() {
 			g.refuse(o, "only one of it and %s, which share a target, is paused; make them agree", g.members[0].Metadata.Name)
 		}
-		for _, earlier := range g.members[:i] {
-			if earlier.Metadata.Name == o.Metadata.Name {
-				g.refuse(o, "it also stands at %s; convert one copy at a time", earlier.Place)
-			}
-			for _, path := range mergeable {
-				for key, value := range pairs(at(o.Node, path...)) {
-					theirs := at(at(earlier.Node, path...), key.Value)
-					if theirs != nil && !slices.Contains(settled, key.Value) && !reflect.DeepEqual(plain(theirs), plain(value)) {
-						g.refuse(o, "it shares a target with %s, but their %s.%s differ; make them agree", earlier.Metadata.Name, path[len(path)-1], key.Value)
-					}
+		if place, twice := places[o.Metadata.Name]; twice {
+			g.refuse(o, "it also stands at %s; convert one copy at a time", place)
+		}
+		places[o.Metadata.Name] = o.Place
+		for _, path := range mergeable {
+			for key, value := range pairs(at(o.Node, path...)) {
+				f := field{path[len(path)-1], key.Value}
+				switch earlier, set := first[f]; {
+				case slices.Contains(settled, f.key):
+				case !set:
+					first[f] = setting{o.Metadata.Name, plain(value)}
+				case !reflect.DeepEqual(earlier.value, plain(value)):
+					g.refuse(o, "it shares a target with %s, but their %s.%s differ; make them agree", earlier.by, f.in, f.key)
 				}
 			}
 		}
 	}
 }
 
-// fold moves a member's triggers, fields and comments into the first member, and marks it for removal.
+// mergeFields gives the first member the fields that only the others have.
+func (g *group) mergeFields() {
+	for _, path := range mergeable {
+		has := map[string]bool{}
+		var added []*yaml.Node
+		for i, o := range g.members {
+			for key, value := range pairs(at(o.Node, path...)) {
+				if i > 0 && !has[key.Value] && !slices.Contains(settled, key.Value) {
+					added = append(added, text(key.Value), value)
+				}
+				has[key.Value] = true
+			}
+		}
+		if len(added) > 0 {
+			into := ensure(g.members[0].Node, path...)
+			into.Content = append(into.Content, added...)
+		}
+	}
+}
+
+// fold moves a member's triggers, bounds and comments into the first member, and marks it for removal.
 func (g *group) fold(o manifest.Found) {
 	lead := g.members[0]
 	triggers := at(ensure(lead.Node, "spec"), "triggers")
@@ -52,14 +83,6 @@ func (g *group) fold(o manifest.Found) {
 	}
 	lead.Node.HeadComment = joinComments(append([]string{lead.Node.HeadComment}, comments(o.Node)...))
 	dropComments(o.Node)
-
-	for _, path := range mergeable {
-		for key, value := range pairs(at(o.Node, path...)) {
-			if !slices.Contains(settled, key.Value) && at(at(lead.Node, path...), key.Value) == nil {
-				put(ensure(lead.Node, path...), key.Value, value)
-			}
-		}
-	}
 	g.widen(o)
 	g.note(lead, "%s is merged into it; delete that one from the cluster before you apply this, since KEDA allows one ScaledObject for a target", o.Metadata.Name)
 	o.Node.Tag = removed

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/headroom/headroom/internal/strict"
 )
 
 // removed is the tag of an object that has been merged into another.
@@ -67,7 +69,7 @@ func put(mapping *yaml.Node, key string, value *yaml.Node) {
 func text(s string) *yaml.Node { return &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: s} }
 
 func plain(n *yaml.Node) (value any) {
-	_ = n.Decode(&value) // the whole object has been decoded once already
+	_ = strict.Decode(n, &value) // the whole object has been decoded once already
 	return value
 }
 

@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"errors"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -22,12 +21,13 @@ import (
 const (
 	maxPolicyBytes  = 64 << 10
 	maxPolicyValues = 10_000
-	maxSignals      = 32
-	maxWindows      = 128
+	MaxSignals      = 32
+	MaxWindows      = 128
 	maxBudgets      = 16
 	maxClasses      = 16
 	maxExcept       = 400
 	maxQueryBytes   = 16 << 10 // VictoriaMetrics's own limit
+	maxFilledBytes  = 4 << 10  // that the placeholders of one label stand for
 )
 
 // Owner is the ScaledObject that a trigger stands in.
@@ -69,22 +69,20 @@ type decoder struct {
 	owner    *Owner // nil while reading the platform's own text, which may use any source
 	policy   *policy.Policy
 	problems *strict.Problems
+	open     map[*Source]bool // to the owner, for each source checked so far
 }
 
 // Trigger decodes a trigger's metadata. Its error is an *Error.
 func (p *Platform) Trigger(owner Owner, metadata map[string]string) (*policy.Policy, error) {
-	d := &decoder{platform: p, owner: &owner, policy: &policy.Policy{}, problems: new(strict.Problems)}
+	d := &decoder{platform: p, owner: &owner, policy: &policy.Policy{}, problems: new(strict.Problems), open: map[*Source]bool{}}
 	d.metadata(metadata)
 	if len(*d.problems) > 0 {
-		d.policy.Shadow = d.policy.Shadow || saysShadow.MatchString(metadata["policy"])
+		d.policy.Shadow = d.policy.Shadow || p.meantAsShadow(metadata)
 		return nil, &Error{Owner: owner, Problems: *d.problems, Partial: d.policy}
 	}
 	d.policy.Signals = slices.Clone(d.policy.Signals) // without the spare room, which a fleet would keep thousands of times
 	return d.policy, nil
 }
-
-// A shadow trigger must stay harmless even when its policy is not valid YAML.
-var saysShadow = regexp.MustCompile(`(?mi)^[^#\n]*\bshadow"?\s*:\s*["']?true`)
 
 func (d *decoder) metadata(metadata map[string]string) {
 	m := d.problems.Root(mapping(metadata), "").Map()
@@ -111,8 +109,7 @@ func (d *decoder) metadata(metadata map[string]string) {
 func mapping(metadata map[string]string) *yaml.Node {
 	node := &yaml.Node{Kind: yaml.MappingNode}
 	for _, key := range slices.Sorted(maps.Keys(metadata)) {
-		node.Content = append(node.Content,
-			&yaml.Node{Kind: yaml.ScalarNode, Value: key}, &yaml.Node{Kind: yaml.ScalarNode, Value: metadata[key]})
+		node.Content = append(node.Content, scalar(key), scalar(metadata[key]))
 	}
 	return node
 }
@@ -163,10 +160,10 @@ func (d *decoder) body(m *strict.Map) {
 	p.Shadow = m.Get("shadow").Bool() || p.Shadow
 
 	sound := d.problems.Watch()
-	m.Get("signals").Named(maxSignals, d.signal)
+	m.Get("signals").Named(MaxSignals, d.signal)
 	zone := Location(m.Get("timezone"), d.platform.Location)
 	p.Location = cmp.Or(zone, time.UTC)
-	m.Get("windows").Named(maxWindows, func(name string, w *strict.Map) { d.window(name, w, zone) })
+	m.Get("windows").Named(MaxWindows, func(name string, w *strict.Map) { d.window(name, w, zone) })
 	readable := sound()
 	m.Get("budgets").Named(maxBudgets, d.budget)
 

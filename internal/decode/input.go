@@ -107,7 +107,7 @@ var selectorForm = regexp.MustCompile(`(?s)^([a-zA-Z_:][\w:.]*)?\s*(\{.*\})?$`)
 func (d *decoder) querySettings(m *strict.Map, q *policy.Query) {
 	source := d.platform.defaultSource()
 	if m.Get("source").Present() {
-		source, _ = lookUp(m.Get("source"), "source", d.platform.sourcesByName())
+		source, _ = lookUp(m.Get("source"), "source", d.platform.sources)
 	}
 	d.useSource(m.Get("query"), q, source)
 
@@ -136,7 +136,14 @@ func (d *decoder) useSource(n strict.Node, q *policy.Query, source *Source) {
 }
 
 func (d *decoder) checkOpen(n strict.Node, source *Source) bool {
-	open := d.owner == nil || MatchesAny(source.Namespaces, d.owner.Namespace)
+	if d.owner == nil {
+		return true
+	}
+	open, checked := d.open[source]
+	if !checked {
+		open = MatchesAny(source.Namespaces, d.owner.Namespace)
+		d.open[source] = open
+	}
 	if !open {
 		n.Fail("source %v is closed to namespace %v; name another source, or have the platform open it", source.Name, d.owner.Namespace)
 	}
@@ -166,7 +173,7 @@ func (d *decoder) catalogQuery(m *strict.Map, q *policy.Query) {
 	if d.owner == nil {
 		return
 	}
-	if source := d.platform.sourcesByName()[q.Source]; source != nil {
+	if source := d.platform.sources[q.Source]; source != nil {
 		d.checkOpen(key, source)
 	}
 	for name, template := range metric.match {
@@ -183,23 +190,36 @@ var placeholder = regexp.MustCompile(`\$\{([^}]*)\}`)
 
 // expand fills in a match value's placeholders. The result is compared with a label, never put in a query.
 func (o *Owner) expand(n strict.Node, template string) string {
-	return placeholder.ReplaceAllStringFunc(template, func(found string) string {
-		name := found[2 : len(found)-1]
-		label, isLabel := strings.CutPrefix(name, "label:")
-		switch {
-		case name == "namespace":
-			return o.Namespace
-		case name == "name":
-			return o.Name
-		case name == "target":
-			return o.Target
-		case !isLabel:
-			n.Fail("%v is not a placeholder; use ${namespace}, ${name}, ${target} or ${label:KEY}", found)
-		case o.Labels[label] != "":
-			return o.Labels[label]
-		default:
-			n.Lack("needs the label %v on the ScaledObject; add it, or give labels here", label)
+	left := maxFilledBytes
+	value := placeholder.ReplaceAllStringFunc(template, func(found string) string {
+		filled := o.fill(n, found)
+		if left -= len(filled); left < 0 {
+			return ""
 		}
-		return ""
+		return filled
 	})
+	if left < 0 {
+		n.Fail("has a label whose placeholders stand for over %v bytes, which is the limit; use fewer of them", maxFilledBytes)
+	}
+	return value
+}
+
+func (o *Owner) fill(n strict.Node, placeholder string) string {
+	name := placeholder[2 : len(placeholder)-1]
+	label, isLabel := strings.CutPrefix(name, "label:")
+	switch {
+	case name == "namespace":
+		return o.Namespace
+	case name == "name":
+		return o.Name
+	case name == "target":
+		return o.Target
+	case !isLabel:
+		n.Fail("%v is not a placeholder; use ${namespace}, ${name}, ${target} or ${label:KEY}", placeholder)
+	case o.Labels[label] != "":
+		return o.Labels[label]
+	default:
+		n.Lack("needs the label %v on the ScaledObject; add it, or give labels here", label)
+	}
+	return ""
 }

@@ -21,6 +21,7 @@ type Platform struct {
 	Location *time.Location
 	Sources  []Source // the first is the default
 
+	sources  map[string]*Source
 	metrics  map[string]metric
 	profiles map[string]*yaml.Node
 	budgets  map[string]*sharedBudget
@@ -54,6 +55,10 @@ type memberRule struct {
 func (p *Platform) Read(config *strict.Map, problems *strict.Problems) {
 	p.metrics, p.calendar = map[string]metric{}, map[string]*window.Schedule{}
 	p.budgets, p.profiles = map[string]*sharedBudget{}, map[string]*yaml.Node{}
+	p.sources = make(map[string]*Source, len(p.Sources))
+	for i, s := range p.Sources {
+		p.sources[s.Name] = &p.Sources[i]
+	}
 	d := &decoder{platform: p, policy: &policy.Policy{}, problems: problems}
 
 	// Budgets come first: their inputs are the same for every member, so the catalog is not theirs to use.
@@ -85,6 +90,9 @@ func (d *decoder) profile(name string, m *strict.Map) {
 
 // lenient reads something that a tenant will complete, so what it lacks is no fault.
 func (d *decoder) lenient(read func(*decoder)) {
+	if d.problems.Full() {
+		return
+	}
 	trial := &decoder{platform: d.platform, policy: &policy.Policy{}, problems: new(strict.Problems)}
 	read(trial)
 	for _, p := range *trial.problems {
@@ -167,22 +175,19 @@ func (p *Platform) defaultSource() *Source {
 	return &p.Sources[0]
 }
 
-func (p *Platform) sourcesByName() map[string]*Source {
-	byName := make(map[string]*Source, len(p.Sources))
-	for i, s := range p.Sources {
-		byName[s.Name] = &p.Sources[i]
-	}
-	return byName
-}
+// maxSuggested is the most entries among which a wrong name is given the nearest. Each costs an edit distance.
+const maxSuggested = 500
 
 // lookUp finds the entry of the platform's config that n names.
 func lookUp[T any](n strict.Node, what string, entries map[string]T) (T, bool) {
 	name, ok := n.Text()
 	entry, known := entries[name]
 	switch {
-	case known || !ok:
+	case known || !ok || n.Full():
 	case len(entries) == 0:
 		n.Reject("is not a known %v; they come from the platform's config (--config), and there are none to use here", what)
+	case len(entries) > maxSuggested:
+		n.Reject("is not a known %v; look its name up in the platform's config", what)
 	default:
 		n.Reject("is not a known %v; %v", what, strict.Suggest(name, slices.Sorted(maps.Keys(entries))))
 	}

@@ -1,7 +1,6 @@
 package manifest
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -19,8 +18,8 @@ import (
 )
 
 const (
-	maxFileBytes      = 64 << 20
-	maxDocumentValues = 5_000_000 // a List of ten thousand objects has about a million
+	maxFileBytes  = 64 << 20
+	maxFileValues = 5_000_000 // ten thousand objects, as kubectl prints them, have about two million
 )
 
 // File is a YAML or JSON file of Kubernetes objects.
@@ -86,28 +85,22 @@ func filesUnder(root string) (names []string, err error) {
 // Read reads one file. The File holds whatever could be read, even beside an error.
 func Read(name string, r io.Reader) (*File, error) {
 	f := &File{Name: name}
-	data, err := io.ReadAll(io.LimitReader(r, maxFileBytes+1))
-	if err != nil {
+	var text strings.Builder
+	if _, err := io.Copy(&text, io.LimitReader(r, maxFileBytes+1)); err != nil {
 		return f, fmt.Errorf("%s: %w", name, err)
 	}
-	if len(data) > maxFileBytes {
+	if text.Len() > maxFileBytes {
 		return f, fmt.Errorf("%s: larger than the limit of %d MiB; split it", name, maxFileBytes>>20)
 	}
 	var errs []error
-	for decoder := yaml.NewDecoder(bytes.NewReader(data)); ; {
-		doc := new(yaml.Node)
-		if err := decoder.Decode(doc); err != nil {
-			if !errors.Is(err, io.EOF) {
-				errs = append(errs, fmt.Errorf("%s: %w", name, strict.SyntaxError(err)))
-			}
-			return f, errors.Join(errs...)
-		}
-		if err := strict.CheckSize(doc, maxDocumentValues); err != nil {
+	for doc, err := range strict.Documents(text.String(), maxFileValues) {
+		if err != nil {
 			return f, errors.Join(append(errs, fmt.Errorf("%s: %w", name, err))...)
 		}
 		f.Documents = append(f.Documents, doc)
 		errs = append(errs, f.collect(doc.Content[0]))
 	}
+	return f, errors.Join(errs...)
 }
 
 var kedaKinds = []string{"ScaledObject", "ScaledJob", "TriggerAuthentication", "ClusterTriggerAuthentication"}
@@ -115,18 +108,21 @@ var kedaKinds = []string{"ScaledObject", "ScaledJob", "TriggerAuthentication", "
 // collect finds the ScaledObjects in a document, looking inside Lists.
 func (f *File) collect(node *yaml.Node) error {
 	root := new(strict.Problems).Root(node, "")
+	if root.IsList() {
+		return f.collectEach(root.YAML().Content)
+	}
+	if !root.IsMap() {
+		return nil
+	}
 	m := root.Map()
 	kind, _ := m.Get("kind").Text()
 	apiVersion, _ := m.Get("apiVersion").Text()
 	place := fmt.Sprintf("%s:%d", f.Name, node.Line)
 	var errs []error
 	switch {
-	case root.IsList(), strings.HasSuffix(kind, "List"):
-		if !root.IsList() {
-			root = m.Get("items")
-		}
-		for _, item := range root.Items(maxDocumentValues) {
-			errs = append(errs, f.collect(item.YAML()))
+	case strings.HasSuffix(kind, "List"):
+		if items := m.Get("items"); items.IsList() {
+			return f.collectEach(items.YAML().Content)
 		}
 	case kind == "ScaledObject", kind == "ScaledJob":
 		o, err := decodeObject(m)
@@ -144,16 +140,26 @@ func (f *File) collect(node *yaml.Node) error {
 	return errors.Join(errs...)
 }
 
+func (f *File) collectEach(items []*yaml.Node) error {
+	var errs []error
+	for _, item := range items {
+		if err := f.collect(item); err != nil {
+			errs = append(errs, err)
+		}
+	}
+	return errors.Join(errs...)
+}
+
 func decodeObject(m *strict.Map) (*ScaledObject, error) {
-	for i, trigger := range m.Get("spec").Map().Get("triggers").Items(maxDocumentValues) {
+	for i, trigger := range m.Get("spec").Map().Get("triggers").Items(maxFileValues) {
 		if trigger.Map().Get("metadata").Map().Get("policy").IsMap() {
 			return nil, fmt.Errorf(`triggers[%d].metadata.policy: must be text, as all of a trigger's metadata is; write "policy: |"`, i)
 		}
 	}
 	o := new(ScaledObject)
-	if err := m.YAML().Decode(o); err != nil {
+	if err := strict.Decode(m.YAML(), o); err != nil {
 		if wrong, ok := errors.AsType[*yaml.TypeError](err); ok {
-			return nil, fmt.Errorf("not a valid ScaledObject: %s; outside a trigger's metadata, write numbers without quotes", strings.Join(wrong.Errors, "; "))
+			return nil, fmt.Errorf("not a valid ScaledObject: %s; outside a trigger's metadata, write numbers without quotes", strings.Join(wrong.Errors[:min(len(wrong.Errors), 10)], "; "))
 		}
 		return nil, err
 	}

@@ -3,9 +3,6 @@
 package strict
 
 import (
-	"errors"
-	"fmt"
-	"io"
 	"strings"
 	"unicode/utf8"
 
@@ -15,10 +12,7 @@ import (
 	"github.com/headroom/headroom/internal/phrase"
 )
 
-const (
-	maxDepth    = 32
-	maxProblems = 100
-)
+const maxProblems = 100
 
 // Problem is one fault in a document.
 type Problem struct {
@@ -63,6 +57,9 @@ func (ps *Problems) Add(p Problem) {
 	}
 }
 
+// Full reports whether further problems are dropped, so that looking for more is wasted work.
+func (ps Problems) Full() bool { return len(ps) > maxProblems }
+
 // Watch returns a function that reports whether it is certain that no problem has been added since.
 func (ps *Problems) Watch() (sound func() bool) {
 	before := len(*ps)
@@ -72,56 +69,6 @@ func (ps *Problems) Watch() (sound func() bool) {
 // Root starts a walk of doc whose faults go to ps. A nil doc is an absent value.
 func (ps *Problems) Root(doc *yaml.Node, path string) Node {
 	return Node{yaml: resolve(doc), path: path, problems: ps}
-}
-
-// Parse reads one YAML document of at most maxValues values, counted with its aliases expanded.
-// An empty text gives nil.
-func Parse(text string, maxValues int) (*yaml.Node, error) {
-	var root *yaml.Node
-	for decoder := yaml.NewDecoder(strings.NewReader(text)); ; {
-		var doc yaml.Node
-		switch err := decoder.Decode(&doc); {
-		case errors.Is(err, io.EOF):
-			return root, nil
-		case err != nil:
-			return nil, SyntaxError(err)
-		case isNull(doc.Content[0]):
-			continue
-		case root != nil:
-			return nil, fmt.Errorf("line %d: a second YAML document starts here; remove the ---", doc.Line)
-		}
-		root = doc.Content[0]
-		if err := CheckSize(root, maxValues); err != nil {
-			return nil, err
-		}
-	}
-}
-
-// SyntaxError rewords an error of the YAML library, with the usual mend.
-func SyntaxError(err error) error {
-	return fmt.Errorf("not valid YAML: %s; use plain spaces (no tabs, no-break spaces or ``` fences), and put quotes around a value that starts with * or holds {, [, a comma or \": \"",
-		strings.TrimPrefix(err.Error(), "yaml: "))
-}
-
-// CheckSize refuses a tree that is too deep, or holds more than maxValues with its aliases expanded.
-func CheckSize(root *yaml.Node, maxValues int) error {
-	left := maxValues
-	var visit func(n *yaml.Node, depth int) error
-	visit = func(n *yaml.Node, depth int) error {
-		if depth > maxDepth {
-			return fmt.Errorf("line %d: nested more than %d deep; flatten it", n.Line, maxDepth)
-		}
-		if left--; left < 0 {
-			return errors.New(phrase.Sprintf("more than %v values, aliases expanded; make it smaller", maxValues))
-		}
-		for _, child := range resolve(n).Content {
-			if err := visit(child, depth+1); err != nil {
-				return err
-			}
-		}
-		return nil
-	}
-	return visit(root, 0)
 }
 
 func resolve(n *yaml.Node) *yaml.Node {
@@ -140,8 +87,12 @@ func Suggest(wrong string, known []string) string {
 		return "there are none"
 	}
 	wrong = strings.ToLower(phrase.Clip(wrong, 64))
-	best, least := "", max(2, utf8.RuneCountInString(wrong)/3)+1
+	length := utf8.RuneCountInString(wrong)
+	best, least := "", max(2, length/3)+1
 	for _, word := range known {
+		if utf8.RuneCountInString(word) >= length+least {
+			continue // too long to be nearer, and the distance costs the product of the lengths
+		}
 		if d := levenshtein.ComputeDistance(wrong, strings.ToLower(word)); d < least {
 			best, least = word, d
 		}

@@ -14,12 +14,12 @@ type Map struct {
 	keys   []string
 	values map[string]*yaml.Node
 	under  *Map
-	known  []string
+	known  map[string]int // each with the order in which it was first asked for
 }
 
 // Map opens the value as a mapping. An absent value gives an empty one.
 func (n Node) Map() *Map {
-	m := &Map{Node: n, values: map[string]*yaml.Node{}}
+	m := &Map{Node: n, values: map[string]*yaml.Node{}, known: map[string]int{}}
 	if n.IsMap() {
 		m.collect(n.yaml, false)
 	} else if n.Present() {
@@ -67,8 +67,8 @@ func (m *Map) own(key string) Node {
 
 // Get returns the value at key, which may be absent, and marks the key as known.
 func (m *Map) Get(key string) Node {
-	if !slices.Contains(m.known, key) {
-		m.known = append(m.known, key)
+	if _, known := m.known[key]; !known {
+		m.known[key] = len(m.known)
 	}
 	if m.under == nil {
 		return m.own(key)
@@ -103,8 +103,16 @@ func (n Node) Strings() map[string]string {
 // Done reports every key that Get was not asked for.
 func (m *Map) Done() {
 	for _, key := range m.keys {
-		if !slices.Contains(m.known, key) {
-			m.own(key).Fail("unknown key; %v", Suggest(key, m.known))
+		if _, known := m.known[key]; !known && !m.problems.Full() {
+			m.own(key).Fail("unknown key; %v", Suggest(key, m.knownKeys()))
 		}
 	}
+}
+
+func (m *Map) knownKeys() []string {
+	keys := make([]string, len(m.known))
+	for key, i := range m.known {
+		keys[i] = key
+	}
+	return keys
 }

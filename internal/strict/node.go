@@ -73,6 +73,9 @@ func (n Node) Fail(format string, args ...any) {
 	n.problems.Add(Problem{Path: n.path, Text: phrase.Sprintf(format, args...)})
 }
 
+// Full reports whether the document has so many problems that further ones are dropped.
+func (n Node) Full() bool { return n.problems.Full() }
+
 // Lack records that something is absent at this place.
 func (n Node) Lack(format string, args ...any) {
 	n.problems.Add(Problem{Path: n.path, Text: phrase.Sprintf(format, args...), Missing: true})
@@ -141,17 +144,23 @@ func (n Node) Named(limit int, visit func(name string, entry *Map)) {
 }
 
 func mergeByName(base, over []Node) []Node {
+	unmatched := make(map[string]int, len(over)) // the first entry of each name
+	for i, o := range slices.Backward(over) {
+		unmatched[o.peekName()] = i
+	}
 	merged := make([]Node, 0, len(base)+len(over))
 	for _, b := range base {
-		i := slices.IndexFunc(over, func(o Node) bool { return o.peekName() == b.peekName() })
-		if i < 0 {
+		name := b.peekName()
+		i, found := unmatched[name]
+		if !found {
 			merged = append(merged, b.inherit())
 			continue
 		}
 		merged = append(merged, over[i].Over(b))
-		over = slices.Delete(over, i, i+1)
+		over[i] = Node{}
+		delete(unmatched, name)
 	}
-	return append(merged, over...)
+	return append(merged, slices.DeleteFunc(over, func(o Node) bool { return !o.Present() })...)
 }
 
 func (n Node) peekName() string {

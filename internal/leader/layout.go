@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// MaxParts is the most parts that the state has. They are numbered from 0.
+// MaxParts is the most parts that the state has. They are numbered from 0. The chart's Role names that many ConfigMaps.
 const MaxParts = 32
 
 // Sizes are before compression, so a part fits a ConfigMap's 1 MiB even if its records do not compress at all.

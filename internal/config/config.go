@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
+	"net"
 	"os"
 	"path/filepath"
 	"strings"
@@ -15,6 +16,7 @@ import (
 	"github.com/headroom/headroom/internal/notify"
 	"github.com/headroom/headroom/internal/source"
 	"github.com/headroom/headroom/internal/strict"
+	"github.com/headroom/headroom/pkg/hpa"
 )
 
 const (
@@ -35,7 +37,10 @@ type Config struct {
 type Server struct {
 	GRPCAddress, HTTPAddress  string
 	Kubeconfig                string
+	StateNamespace            string
+	AdvertiseAddress          string
 	Interval, HPASyncPeriod   time.Duration
+	HPATolerance              float64
 	TLSCert, TLSKey, ClientCA string
 	WebConfig                 string
 	LogLevel                  slog.Level
@@ -113,6 +118,14 @@ func (s *Server) read(setting func(string) strict.Node) {
 	s.TLSCert, s.TLSKey, s.ClientCA, s.WebConfig = text("grpcTLSCert"), text("grpcTLSKey"), text("grpcClientCA"), text("webConfig")
 	s.Interval, _ = setting("interval").PositiveDuration()
 	s.HPASyncPeriod, _ = setting("hpaSyncPeriod").PositiveDuration()
+	s.HPATolerance = hpa.DefaultTolerance
+	if tolerance, ok := setting("hpaTolerance").Share(); ok {
+		s.HPATolerance = tolerance
+	}
+	s.StateNamespace, s.AdvertiseAddress = text("stateNamespace"), text("advertiseAddress")
+	if host, port, _ := net.SplitHostPort(s.AdvertiseAddress); s.AdvertiseAddress != "" && (host == "" || port == "") {
+		setting("advertiseAddress").Reject("is not an address; write HOST:PORT, such as 10.0.0.7:9090")
+	}
 	if level, ok := setting("logLevel").OneOf("debug", "info", "warn", "error"); ok {
 		_ = s.LogLevel.UnmarshalText([]byte(level)) // it takes all four
 	}
@@ -120,4 +133,9 @@ func (s *Server) read(setting func(string) strict.Node) {
 		setting("grpcTLSCert").Need("the server's certificate, which TLS needs")
 		setting("grpcTLSKey").Need("the key of the server's certificate")
 	}
+}
+
+// Complete gives an HPA the settings that belong to the cluster's controller manager.
+func (s *Server) Complete(spec *hpa.Spec) {
+	spec.Sync, spec.Tolerance = s.HPASyncPeriod, &s.HPATolerance
 }

@@ -36,7 +36,7 @@ func TestAFlagBeatsAVariableWhichBeatsTheFile(t *testing.T) {
 	t.Setenv("HEADROOM_GRPC_ADDRESS", "variable")
 	t.Setenv("HEADROOM_HTTP_ADDRESS", "variable")
 	got := load(t, map[string]string{"headroom.yaml": "{grpcAddress: file, httpAddress: file, interval: 1m}"}, "--grpc-address", "flag").Server
-	if want := (Server{GRPCAddress: "flag", HTTPAddress: "variable", Interval: time.Minute, HPASyncPeriod: 15 * time.Second}); got != want {
+	if want := (Server{GRPCAddress: "flag", HTTPAddress: "variable", Interval: time.Minute, HPASyncPeriod: 15 * time.Second, HPATolerance: 0.1}); got != want {
 		t.Errorf("got %+v", got)
 	}
 }

@@ -143,7 +143,7 @@ func toldToKEDA(d *pb.Decision) string {
 	case !d.GetActive() && desired > 0 && d.GetMinReplicas() == 0:
 		return "is told that the object is not active, so it stays at zero or goes there"
 	case value != float64(desired):
-		return phrase.Sprintf("is told %v, to get through the HPA's tolerance; the HPA makes that %v", fmt.Sprint(value), landing)
+		return phrase.Sprintf("is told %v, to get through the HPA's tolerance; the HPA makes that %v", fmt.Sprintf("%.10g", value), landing)
 	case landing != desired:
 		return phrase.Sprintf("is told %v, which is within the HPA's tolerance, so the count stays at %v", desired, landing)
 	}

@@ -145,7 +145,7 @@ func (r *Rules) overlay(model *hpa.Rules) {
 	}
 	model.Select = map[string]hpa.Select{"Min": hpa.SelectMin, "Disabled": hpa.SelectDisabled}[r.SelectPolicy]
 	if tolerance, ok := r.tolerance(); ok {
-		model.Tolerance = tolerance
+		model.Tolerance, model.OwnTolerance = tolerance, true
 	}
 	if len(r.Policies) > 0 {
 		model.Policies = nil

@@ -12,6 +12,8 @@ type Spec struct {
 	Min, Max int           // the ScaledObject's; the HPA itself never goes under 1
 	Behavior *Behavior     // nil selects the HPA's older rules, which differ from DefaultBehavior
 	Sync     time.Duration // the controller manager's sync period
+	// Tolerance is the controller manager's, which applies wherever Rules do not have their own.
+	Tolerance *float64
 }
 
 // Behavior is an HPA's spec.behavior with its defaults filled in.
@@ -19,10 +21,11 @@ type Behavior struct{ Up, Down Rules }
 
 // Rules govern one direction.
 type Rules struct {
-	Tolerance float64
-	Window    time.Duration // stabilizationWindowSeconds
-	Select    Select
-	Policies  []Policy
+	Tolerance    float64
+	OwnTolerance bool          // the HPA itself sets Tolerance, so the Spec's does not replace it
+	Window       time.Duration // stabilizationWindowSeconds
+	Select       Select
+	Policies     []Policy
 }
 
 // Select is how Rules choose among their policies.
@@ -42,18 +45,20 @@ type Policy struct {
 	Period  time.Duration
 }
 
+// DefaultTolerance is the default of the controller manager's --horizontal-pod-autoscaler-tolerance.
+const DefaultTolerance = 0.1
+
 const (
-	defaultTolerance = 0.1
-	defaultWindow    = 5 * time.Minute
-	defaultSync      = 15 * time.Second
+	defaultWindow = 5 * time.Minute
+	defaultSync   = 15 * time.Second
 )
 
 // DefaultBehavior returns what the API server makes of an empty behavior.
 func DefaultBehavior() *Behavior {
 	double := Policy{Percent: true, Value: 100, Period: defaultSync}
 	return &Behavior{
-		Up:   Rules{Tolerance: defaultTolerance, Policies: []Policy{{Value: 4, Period: defaultSync}, double}},
-		Down: Rules{Tolerance: defaultTolerance, Window: defaultWindow, Policies: []Policy{double}},
+		Up:   Rules{Tolerance: DefaultTolerance, Policies: []Policy{{Value: 4, Period: defaultSync}, double}},
+		Down: Rules{Tolerance: DefaultTolerance, Window: defaultWindow, Policies: []Policy{double}},
 	}
 }
 
@@ -89,11 +94,18 @@ func thousandths(v float64) int { return int(math.Round(v * 1000)) }
 
 // ignored returns the values, in thousandths and both included, that the HPA takes for "no change".
 func (s Spec) ignored(running int) (low, high int) {
-	up, down := defaultTolerance, defaultTolerance
+	up, down := &Rules{Tolerance: DefaultTolerance}, &Rules{Tolerance: DefaultTolerance}
 	if s.Behavior != nil {
-		up, down = s.Behavior.Up.Tolerance, s.Behavior.Down.Tolerance
+		up, down = &s.Behavior.Up, &s.Behavior.Down
 	}
-	return running * (1000 - thousandths(down)), running * (1000 + thousandths(up))
+	return running * (1000 - s.tolerance(down)), running * (1000 + s.tolerance(up))
+}
+
+func (s Spec) tolerance(r *Rules) int {
+	if s.Tolerance != nil && !r.OwnTolerance {
+		return thousandths(*s.Tolerance)
+	}
+	return thousandths(r.Tolerance)
 }
 
 // propose is the HPA's reading of a value, before its windows and limits. running is status.replicas.
@@ -123,8 +135,6 @@ func (s Spec) NearestDown(running int) int {
 
 // ValueFor returns a value on which the HPA lands exactly on replicas, if there is one.
 func (s Spec) ValueFor(replicas, running int) (float64, bool) {
-	// The lowest value that still rounds up to n is the one farthest from a higher running count.
-	lowestFor := func(n int) float64 { return float64(max(0, n*1000-999)) / 1000 }
 	for _, v := range [...]float64{
 		float64(replicas),
 		lowestFor(replicas),
@@ -136,6 +146,17 @@ func (s Spec) ValueFor(replicas, running int) (float64, bool) {
 		}
 	}
 	return 0, false
+}
+
+// lowestFor returns the lowest value that still rounds up to n, which is the one farthest from a higher running count.
+// KEDA 2.17 to 2.19 truncate value × 1000, and 8.001 × 1000 is 8000.999999999999. The next float up survives that.
+func lowestFor(n int) float64 {
+	want := float64(max(0, n*1000-999))
+	value := want / 1000
+	if value*1000 < want {
+		value = math.Nextafter(value, want)
+	}
+	return value
 }
 
 // ClimbTime returns the longest that the HPA takes to go from one count to a higher one, from the

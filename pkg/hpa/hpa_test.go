@@ -76,3 +76,29 @@ func TestClimbTimeIsLongEnough(t *testing.T) {
 		}
 	}
 }
+
+// KEDA 2.17 to 2.19 pass on int64(value * 1000) thousandths.
+func TestAFractionSurvivesTruncation(t *testing.T) {
+	spec := Spec{Max: 1_000_000}
+	for running := 2; running < 20_000; running++ {
+		want := spec.NearestDown(running)
+		value, _ := spec.ValueFor(want, running)
+		if got := spec.Landing(float64(int64(value*1000))/1000, running); got != want {
+			t.Fatalf("%d → %d is reported as %v, and lands on %d", running, want, value, got)
+		}
+	}
+}
+
+func TestTheClustersToleranceAppliesWhereTheHPAHasNone(t *testing.T) {
+	own := DefaultBehavior()
+	own.Up.Tolerance, own.Up.OwnTolerance = 0, true
+	for _, c := range []struct {
+		behavior *Behavior
+		up, down int
+	}{{nil, 121, 80}, {DefaultBehavior(), 121, 80}, {own, 101, 80}} {
+		spec := Spec{Max: 200, Behavior: c.behavior, Tolerance: new(0.2)}
+		if up, down := spec.NearestUp(100), spec.NearestDown(100); up != c.up || down != c.down {
+			t.Errorf("%+v: from 100 the nearest counts are %d and %d, want %d and %d", c.behavior, down, up, c.down, c.up)
+		}
+	}
+}

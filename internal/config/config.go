@@ -12,6 +12,8 @@ import (
 	"strings"
 	"time"
 
+	"k8s.io/apimachinery/pkg/util/validation"
+
 	"github.com/headroom/headroom/internal/decode"
 	"github.com/headroom/headroom/internal/notify"
 	"github.com/headroom/headroom/internal/source"
@@ -37,7 +39,7 @@ type Config struct {
 type Server struct {
 	GRPCAddress, HTTPAddress  string
 	Kubeconfig                string
-	StateNamespace            string
+	StateNamespace, StateName string
 	AdvertiseAddress          string
 	Interval, HPASyncPeriod   time.Duration
 	HPATolerance              float64
@@ -122,7 +124,10 @@ func (s *Server) read(setting func(string) strict.Node) {
 	if tolerance, ok := setting("hpaTolerance").Share(); ok {
 		s.HPATolerance = tolerance
 	}
-	s.StateNamespace, s.AdvertiseAddress = text("stateNamespace"), text("advertiseAddress")
+	s.StateNamespace, s.StateName, s.AdvertiseAddress = text("stateNamespace"), text("stateName"), text("advertiseAddress")
+	if len(validation.IsDNS1123Subdomain(s.StateName)) > 0 {
+		setting("stateName").Reject("cannot name a Lease and ConfigMaps; use lower-case letters, digits and -")
+	}
 	if host, port, _ := net.SplitHostPort(s.AdvertiseAddress); s.AdvertiseAddress != "" && (host == "" || port == "") {
 		setting("advertiseAddress").Reject("is not an address; write HOST:PORT, such as 10.0.0.7:9090")
 	}

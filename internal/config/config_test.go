@@ -36,7 +36,7 @@ func TestAFlagBeatsAVariableWhichBeatsTheFile(t *testing.T) {
 	t.Setenv("HEADROOM_GRPC_ADDRESS", "variable")
 	t.Setenv("HEADROOM_HTTP_ADDRESS", "variable")
 	got := load(t, map[string]string{"headroom.yaml": "{grpcAddress: file, httpAddress: file, interval: 1m}"}, "--grpc-address", "flag").Server
-	if want := (Server{GRPCAddress: "flag", HTTPAddress: "variable", Interval: time.Minute, HPASyncPeriod: 15 * time.Second, HPATolerance: 0.1}); got != want {
+	if want := (Server{GRPCAddress: "flag", HTTPAddress: "variable", StateName: "headroom", Interval: time.Minute, HPASyncPeriod: 15 * time.Second, HPATolerance: 0.1}); got != want {
 		t.Errorf("got %+v", got)
 	}
 }
@@ -64,6 +64,7 @@ func TestEveryFaultComesAtOnceWithNoCredential(t *testing.T) {
 	_, err := Parse(`
 interval: 15
 soruces: []
+stateName: Blue
 sources:
   - {name: a, url: "alice:hunter2@prometheus"}
   - {name: b, url: "http://127.0.0.1:9", http: {authorization: hunter2}}
@@ -74,7 +75,7 @@ calendar: [{name: sale, start: 2026-02-30 00:00, duration: 1h}]`)
 	if err == nil || strings.Contains(err.Error(), "hunter2") {
 		t.Fatalf("got %v", err)
 	}
-	for _, want := range []string{"15s", "did you mean sources", "sources[0].url", "sources[1].http", "metrics[0].match: ${app}",
+	for _, want := range []string{"15s", "did you mean sources", "stateName", "sources[0].url", "sources[1].http", "metrics[0].match: ${app}",
 		"profiles[0].policy.signals[0].headrom", "budgets[0].capacity", "budgets[0].members[0].weight", "calendar[0].start"} {
 		if !strings.Contains(err.Error(), want) {
 			t.Errorf("%q is not in:\n%v", want, err)

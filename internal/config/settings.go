@@ -27,6 +27,7 @@ var settings = []setting{
 	{key: "httpAddress", flag: "http-address", fallback: ":8080", serveOnly: true, usage: "`address` for the page, metrics, probes and the permitted rate"},
 	{key: "kubeconfig", flag: "kubeconfig", serveOnly: true, usage: "`file` of the cluster to watch, when not running in it"},
 	{key: "stateNamespace", flag: "state-namespace", serveOnly: true, usage: "`namespace` of the Lease and the saved state (default: headroom's own, in a cluster)"},
+	{key: "stateName", flag: "state-name", fallback: "headroom", serveOnly: true, usage: "`name` of the Lease, and the prefix of the state's ConfigMaps"},
 	{key: "advertiseAddress", flag: "advertise-address", serveOnly: true, usage: "`HOST:PORT` at which other replicas reach this one's gRPC port (default: the pod's IP)"},
 	{key: "interval", flag: "interval", fallback: "15s", serveOnly: true, usage: "`period` at which each query is refreshed"},
 	{key: "grpcTLSCert", flag: "grpc-tls-cert", serveOnly: true, usage: "certificate `file` that turns on TLS for gRPC"},

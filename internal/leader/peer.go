@@ -43,7 +43,7 @@ func (r *Replica) Register(server grpc.ServiceRegistrar, local http.Handler) {
 func method[Request any](fullName string, handle func(context.Context, *Request) (any, error)) grpc.MethodDesc {
 	return grpc.MethodDesc{
 		MethodName: strings.TrimPrefix(fullName, "/"+PeerService+"/"),
-		Handler: func(_ any, ctx context.Context, decode func(any) error, intercept grpc.UnaryServerInterceptor) (any, error) { //nolint:revive // gRPC's signature
+		Handler: func(_ any, ctx context.Context, decode func(any) error, intercept grpc.UnaryServerInterceptor) (any, error) {
 			req := new(Request)
 			if err := decode(req); err != nil {
 				return nil, err

@@ -33,7 +33,7 @@ func (s *Scaler) adopt(ref *externalscaler.ScaledObjectRef) *trigger {
 
 	s.changing.Lock()
 	defer s.changing.Unlock()
-	key := objectKey{o.Metadata.Namespace, o.Metadata.Name}
+	key := keyOf(o)
 	if t := s.objects[key].find(metadata); t != nil {
 		return t
 	}

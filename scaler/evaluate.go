@@ -7,21 +7,23 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/headroom/headroom/internal/leader"
 	"github.com/headroom/headroom/internal/status"
 	"github.com/headroom/headroom/pkg/decide"
 )
 
 // state is what a trigger carries from one decision to the next, and across edits.
 type state struct {
-	mu         sync.Mutex
-	memory     decide.Memory
-	decidedAt  time.Time
-	replicas   int           // at the last decision
-	scaled     time.Time     // when they were last seen to change
-	startup    time.Duration // the last that its pods showed, which outlives them
-	comparison status.Comparison
-	active     bool
-	changed    chan struct{} // closed when active flips or the trigger is replaced; nil if nobody listens
+	mu           sync.Mutex
+	memory       decide.Memory
+	rememberedAt time.Time // when memory was last decided on, or inherited
+	decidedAt    time.Time
+	replicas     int           // at the last decision
+	scaled       time.Time     // when they were last seen to change
+	startup      time.Duration // the last that its pods showed, which outlives them
+	comparison   status.Comparison
+	active       bool
+	changed      chan struct{} // closed when active flips or the trigger is replaced; nil if nobody listens
 
 	calledAt atomic.Int64 // by KEDA, in Unix nanoseconds
 	streams  atomic.Int32
@@ -31,6 +33,7 @@ type state struct {
 type evaluation struct {
 	status.Status
 	early bool // some feed had not yet answered
+	holds bool // with no usable signal, it answers with the current count and not an error
 }
 
 // changes returns a channel that is closed when there may be news for a stream.
@@ -157,8 +160,10 @@ func (s *Scaler) together(triggers []*trigger, now time.Time, adjust func(*decid
 func (s *Scaler) observe(t *trigger, now time.Time) (*evaluation, bool) {
 	e := &evaluation{Status: status.Status{Trigger: t.Trigger, Fault: t.Err, Observation: t.Observe(now)}}
 	o := &e.Observation
-	o.HPA.Sync, o.Memory = s.Config().Server.HPASyncPeriod, t.memory
+	o.Memory, o.Standby = t.memory, s.standby()
+	s.Config().Server.Complete(&o.HPA)
 
+	startupWatched := false
 	if s.cluster == nil {
 		o.Target = t.ownTarget()
 	} else {
@@ -170,13 +175,15 @@ func (s *Scaler) observe(t *trigger, now time.Time) (*evaluation, bool) {
 			return e, false
 		}
 		o.Target, o.HPA.Behavior, o.Resumed = workload.Target, workload.Behavior, t.Object.Status.HPAName != ""
+		o.Target.Stale, startupWatched = o.Target.Stale || s.cutOff(now), workload.StartupWatched
 		if woke := s.wokeAt.Load(); woke != nil && now.Sub(*woke) > o.HPA.Recall() {
 			o.Resumed = false // every answer that an HPA remembers came from this replica
 		}
 	}
-	t.fillIn(&o.Target, now)
+	t.fillIn(&o.Target, startupWatched, now)
 	e.TargetKnown = true
-	o.Target.Frozen = t.Err != nil || t.Object.Paused()
+	o.Target.Frozen = t.Err != nil || o.Pause.All
+	o.Pause.All = o.Pause.All && t.Err == nil // the windows of a broken policy cannot be looked at
 
 	if t.runs == nil {
 		n := o.Target.Replicas
@@ -185,12 +192,14 @@ func (s *Scaler) observe(t *trigger, now time.Time) (*evaluation, bool) {
 	}
 	e.early = waiting(t.inputs)
 	o.Readings = s.feeds.read(t.runs.Inputs, t.inputs, now)
+	// An election must cost no failed sync, though the replica that takes over has read nothing yet.
+	e.holds = e.early && s.role() != leader.Sole && !o.Target.Stale
 	s.models.addTo(o, t.runs, t.Object.Metadata.Namespace)
 	return e, true
 }
 
 // fillIn adds what only watching a target over time can tell.
-func (st *state) fillIn(target *decide.Target, now time.Time) {
+func (st *state) fillIn(target *decide.Target, startupWatched bool, now time.Time) {
 	// The HPA records its own scalings to the second. Those by KEDA or by hand are only seen to have happened.
 	if !st.decidedAt.IsZero() && target.Replicas != st.replicas && target.LastScaled.Before(st.decidedAt.Add(-time.Second)) {
 		st.scaled = now
@@ -198,7 +207,7 @@ func (st *state) fillIn(target *decide.Target, now time.Time) {
 	if st.scaled.After(target.LastScaled) {
 		target.LastScaled = st.scaled
 	}
-	if target.Startup > 0 {
+	if target.Startup > 0 && (startupWatched || st.startup == 0) {
 		st.startup = target.Startup
 	}
 	target.Startup = st.startup
@@ -211,7 +220,8 @@ func (t *trigger) publish(e *evaluation, decided bool) {
 		if elapsed := now.Sub(t.decidedAt); t.Shadow && e.Fault == nil && elapsed > 0 && elapsed < sleepAfter {
 			t.comparison = t.comparison.Add(d.Desired-d.Current, elapsed)
 		}
-		t.memory, t.decidedAt, t.replicas = d.Memory, now, d.Current
+		t.memory, t.rememberedAt, t.decidedAt, t.replicas = d.Memory, now, now, d.Current
+		d.Blind = d.Blind && !e.holds
 	}
 	e.Comparison, e.Observation.Memory = t.comparison, decide.Memory{}
 	t.latest.Store(e)
@@ -238,13 +248,14 @@ func (s *Scaler) Statuses() []*status.Status {
 }
 
 // Served is Statuses for the triggers that KEDA has lately asked this replica about, which leaves out those of
-// another installation of headroom. An empty namespace or name matches all.
+// another installation of headroom. KEDA asks about no paused object, so all of those count. An empty namespace or name matches all.
 func (s *Scaler) Served(namespace, name string) (statuses []*status.Status) {
 	if s.wokeAt.Load() == nil {
 		return nil
 	}
+	lately, reporting := s.servesFor(), s.reporting()
 	for _, t := range s.triggers(namespace, name) {
-		if e := t.latest.Load(); e != nil && (t.streams.Load() > 0 || s.recent(&t.calledAt, sleepAfter)) {
+		if e := t.latest.Load(); e != nil && (t.streams.Load() > 0 || s.recent(&t.calledAt, lately) || reporting && e.Observation.Pause.All) {
 			statuses = append(statuses, &e.Status)
 		}
 	}
@@ -278,7 +289,7 @@ func (s *Scaler) Rehearse(namespace, name string, at time.Time) []*status.Status
 		})...)
 	}
 	evaluations, _ := s.together(triggers, s.now(), func(o *decide.Observation) {
-		o.Now, o.Memory, o.NoPast, o.Resumed = at, decide.Memory{}, true, false
+		o.Now, o.Memory, o.NoPast, o.Resumed, o.Standby = at, decide.Memory{}, true, false, false
 	})
 	statuses := make([]*status.Status, chosen)
 	for i := range statuses {

@@ -20,13 +20,20 @@ type feed struct {
 	first   atomic.Pointer[firstAnswer]   // nil from then on
 
 	// The rest is guarded by the refresher's lock.
-	lane     *lane
+	tickets  []*ticket // one for each namespace that uses it
 	hash     uint64
-	users    int
 	slot     int64 // the last that it was started in
 	failures int
-	busy     bool // queued or in flight
+	state    feedState
 }
+
+type feedState uint8
+
+const (
+	idle feedState = iota
+	queued
+	inFlight
+)
 
 type firstAnswer struct {
 	came     chan struct{}
@@ -34,9 +41,9 @@ type firstAnswer struct {
 }
 
 // inputFeeds are the feeds behind one input. A number has neither.
-type inputFeeds struct{ value, freshness *feed }
+type inputFeeds struct{ value, freshness *ticket }
 
-func (in inputFeeds) each(visit func(*feed)) {
+func (in inputFeeds) each(visit func(*ticket)) {
 	if in.value != nil {
 		visit(in.value)
 	}
@@ -48,7 +55,7 @@ func (in inputFeeds) each(visit func(*feed)) {
 // waiting reports whether any feed has yet to end its first attempt.
 func waiting(inputs []inputFeeds) (waiting bool) {
 	for _, in := range inputs {
-		in.each(func(f *feed) { waiting = waiting || f.result.Load() == nil })
+		in.each(func(t *ticket) { waiting = waiting || t.feed.result.Load() == nil })
 	}
 	return waiting
 }
@@ -56,8 +63,8 @@ func waiting(inputs []inputFeeds) (waiting bool) {
 // await waits for first answers while there is patience left, and reports whether there were any to wait for.
 func (r *refresher) await(inputs []inputFeeds) (waited bool) {
 	for _, in := range inputs {
-		in.each(func(f *feed) {
-			if first := f.first.Load(); first != nil {
+		in.each(func(t *ticket) {
+			if first := t.feed.first.Load(); first != nil {
 				waited = true
 				select {
 				case <-first.came:
@@ -82,11 +89,11 @@ func (r *refresher) read(inputs []*policy.Input, feeds []inputFeeds, now time.Ti
 	return readings
 }
 
-func (r *refresher) result(f *feed, now time.Time) (result source.Result) {
-	if f == nil {
+func (r *refresher) result(t *ticket, now time.Time) (result source.Result) {
+	if t == nil {
 		return result
 	}
-	if latest := f.result.Load(); latest != nil {
+	if latest := t.feed.result.Load(); latest != nil {
 		result = *latest
 		if result.Err == nil && now.Sub(result.At) > 2*r.wheel.interval+30*time.Second {
 			result.Err = source.ErrOverdue

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"hash/maphash"
 	"maps"
 	"sync"
 	"time"
@@ -20,11 +19,14 @@ import (
 )
 
 const (
-	maxLearners    = 10_000 // at 60 KB each
-	pagesPerSecond = 20     // over all sources
-	historyLanes   = 8      // range queries in flight at once
+	maxLearners = 10_000 // at 60 KB each
+	// Past that limit a namespace may still have this many, so that another cannot take them all.
+	reservedLearners = 100
+	pagesPerSecond   = 20 // over all sources
+	pagesInFlight    = 8
+	// A namespace whose last page took this long waits with its like, for slots of their own.
+	slowPage       = 2 * time.Second
 	keepLearnerFor = time.Hour
-	longestRebuild = 15 * time.Minute // that holds the count
 )
 
 // forecasts keeps a model for each series that a decision has lately wanted a forecast of. It feeds them from
@@ -33,21 +35,34 @@ type forecasts struct {
 	now    func() time.Time
 	config func() *config.Config
 
-	limiter *rate.Limiter
-	// A namespace's queries all take the same lane, so its slow ones leave the other lanes free.
-	lanes   [historyLanes]chan struct{}
-	seed    maphash.Seed
-	reading sync.WaitGroup
+	limiter     *rate.Limiter
+	quick, slow chan struct{} // slots for pages in flight
+	reading     sync.WaitGroup
 
 	mu        sync.Mutex
-	histories map[source.Request]*history
+	histories map[historyKey]*history
+	tenants   map[string]*tenant // by namespace
 	learners  int
+}
+
+// historyKey has no namespace for the platform's queries. Tenants that write the same query do not wait for each other.
+type historyKey struct {
+	request   source.Request
+	namespace string
+}
+
+// tenant is a namespace's use of the forecasts.
+type tenant struct {
+	turn chan struct{} // it reads one page at a time
+	slow bool          // guarded by turn
+
+	uses, learners int // guarded by the lock of forecasts; uses counts its histories and its learners
 }
 
 // history is one distinct query. Its pages serve every object that has a row in it.
 type history struct {
-	pager *source.Pager
-	lane  chan struct{}
+	pager  *source.Pager
+	tenant *tenant
 
 	// The rest is guarded by the lock of forecasts.
 	learners map[learnerKey]*learner
@@ -66,20 +81,18 @@ type learnerKey struct {
 type learner struct {
 	mu sync.Mutex
 	*source.Forecaster
-	fault   error
-	wanted  time.Time // last, by a decision
-	resumed time.Time // when it was first wanted, or again after a pause
+	fault  error
+	wanted time.Time // last, by a decision
+
+	namespace string // of the object that first wanted it
 }
 
 func newForecasts(now func() time.Time, config func() *config.Config) *forecasts {
-	f := &forecasts{
+	return &forecasts{
 		now: now, config: config, limiter: rate.NewLimiter(pagesPerSecond, pagesPerSecond),
-		seed: maphash.MakeSeed(), histories: map[source.Request]*history{},
+		quick: make(chan struct{}, pagesInFlight), slow: make(chan struct{}, pagesInFlight),
+		histories: map[historyKey]*history{}, tenants: map[string]*tenant{},
 	}
-	for i := range f.lanes {
-		f.lanes[i] = make(chan struct{}, 1)
-	}
-	return f
 }
 
 // addTo gives an observation's readings their forecasts, from memory.
@@ -97,12 +110,8 @@ func (f *forecasts) addTo(o *decide.Observation, p *policy.Policy, namespace str
 		if behind := o.Now.Sub(l.Next); behind < -10*time.Minute || behind > 2*forecast.History {
 			l.Forecaster = source.NewForecaster(in, startup, p.Location, o.Now)
 		}
-		if o.Now.Sub(l.wanted).Abs() > sleepAfter {
-			l.resumed = o.Now
-		}
 		l.wanted = o.Now
 		l.AddTo(reading, o.Now, l.fault)
-		reading.Learning = l.fault == nil && o.Now.Sub(l.Next) > 5*time.Minute && o.Now.Sub(l.resumed).Abs() < longestRebuild
 		l.mu.Unlock()
 	}
 }
@@ -110,26 +119,41 @@ func (f *forecasts) addTo(o *decide.Observation, p *policy.Policy, namespace str
 func (f *forecasts) learner(in *policy.Input, startup time.Duration, zone *time.Location, namespace string) *learner {
 	// A model looks ahead in whole steps, so a learned startup that moves by seconds keeps the same one.
 	key := learnerKey{fmt.Sprintf("%q", in.Query.Match), in.Query.ZeroOnEmpty, (startup + forecast.Step - 1).Truncate(forecast.Step), zone.String()}
-	request := source.ValueRequest(in)
+	query := historyKey{source.ValueRequest(in), namespace}
+	if query.request.Platform {
+		query.namespace = platformLane
+	}
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	h := f.histories[request]
+	h := f.histories[query]
 	if h != nil && h.learners[key] != nil {
 		return h.learners[key]
 	}
-	if f.learners == maxLearners {
+	if t := f.tenants[namespace]; f.learners >= maxLearners && t != nil && t.learners >= reservedLearners {
 		return nil
 	}
 	if h == nil {
-		if request.Platform {
-			namespace = platformLane
-		}
-		h = &history{pager: source.NewPager(request), lane: f.lanes[maphash.String(f.seed, namespace)%historyLanes], learners: map[learnerKey]*learner{}}
-		f.histories[request] = h
+		h = &history{pager: source.NewPager(query.request), tenant: f.join(query.namespace), learners: map[learnerKey]*learner{}}
+		f.histories[query] = h
 	}
 	f.learners++
-	h.learners[key] = &learner{Forecaster: source.NewForecaster(in, startup, zone, f.now()), wanted: f.now(), resumed: f.now()}
+	f.join(namespace).learners++
+	h.learners[key] = &learner{Forecaster: source.NewForecaster(in, startup, zone, f.now()), wanted: f.now(), namespace: namespace}
 	return h.learners[key]
+}
+
+func (f *forecasts) join(namespace string) *tenant {
+	if f.tenants[namespace] == nil {
+		f.tenants[namespace] = &tenant{turn: make(chan struct{}, 1)}
+	}
+	f.tenants[namespace].uses++
+	return f.tenants[namespace]
+}
+
+func (f *forecasts) leave(namespace string) {
+	if f.tenants[namespace].uses--; f.tenants[namespace].uses == 0 {
+		delete(f.tenants, namespace)
+	}
 }
 
 // learnDue keeps the models up to date. While the Scaler is asleep it decides nothing, so none is wanted and none is read.
@@ -140,14 +164,21 @@ func (f *forecasts) startDue(ctx context.Context) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	now := f.now()
-	for request, h := range f.histories {
+	for query, h := range f.histories {
 		if h.busy {
 			continue
 		}
-		f.learners -= len(h.learners)
-		maps.DeleteFunc(h.learners, func(_ learnerKey, l *learner) bool { _, idle := l.standing(now); return idle > keepLearnerFor })
-		if f.learners += len(h.learners); len(h.learners) == 0 {
-			delete(f.histories, request)
+		for key, l := range h.learners {
+			if _, idle := l.standing(now); idle > keepLearnerFor {
+				delete(h.learners, key)
+				f.learners--
+				f.tenants[l.namespace].learners--
+				f.leave(l.namespace)
+			}
+		}
+		if len(h.learners) == 0 {
+			delete(f.histories, query)
+			f.leave(query.namespace)
 		}
 		if _, due := h.due(now); due {
 			h.busy = true
@@ -187,8 +218,8 @@ func (h *history) due(now time.Time) (from time.Time, due bool) {
 
 // readPage waits its turn and reads a page, if one is still due. Otherwise it reports false, and the history is no longer busy.
 func (f *forecasts) readPage(ctx context.Context, h *history) bool {
-	h.lane <- struct{}{}
-	defer func() { <-h.lane }()
+	h.tenant.turn <- struct{}{}
+	defer func() { <-h.tenant.turn }()
 
 	f.mu.Lock()
 	from, due := h.due(f.now())
@@ -197,7 +228,15 @@ func (f *forecasts) readPage(ctx context.Context, h *history) bool {
 	if !due || f.limiter.Wait(ctx) != nil {
 		return false
 	}
+	slots := f.quick
+	if h.tenant.slow {
+		slots = f.slow
+	}
+	slots <- struct{}{}
+	began := time.Now()
 	page, err := h.pager.Read(ctx, f.config().Sources, from, f.now())
+	h.tenant.slow = time.Since(began) > slowPage
+	<-slots
 
 	f.mu.Lock()
 	if err != nil {

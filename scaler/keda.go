@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"math"
-	"slices"
 	"time"
 
 	"github.com/kedacore/keda/v2/pkg/scalers/externalscaler"
@@ -139,10 +138,18 @@ func (s *Scaler) unseen(ctx context.Context, ref *externalscaler.ScaledObjectRef
 	if s.cluster == nil {
 		return s.adopt(ref), nil
 	}
-	for waits := 0; ; waits++ {
+	for waits, learned := 0, false; ; waits++ {
 		o := s.object(ref.GetNamespace(), ref.GetName())
 		if t := o.find(ref.GetScalerMetadata()); t != nil {
 			return t, nil
+		}
+		if i := o.indexOf(ref.GetScalerMetadata()); i >= 0 && o.Spec.Triggers[i].HasKEDAKeys() && !learned {
+			if s.cutOff(s.now()) { // it has not been reading this trigger's queries, so it cannot tell where the count has gone
+				return nil, rpc.Errorf(codes.Unavailable, "%s: this replica of headroom cannot reach the API server, so the count holds", o.Key())
+			}
+			s.learnAddress(o.Spec.Triggers[i].Address())
+			learned = true
+			continue
 		}
 		if err := s.passedOver(o, ref.GetScalerMetadata()); err != nil {
 			return nil, rpc.Error(codes.InvalidArgument, err.Error())
@@ -170,19 +177,20 @@ func (s *Scaler) passedOver(o *object, metadata map[string]string) error {
 	if len(o.triggers) > 0 && errors.Is(o.triggers[0].Err, manifest.ErrTooMany) {
 		return o.triggers[0].Err
 	}
-	i := slices.IndexFunc(o.Spec.Triggers, func(t manifest.TriggerSpec) bool { return t.External() && sameMetadata(t.Metadata, metadata) })
-	if i < 0 {
-		return nil
+	if i := o.indexOf(metadata); i >= 0 {
+		return o.CompileTrigger(&s.Config().Platform, i).Err
 	}
-	return o.CompileTrigger(&s.Config().Platform, i).Err
+	return nil
 }
 
 // answer returns what KEDA is told of a status.
 func answer(st *status.Status) (value float64, active bool, err error) {
+	o := &st.Observation
 	switch {
-	case st.Shadow && (st.OtherTriggers || st.TargetKnown):
-		value, active = shadowAnswer(st)
-		return value, active, nil
+	case st.Shadow && st.OtherTriggers:
+		return 0, false, nil
+	case st.TargetKnown && (st.Shadow || st.Err != nil && o.FallbackLowers && o.Fallback < o.Target.Replicas):
+		return holdValue(st), o.Target.Replicas > 0, nil
 	case st.Err != nil:
 		return 0, false, rpc.Error(codes.InvalidArgument, st.Err.Error())
 	case st.Fault != nil:
@@ -191,20 +199,23 @@ func answer(st *status.Status) (value float64, active bool, err error) {
 	return st.Decision.Reported, st.Decision.Active, nil
 }
 
-// shadowAnswer leaves the count to the object's other triggers, or holds it, even if the policy is broken.
-func shadowAnswer(st *status.Status) (value float64, active bool) {
-	d := &st.Decision
-	switch {
-	case st.OtherTriggers:
-		return 0, false
+// holdValue keeps the count where it is, even if the policy is broken.
+func holdValue(st *status.Status) float64 {
+	o := &st.Observation
+	switch value, exact := o.HPA.ValueFor(o.Target.Replicas, o.Target.Running); {
 	case st.Spec().MetricType == "Value":
-		return 1, d.Current > 0 // the HPA multiplies this by the pods
+		return 1 // the HPA multiplies this by the pods
+	case o.Target.Frozen && exact && o.Target.Replicas > 0:
+		return value
 	}
-	return d.Reported, d.Current > 0
+	return st.Decision.Reported
 }
 
 func blindError(st *status.Status) error {
 	message := st.Object.Key() + ": no signal is usable, so the count holds"
+	if st.Observation.Target.Stale {
+		message = st.Object.Key() + ": headroom cannot tell how many replicas run, so the count holds"
+	}
 	for _, w := range st.Decision.Warnings {
 		if w.Kind == decide.BadReading {
 			message += "; " + w.String()

@@ -24,6 +24,10 @@ const (
 
 type objectKey struct{ namespace, name string }
 
+func keyOf(o *manifest.ScaledObject) objectKey {
+	return objectKey{o.Metadata.Namespace, o.Metadata.Name}
+}
+
 // object is a ScaledObject with an external trigger. An edit makes a new one.
 type object struct {
 	*manifest.ScaledObject
@@ -35,6 +39,7 @@ type object struct {
 type trigger struct {
 	*manifest.Trigger
 	*state
+	id triggerID
 	// runs is the policy to decide with: the trigger's own or, if that is broken, one that says what its
 	// pods hold of shared budgets. It is nil if there is neither.
 	runs   *policy.Policy
@@ -46,12 +51,27 @@ type trigger struct {
 func (s *Scaler) Apply(o *manifest.ScaledObject) {
 	s.changing.Lock()
 	defer s.changing.Unlock()
-	key := objectKey{o.Metadata.Namespace, o.Metadata.Name}
+	key := keyOf(o)
 	switch old := s.objects[key]; {
 	case !slices.ContainsFunc(o.Spec.Triggers, func(t manifest.TriggerSpec) bool { return t.External() }):
 		s.replace(key, nil)
 	case old == nil || !reflect.DeepEqual(old.ScaledObject, o):
-		s.replace(key, s.build(o, o.Compile(&s.Config().Platform)))
+		s.replace(key, s.build(o, o.CompileServed(&s.Config().Platform, s.addresses)))
+	}
+}
+
+// learnAddress takes the triggers that have only KEDA's keys and this address for headroom's own.
+func (s *Scaler) learnAddress(address string) {
+	s.changing.Lock()
+	defer s.changing.Unlock()
+	if s.addresses[address] {
+		return
+	}
+	s.addresses[address] = true
+	for _, o := range s.allObjects() {
+		if slices.ContainsFunc(o.Spec.Triggers, func(t manifest.TriggerSpec) bool { return t.HasKEDAKeys() && t.Address() == address }) {
+			s.replace(keyOf(o.ScaledObject), s.build(o.ScaledObject, o.CompileServed(&s.Config().Platform, s.addresses)))
+		}
 	}
 }
 
@@ -69,7 +89,7 @@ func (s *Scaler) Reconfigure(c *config.Config) error {
 	compiled := make(map[objectKey][]*manifest.Trigger, len(s.objects))
 	var broken []string
 	for key, o := range s.objects {
-		compiled[key] = o.Compile(&c.Platform)
+		compiled[key] = o.CompileServed(&c.Platform, s.addresses)
 		for i, t := range compiled[key] {
 			switch before := o.triggers[i]; {
 			case before.Err != nil:
@@ -104,11 +124,12 @@ func (s *Scaler) build(o *manifest.ScaledObject, compiled []*manifest.Trigger) *
 	namespace := o.Metadata.Namespace
 	old, built := s.objects[objectKey{namespace, o.Metadata.Name}], &object{ScaledObject: o}
 	built.refused = (old == nil || old.refused) && (len(s.objects) >= maxObjects || s.tenants[namespace] >= maxNamespaceObjects)
-	for i, c := range compiled {
-		t := &trigger{Trigger: c, state: new(state), runs: c.Policy}
-		var before *trigger
-		if old != nil && i < len(old.triggers) {
-			before = old.triggers[i]
+	for _, c := range compiled {
+		built.triggers = append(built.triggers, &trigger{Trigger: c, state: new(state), id: identify(c), runs: c.Policy})
+	}
+	for i, before := range built.predecessors(old) {
+		t, c := built.triggers[i], compiled[i]
+		if before != nil {
 			t.state = before.state
 		}
 		switch {
@@ -125,9 +146,28 @@ func (s *Scaler) build(o *manifest.ScaledObject, compiled []*manifest.Trigger) *
 		if t.runs != nil {
 			t.inputs = s.feeds.subscribe(namespace, t.runs.Inputs)
 		}
-		built.triggers = append(built.triggers, t)
 	}
+	s.inherit(built)
 	return built
+}
+
+// predecessors returns, for each trigger, the one of the object's last version that it continues, or nil.
+func (o *object) predecessors(old *object) []*trigger {
+	found := make([]*trigger, len(o.triggers))
+	if old == nil || len(old.triggers) == 0 || old.Metadata.UID != o.Metadata.UID || old.Target() != o.Target() {
+		return found
+	}
+	for i, j := range pair(old.ids(), o.ids()) {
+		if j >= 0 {
+			found[i] = old.triggers[j]
+			continue
+		}
+		sibling := old.triggers[0]
+		sibling.mu.Lock()
+		o.triggers[i].startup = sibling.startup // which is the target's, whatever the trigger
+		sibling.mu.Unlock()
+	}
+	return found
 }
 
 // holdings returns the policy that best says what a broken trigger's pods still cost shared budgets.
@@ -200,6 +240,12 @@ func (s *Scaler) triggers(namespace, name string) []*trigger {
 	return all
 }
 
+func (s *Scaler) allObjects() []*object {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	return slices.Collect(maps.Values(s.objects))
+}
+
 func (s *Scaler) sharingTriggers() []*trigger {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
@@ -232,4 +278,12 @@ func (o *object) find(metadata map[string]string) *trigger {
 		}
 	}
 	return nil
+}
+
+// indexOf returns the place of an external trigger in the object as written, compiled or not, or -1.
+func (o *object) indexOf(metadata map[string]string) int {
+	if o == nil {
+		return -1
+	}
+	return slices.IndexFunc(o.Spec.Triggers, func(t manifest.TriggerSpec) bool { return t.External() && sameMetadata(t.Metadata, metadata) })
 }

@@ -42,7 +42,7 @@ func TestAPausedOrBrokenMemberStillHoldsWhatItsPodsUse(t *testing.T) {
 	const hungry = "budgets: [{name: db, accesses: 1}]\nsignals: [{name: qps, total: 9000, perReplica: 100}]\n"
 	for name, hold := range map[string]func(*world){
 		"paused": func(w *world) {
-			w.deploy("other", 8, hungry, func(o *manifest.ScaledObject) { o.Metadata.Annotations.Paused = "true" })
+			w.deploy("other", 8, hungry, func(o *manifest.ScaledObject) { o.Metadata.Annotations.Paused = new("true") })
 		},
 		"broken by an edit": func(w *world) {
 			w.deploy("other", 8, hungry)

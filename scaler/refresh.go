@@ -6,6 +6,7 @@ import (
 	"hash/fnv"
 	"io"
 	"log/slog"
+	"slices"
 	"sync"
 	"time"
 
@@ -61,38 +62,50 @@ func (r *refresher) subscribe(namespace string, inputs []*policy.Input) []inputF
 	return feeds
 }
 
-func (r *refresher) use(namespace string, request source.Request) *feed {
-	f := r.feeds[request]
-	if f == nil {
-		if request.Platform {
-			namespace = platformLane
-		}
-		if r.pools[request.Source] == nil {
-			r.pools[request.Source] = &pool{lanes: map[string]*lane{}}
-		}
+func (r *refresher) use(namespace string, request source.Request) *ticket {
+	if request.Platform {
+		namespace = platformLane
+	}
+	f, known := r.feeds[request]
+	if !known {
 		hash := fnv.New64a()
 		_, _ = io.WriteString(hash, request.Expr) // cannot fail
-		f = &feed{request: request, hash: hash.Sum64(), lane: r.pools[request.Source].join(namespace)}
+		f = &feed{request: request, hash: hash.Sum64()}
 		r.feeds[request] = f
 		r.wheel.add(f)
-		if r.awake {
-			r.startFirst(f)
-		}
 	}
-	f.users++
-	return f
+	if i := slices.IndexFunc(f.tickets, func(t *ticket) bool { return t.lane.namespace == namespace }); i >= 0 {
+		f.tickets[i].users++
+		return f.tickets[i]
+	}
+	if r.pools[request.Source] == nil {
+		r.pools[request.Source] = &pool{lanes: map[string]*lane{}}
+	}
+	t := &ticket{feed: f, lane: r.pools[request.Source].join(namespace), users: 1}
+	f.tickets = append(f.tickets, t)
+	t.lane.series += f.size()
+	if f.state == queued {
+		t.wait()
+	} else if !known && r.awake {
+		r.startFirst(f)
+	}
+	return t
 }
 
 func (r *refresher) unsubscribe(inputs []inputFeeds) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for _, in := range inputs {
-		in.each(func(f *feed) {
-			if f.users--; f.users == 0 {
+		in.each(func(t *ticket) {
+			if t.users--; t.users > 0 {
+				return
+			}
+			f := t.feed
+			t.lane.series -= f.size() // the result stays, for a call that still holds the old trigger
+			t.lane.leave()
+			if f.tickets = slices.DeleteFunc(f.tickets, func(other *ticket) bool { return other == t }); len(f.tickets) == 0 {
 				delete(r.feeds, f.request)
 				r.wheel.remove(f)
-				f.lane.series -= f.size() // the result stays, for a call that still holds the old trigger
-				f.lane.leave()
 			}
 		})
 	}
@@ -102,8 +115,10 @@ func (r *refresher) wake() {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.awake = true
-	for _, f := range r.feeds {
-		r.startFirst(f)
+	for _, spoke := range &r.wheel.spokes {
+		for _, f := range spoke {
+			r.startFirst(f)
+		}
 	}
 	r.dispatch()
 }
@@ -122,7 +137,7 @@ func (r *refresher) sleep() {
 func (r *refresher) startFirst(f *feed) {
 	f.first.Store(&firstAnswer{came: make(chan struct{}), deadline: time.Now().Add(patience)})
 	f.slot = r.wheel.slot(f, r.now())
-	f.lane.add(f)
+	f.enqueue()
 }
 
 func (r *refresher) startDue() {
@@ -136,9 +151,9 @@ func (r *refresher) startDue() {
 		// A feed that keeps failing uses one slot in two, then one in four. Which one is hashed
 		// too, so that a source's return is met by a quarter of the usual load, not by a stampede.
 		stride := int64(1) << min(max(f.failures-1, 0), 2)
-		if slot := r.wheel.slot(f, now); slot != f.slot && !f.busy && (slot+int64(f.hash&3))%stride == 0 {
+		if slot := r.wheel.slot(f, now); slot != f.slot && f.state == idle && (slot+int64(f.hash&3))%stride == 0 {
 			f.slot = slot
-			f.lane.add(f)
+			f.enqueue()
 		}
 	}
 	r.dispatch()
@@ -147,9 +162,9 @@ func (r *refresher) startDue() {
 // dispatch starts as many workers as there is room and work for. The caller holds r.mu.
 func (r *refresher) dispatch() {
 	for name, p := range r.pools {
-		for f := p.take(r.concurrency(name)); f != nil; f = p.take(r.concurrency(name)) {
+		for t := p.take(r.concurrency(name)); t != nil; t = p.take(r.concurrency(name)) {
 			r.workers++
-			go r.work(f)
+			go r.work(t)
 		}
 	}
 }
@@ -161,19 +176,19 @@ func (r *refresher) concurrency(name string) int {
 	return 1
 }
 
-// work refreshes f, and goes on with its source's queue.
-func (r *refresher) work(f *feed) {
-	for f != nil {
-		at := r.now()
+// work refreshes a ticket's feed, and goes on with its source's queue.
+func (r *refresher) work(t *ticket) {
+	for t != nil {
+		f, at := t.feed, r.now()
 		if f.result.Load() != nil {
 			at = r.wheel.start(f, at)
 		}
 		answer, err := r.config().Sources.Query(r.ctx, f.request, at)
 
 		r.mu.Lock()
-		r.record(f, source.Result{Answer: answer, At: at, Err: err})
-		f.lane.done(f)
-		if f = f.lane.pool.take(r.concurrency(f.request.Source)); f == nil {
+		r.record(t, source.Result{Answer: answer, At: at, Err: err})
+		t.done()
+		if t = t.lane.pool.take(r.concurrency(f.request.Source)); t == nil {
 			if r.workers--; r.workers == 0 {
 				r.idle.Broadcast()
 			}
@@ -182,11 +197,15 @@ func (r *refresher) work(f *feed) {
 	}
 }
 
-func (r *refresher) record(f *feed, result source.Result) {
-	if f.users == 0 || !r.awake {
+func (r *refresher) record(by *ticket, result source.Result) {
+	f := by.feed
+	if len(f.tickets) == 0 || !r.awake {
 		return
 	}
-	if f.lane.namespace != platformLane && f.lane.series-f.size()+result.Answer.Size() > maxTenantSeries && result.Answer.Size() > 1 {
+	fits := func(t *ticket) bool {
+		return t.lane.namespace == platformLane || t.lane.series-f.size()+result.Answer.Size() <= maxTenantSeries
+	}
+	if result.Answer.Size() > 1 && !slices.ContainsFunc(f.tickets, fits) {
 		result.Err = errors.New(phrase.Sprintf("would take this namespace's queries past %v series in all, which is the limit; narrow them", maxTenantSeries))
 	}
 	if result.Err == nil {
@@ -197,9 +216,9 @@ func (r *refresher) record(f *feed, result source.Result) {
 		if last := f.result.Load(); last != nil {
 			result.Answer, result.At = last.Answer, last.At
 		}
-		if p := f.lane.pool; r.now().Sub(p.warned).Abs() > time.Minute {
+		if p := by.lane.pool; r.now().Sub(p.warned).Abs() > time.Minute {
 			p.warned = r.now()
-			r.log.Warn("a query "+result.Err.Error()+" (logged at most once a minute)", "source", f.request.Source, "namespace", f.lane.namespace)
+			r.log.Warn("a query "+result.Err.Error()+" (logged at most once a minute)", "source", f.request.Source, "namespace", by.lane.namespace)
 		}
 	}
 	f.set(&result)
@@ -207,9 +226,11 @@ func (r *refresher) record(f *feed, result source.Result) {
 
 // set replaces a feed's result, and releases whoever waits for its first. The caller holds the refresher's lock.
 func (f *feed) set(result *source.Result) {
-	f.lane.series -= f.size()
+	before := f.size()
 	f.result.Store(result)
-	f.lane.series += f.size()
+	for _, t := range f.tickets {
+		t.lane.series += f.size() - before
+	}
 	if first := f.first.Swap(nil); first != nil {
 		close(first.came)
 	}

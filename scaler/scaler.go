@@ -1,11 +1,12 @@
 // Package scaler is headroom's KEDA ExternalScaler service, and the refresh loop that lets it answer from memory.
 //
-// It needs no leader. A Scaler that nobody asks is asleep and sends no queries; the first call wakes it for every object.
+// A Scaler that does not lead and that nobody asks is asleep, and sends no queries. The first call wakes it for every object.
 //
 // A Scaler is made of headroom's internal types, so it is for cmd/headroom. Other programs call it over gRPC, or use package decide.
 package scaler
 
 import (
+	"cmp"
 	"context"
 	"log/slog"
 	"sync"
@@ -16,14 +17,12 @@ import (
 	"google.golang.org/grpc"
 
 	"github.com/headroom/headroom/internal/config"
+	"github.com/headroom/headroom/internal/leader"
 	"github.com/headroom/headroom/internal/manifest"
 	pb "github.com/headroom/headroom/proto/headroom/v1"
 )
 
-const (
-	tickPeriod = 25 * time.Millisecond
-	sleepAfter = 2 * time.Minute // of no calls
-)
+const defaultTick = 25 * time.Millisecond
 
 // Cluster knows the state of each object's target. Its methods must not block.
 type Cluster interface {
@@ -38,6 +37,10 @@ type Options struct {
 	Cluster Cluster
 	Now     func() time.Time // time.Now if nil
 	Log     *slog.Logger     // silent if nil
+	// Role is this replica's part in an election, and must not block. It is leader.Sole if nil.
+	Role func() leader.Role
+	// Tick is how often queries that are due are started: 25ms if 0. Nothing else runs more often.
+	Tick time.Duration
 }
 
 // Scaler decides for every object, and answers KEDA.
@@ -45,34 +48,43 @@ type Scaler struct {
 	cluster Cluster
 	now     func() time.Time
 	log     *slog.Logger
+	role    func() leader.Role
+	tick    time.Duration
 	config  atomic.Pointer[config.Config]
 	feeds   *refresher
 	models  *forecasts
 	stopped chan struct{}
 
-	changing sync.Mutex // held through any change to objects, so that readers wait only for the swap
-	mu       sync.RWMutex
-	objects  map[objectKey]*object
-	sharing  map[*trigger]struct{} // the triggers that have a part in shared budgets
-	tenants  map[string]int        // objects in each namespace
+	changing  sync.Mutex            // held through any change to objects, so that readers wait only for the swap
+	addresses map[string]bool       // at which KEDA has been seen to reach this headroom
+	inherited map[objectKey]*record // a predecessor's, for objects that have no triggers here yet
+
+	mu      sync.RWMutex
+	objects map[objectKey]*object
+	sharing map[*trigger]struct{} // the triggers that have a part in shared budgets
+	tenants map[string]int        // objects in each namespace
 
 	dividing sync.Mutex // held while those triggers are decided, which is all together
 
-	lastAsked atomic.Int64 // by anyone, in Unix nanoseconds
-	lastKEDA  atomic.Int64
-	streams   atomic.Int64
-	wokeAt    atomic.Pointer[time.Time] // nil while asleep
-	waking    sync.Mutex
+	lastAsked  atomic.Int64 // by anyone, in Unix nanoseconds
+	lastKEDA   atomic.Int64
+	lastCutOff atomic.Int64
+	streams    atomic.Int64
+	wokeAt     atomic.Pointer[time.Time] // nil while asleep
+	waking     sync.Mutex
 }
 
 // New returns a Scaler. It needs Run to keep its readings fresh.
 func New(o Options) *Scaler {
 	s := &Scaler{
-		cluster: o.Cluster, now: o.Now, log: o.Log, stopped: make(chan struct{}),
-		objects: map[objectKey]*object{}, sharing: map[*trigger]struct{}{}, tenants: map[string]int{},
+		cluster: o.Cluster, now: o.Now, log: o.Log, role: o.Role, tick: cmp.Or(o.Tick, defaultTick), stopped: make(chan struct{}),
+		objects: map[objectKey]*object{}, sharing: map[*trigger]struct{}{}, tenants: map[string]int{}, addresses: map[string]bool{},
 	}
 	if s.now == nil {
 		s.now = time.Now
+	}
+	if s.role == nil {
+		s.role = func() leader.Role { return leader.Sole }
 	}
 	if s.log == nil {
 		s.log = slog.New(slog.DiscardHandler)
@@ -99,9 +111,15 @@ func (s *Scaler) Run(ctx context.Context) {
 	defer s.feeds.stop()
 	var loops sync.WaitGroup
 	defer loops.Wait()
-	loops.Go(func() { every(ctx, tickPeriod, s.refreshDue) })
-	loops.Go(func() { every(ctx, time.Second, s.decideDue) })
-	loops.Go(func() { every(ctx, time.Second, s.learnDue) })
+	loops.Go(func() { every(ctx, s.tick, s.refreshDue) })
+	select {
+	case <-ctx.Done():
+	case <-time.After(s.tick / 2): // so that the two loops never race for the same instant
+	}
+	every(ctx, max(s.tick, time.Second), func() {
+		s.decideDue()
+		s.learnDue()
+	})
 }
 
 // Refresh does at once what Run would do next, and waits for the answers. It is for a caller whose clock runs fast.
@@ -126,35 +144,7 @@ func every(ctx context.Context, period time.Duration, do func()) {
 	}
 }
 
-// asked wakes the Scaler, and keeps it awake.
-func (s *Scaler) asked(now time.Time) {
-	s.lastAsked.Store(now.UnixNano())
-	if s.wokeAt.Load() != nil {
-		return
-	}
-	s.waking.Lock()
-	defer s.waking.Unlock()
-	if s.wokeAt.Load() == nil {
-		s.log.Info("asked: refreshing every object")
-		s.feeds.wake()
-		s.wokeAt.Store(new(now))
-	}
-}
-
-// Serving reports whether this is the replica that KEDA is asking.
-func (s *Scaler) Serving() bool { return s.streams.Load() > 0 || s.recent(&s.lastKEDA, sleepAfter) }
-
-func (s *Scaler) recent(unixNano *atomic.Int64, d time.Duration) bool {
-	return s.now().Sub(time.Unix(0, unixNano.Load())).Abs() < d
-}
-
 func (s *Scaler) refreshDue() {
-	s.waking.Lock()
-	if s.wokeAt.Load() != nil && s.streams.Load() == 0 && !s.recent(&s.lastAsked, sleepAfter) {
-		s.log.Info("not asked for a while: standing by")
-		s.wokeAt.Store(nil)
-		s.feeds.sleep()
-	}
-	s.waking.Unlock()
+	s.wakeOrSleep()
 	s.feeds.startDue()
 }

@@ -19,7 +19,7 @@ func TestWheelPassesEveryFeedThatIsDueAndFewOthers(t *testing.T) {
 	w.remove(gone)
 	w.turn(now)
 
-	steps := []time.Duration{0, tickPeriod, tickPeriod, tickPeriod, time.Second, interval - time.Nanosecond, interval, time.Hour, -tickPeriod, -time.Hour}
+	steps := []time.Duration{0, defaultTick, defaultTick, defaultTick, time.Second, interval - time.Nanosecond, interval, time.Hour, -defaultTick, -time.Hour}
 	for range 500 {
 		step := steps[dice.IntN(len(steps))]
 		before := now
@@ -34,7 +34,7 @@ func TestWheelPassesEveryFeedThatIsDueAndFewOthers(t *testing.T) {
 		if passed[gone] {
 			t.Fatal("a feed that was removed was passed")
 		}
-		if step == tickPeriod && len(passed) > len(feeds)/50 {
+		if step == defaultTick && len(passed) > len(feeds)/50 {
 			t.Fatalf("one tick passed %d of %d feeds", len(passed), len(feeds))
 		}
 	}

@@ -137,10 +137,10 @@ func (g *group) note(o manifest.Found, format string, args ...any) {
 // collect finds the triggers to convert, and reports whether there are any.
 func (g *group) collect() bool {
 	for _, o := range g.members {
-		list, anchored := at(o.Node, "spec", "triggers"), usesAnchors(o.Node)
+		list, anchored, ours := at(o.Node, "spec", "triggers"), usesAnchors(o.Node), o.ForHeadroom()
 		for i, t := range o.Spec.Triggers {
 			switch {
-			case t.ForHeadroom():
+			case ours(&t):
 				g.refuse(o, "triggers[%d] is headroom's already; merge the others into its policy by hand, or remove it", i)
 			case t.Type != "prometheus" && t.Type != "cron":
 			case list == nil || list.Kind != yaml.SequenceNode || len(list.Content) != len(o.Spec.Triggers) || anchored:

@@ -28,7 +28,7 @@ func (g *group) checkMerge() {
 	}
 	places, first := map[string]string{}, map[field]setting{}
 	for _, o := range g.members {
-		if o.Paused() != g.members[0].Paused() {
+		if a, b := o.Pause(), g.members[0].Pause(); a.All != b.All || a.ScaleIn != b.ScaleIn || a.ScaleOut != b.ScaleOut {
 			g.refuse(o, "only one of it and %s, which share a target, is paused; make them agree", g.members[0].Metadata.Name)
 		}
 		if place, twice := places[o.Metadata.Name]; twice {

@@ -87,7 +87,7 @@ func (p *Platform) Trigger(owner Owner, metadata map[string]string) (*policy.Pol
 func (d *decoder) metadata(metadata map[string]string) {
 	m := d.problems.Root(mapping(metadata), "").Map()
 	defer m.Done()
-	for _, connectionKey := range []string{"scalerAddress", "enableTLS", "unsafeSsl"} {
+	for _, connectionKey := range connectionKeys {
 		m.Get(connectionKey)
 	}
 	d.policy.Shadow = m.Get("shadow").Bool()

@@ -15,6 +15,9 @@ var (
 	cronKeys       = []string{"timezone", "start", "end", "desiredReplicas"}
 )
 
+// connectionKeys are for KEDA, which passes them on with the rest.
+var connectionKeys = []string{"scalerAddress", "enableTLS", "unsafeSsl"}
+
 // SourceKeys pairs the other keys of KEDA's prometheus trigger with the source setting that replaces each.
 var SourceKeys = [][2]string{
 	{"authModes", "http.basic_auth, http.authorization or http.tls_config"},
@@ -24,6 +27,20 @@ var SourceKeys = [][2]string{
 	{"namespace", "params"},
 	{"queryParameters", "params"},
 	{"timeout", "timeout"},
+}
+
+// KnowsKeys reports whether headroom takes, or has advice on, every key of a trigger that has no policy.
+func KnowsKeys(metadata map[string]string) bool {
+	known := slices.Concat(connectionKeys, prometheusKeys, cronKeys, []string{"shadow"})
+	for _, pair := range SourceKeys {
+		known = append(known, pair[0])
+	}
+	for key := range metadata {
+		if !slices.Contains(known, key) {
+			return false
+		}
+	}
+	return true
 }
 
 func (d *decoder) refuseSourceKeys(m *strict.Map) {

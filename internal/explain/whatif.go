@@ -51,7 +51,8 @@ func (w *WhatIf) Decide(ctx context.Context, c *config.Config, files []*manifest
 	objects := make([]decide.Object, len(triggers))
 	for i, t := range triggers {
 		o := t.Observe(at)
-		o.NoPast, o.HPA.Sync, o.Target = true, c.Server.HPASyncPeriod, target
+		o.NoPast, o.Target = true, target
+		c.Server.Complete(&o.HPA)
 		o.Target.Replicas, o.Target.Running, o.Target.Frozen = replicas[i], replicas[i], t.Object.Paused()
 		o.Readings, readings = readings[:len(t.Policy.Inputs)], readings[len(t.Policy.Inputs):]
 		objects[i] = decide.Object{Key: t.Object.Key(), Policy: t.Policy, Observation: o}

@@ -71,7 +71,7 @@ func TestAListIsCutDownPageByPage(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if list := all.(*internalversion.List); list.ResourceVersion != "7" || len(list.Items) != 2 || list.Items[1].(*pod).Name != "b" {
+	if list := all.(*internalversion.List); list.ResourceVersion != "7" || len(list.Items) != 2 || list.Items[1].(*Pod).Name != "b" {
 		t.Errorf("got %+v", list)
 	}
 }

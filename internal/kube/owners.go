@@ -3,6 +3,7 @@ package kube
 import (
 	"slices"
 	"sync"
+	"time"
 
 	"k8s.io/client-go/tools/cache"
 )
@@ -34,7 +35,15 @@ func (o *owners) replace(before, after any) {
 	defer o.mu.Unlock()
 	if old, ok := before.(identified); ok {
 		id := old.self()
-		o.owned[id.owner] = slices.DeleteFunc(o.owned[id.owner], func(other identified) bool { return other.self().uid == id.uid })
+		o.owned[id.owner] = slices.DeleteFunc(o.owned[id.owner], func(other identified) bool {
+			if other.self().uid != id.uid {
+				return false
+			}
+			if next, isPod := after.(*Pod); isPod && next.uid == id.uid {
+				after = next.After(other.(*Pod))
+			}
+			return true
+		})
 		if len(o.owned[id.owner]) == 0 {
 			delete(o.owned, id.owner)
 		}
@@ -46,20 +55,40 @@ func (o *owners) replace(before, after any) {
 
 // podsOf finds pods by owner, since a canary's selector may cover only the stable ones.
 // A target owns them itself, or through ReplicaSets, or through the workloads that an operator made for it.
-func (o *owners) podsOf(t *target) []*pod {
+func (o *owners) podsOf(t *target, now time.Time) (pods []*Pod, rollingOut bool) {
 	o.mu.RLock()
 	defer o.mu.RUnlock()
 	const generations = 4 // which also ends a circle of owners
-	return o.appendPods(make([]*pod, 0, min(t.state.Running, 1000)), t.uid, generations)
+	return o.appendTarget(make([]*Pod, 0, min(t.state.Running, 1000)), t, generations, now)
 }
 
-func (o *owners) appendPods(pods []*pod, owner string, generations int) []*pod {
+// appendTarget judges each workload's rollout by itself. Those of one operator may well run different revisions.
+func (o *owners) appendTarget(pods []*Pod, t *target, generations int, now time.Time) (_ []*Pod, rollingOut bool) {
+	first := len(pods)
+	pods = o.appendOwn(pods, t.uid, generations)
+	rollingOut = t.rollingOut(pods[first:], now)
+	for _, child := range o.owned[t.uid] {
+		if workload, ok := child.(*target); ok && generations > 1 {
+			var rolling bool
+			pods, rolling = o.appendTarget(pods, workload, generations-1, now)
+			rollingOut = rollingOut || rolling
+		}
+	}
+	return pods, rollingOut
+}
+
+// appendOwn appends the pods that an object owns itself or through ReplicaSets.
+func (o *owners) appendOwn(pods []*Pod, owner string, generations int) []*Pod {
 	for _, child := range o.owned[owner] {
-		switch p, isPod := child.(*pod); {
-		case isPod && !p.ended:
-			pods = append(pods, p)
-		case !isPod && generations > 1:
-			pods = o.appendPods(pods, child.self().uid, generations-1)
+		switch child := child.(type) {
+		case *Pod:
+			if !child.ended {
+				pods = append(pods, child)
+			}
+		case *identity:
+			if generations > 1 {
+				pods = o.appendOwn(pods, child.uid, generations-1)
+			}
 		}
 	}
 	return pods

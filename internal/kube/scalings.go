@@ -3,7 +3,6 @@ package kube
 import (
 	"fmt"
 	"path"
-	"slices"
 
 	"k8s.io/client-go/tools/cache"
 
@@ -16,9 +15,9 @@ func targetKey(namespace string, ref manifest.TargetRef) string {
 	return path.Join(namespace, ref.APIVersion, ref.Kind, ref.Name)
 }
 
-// targetOf indexes the objects that headroom decides for.
+// targetOf indexes the objects that headroom may decide for.
 func targetOf(obj any) ([]string, error) {
-	if o, ok := obj.(*scaledObject); ok && slices.ContainsFunc(o.Spec.Triggers, func(t manifest.TriggerSpec) bool { return t.ForHeadroom() }) {
+	if o, ok := obj.(*scaledObject); ok && o.hasExternalTrigger() {
 		return []string{targetKey(o.Namespace, o.Target())}, nil
 	}
 	return nil, nil

@@ -101,6 +101,7 @@ type target struct {
 	identity
 	generation int64
 	state      decide.Target
+	sign       rolloutSign
 }
 
 // scalePaths are where a kind keeps what its /scale shows, as in .spec.replicas.
@@ -115,16 +116,7 @@ func (p scalePaths) slimTarget(u *unstructured.Unstructured) identified {
 	}
 	t.state.Replicas = replicas
 
-	// These agree with status.replicas at every moment, which the separately watched pods do not.
-	switch u.GetKind() {
-	case "Deployment":
-		updated, _ := number(u, ".status.updatedReplicas")
-		t.state.RollingOut = updated < t.state.Running
-	case "Rollout":
-		stable := text(u, "status", "stableRS")
-		aborted, _, _ := unstructured.NestedBool(u.Object, "status", "abort")
-		t.state.RollingOut = stable != "" && stable != text(u, "status", "currentPodHash") && !aborted
-	}
+	t.readRollout(u)
 	return t
 }
 

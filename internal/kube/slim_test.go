@@ -85,7 +85,7 @@ func TestPodsAreFoundByOwnerAndTeachTheStartup(t *testing.T) {
 	orphan.OwnerReferences = nil
 	o.replace(owned, slimPod(orphan))
 
-	pods := o.podsOf(&target{identity: identity{uid: "operator"}})
+	pods, _ := o.podsOf(&target{identity: identity{uid: "operator"}}, created)
 	if startup, slowest := learnStartup(pods); len(pods) != 4 || startup != 6*time.Minute || slowest != startup {
 		t.Errorf("%d pods, and a startup of %v, or at the slowest %v", len(pods), startup, slowest)
 	}

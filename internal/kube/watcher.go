@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"log/slog"
 	"sync"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -168,10 +169,9 @@ func (w *Watcher) Workload(o *manifest.ScaledObject) (manifest.Workload, error) 
 	}
 	t := found.(*target)
 	workload := manifest.Workload{Target: t.state}
-	pods := w.owners.podsOf(t)
-	workload.Target.Pods, workload.Target.PodsKnown = states(pods), true
-	workload.Target.Startup, workload.Target.SlowestStartup = learnStartup(pods)
-	workload.Target.RollingOut = t.state.RollingOut || mixedRevisions(pods)
+	pods, rollingOut := w.owners.podsOf(t, time.Now())
+	Describe(&workload, pods)
+	workload.Target.RollingOut = rollingOut
 	workload.Target.Stale = targets.stale() || w.pods.stale()
 
 	if found, ok, _ := w.hpas.GetStore().GetByKey(namespace + "/" + cmp.Or(o.Status.HPAName, "keda-hpa-"+o.Metadata.Name)); ok {

@@ -126,12 +126,13 @@ func (f *File) collect(node *yaml.Node) error {
 		}
 	case kind == "ScaledObject", kind == "ScaledJob":
 		o, err := decodeObject(m)
-		switch {
-		case err != nil:
-			errs = append(errs, fmt.Errorf("%s: %w", place, err))
+		if err != nil {
+			return fmt.Errorf("%s: %w", place, err)
+		}
+		switch ours := o.ForHeadroom(); {
 		case kind == "ScaledObject":
 			f.Objects = append(f.Objects, Found{ScaledObject: o, Place: place, Node: root.YAML()})
-		case slices.ContainsFunc(o.Spec.Triggers, func(t TriggerSpec) bool { return t.ForHeadroom() }):
+		case slices.ContainsFunc(o.Spec.Triggers, func(t TriggerSpec) bool { return ours(&t) }):
 			errs = append(errs, fmt.Errorf("%s: %s: a ScaledJob is not supported, since headroom answers in replicas; use a ScaledObject", place, o.Key()))
 		}
 	case strings.HasPrefix(apiVersion, "keda.sh/") && !slices.Contains(kedaKinds, kind):

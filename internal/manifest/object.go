@@ -10,6 +10,7 @@ import (
 
 	"github.com/headroom/headroom/pkg/decide"
 	"github.com/headroom/headroom/pkg/hpa"
+	"github.com/headroom/headroom/pkg/policy"
 )
 
 // ScaledObject holds the fields that headroom reads. They are named so that encoding/json needs no tags.
@@ -19,9 +20,11 @@ type ScaledObject struct {
 		Namespace   string
 		UID         string
 		Labels      map[string]string
-		Annotations struct {
-			Paused         string `json:"autoscaling.keda.sh/paused"          yaml:"autoscaling.keda.sh/paused"`
-			PausedReplicas string `json:"autoscaling.keda.sh/paused-replicas" yaml:"autoscaling.keda.sh/paused-replicas"`
+		Annotations struct { // one that is present and empty pauses too
+			Paused         *string `json:"autoscaling.keda.sh/paused"           yaml:"autoscaling.keda.sh/paused"`
+			PausedReplicas *string `json:"autoscaling.keda.sh/paused-replicas"  yaml:"autoscaling.keda.sh/paused-replicas"`
+			PausedScaleIn  *string `json:"autoscaling.keda.sh/paused-scale-in"  yaml:"autoscaling.keda.sh/paused-scale-in"`
+			PausedScaleOut *string `json:"autoscaling.keda.sh/paused-scale-out" yaml:"autoscaling.keda.sh/paused-scale-out"`
 		}
 	}
 	Spec   Spec
@@ -78,13 +81,25 @@ func (o *ScaledObject) Target() TargetRef {
 }
 
 // Paused reports whether an annotation has told KEDA to stop scaling.
-func (o *ScaledObject) Paused() bool {
+func (o *ScaledObject) Paused() bool { return o.Pause().All }
+
+// Pause reads the pause annotations as KEDA does: any value that is not false is true.
+func (o *ScaledObject) Pause() decide.Pause {
 	a := &o.Metadata.Annotations
-	if a.Paused == "" || a.PausedReplicas != "" {
-		return a.PausedReplicas != ""
+	set := func(annotation *string) bool {
+		if annotation == nil {
+			return false
+		}
+		value, err := strconv.ParseBool(*annotation)
+		return value || err != nil
 	}
-	paused, err := strconv.ParseBool(a.Paused)
-	return paused || err != nil // as in KEDA
+	pause := decide.Pause{All: a.PausedReplicas != nil || set(a.Paused), ScaleIn: set(a.PausedScaleIn), ScaleOut: set(a.PausedScaleOut)}
+	if a.PausedReplicas != nil {
+		if n, err := strconv.Atoi(*a.PausedReplicas); err == nil && n >= 0 {
+			pause.Replicas = new(min(n, policy.MaxReplicas))
+		}
+	}
+	return pause
 }
 
 // HPA returns the HPA that KEDA makes of the object.
@@ -99,6 +114,8 @@ func (o *ScaledObject) Cooldown() time.Duration { return seconds(or(o.Spec.Coold
 type Workload struct {
 	Target   decide.Target
 	Behavior *hpa.Behavior
+	// StartupWatched is set if some pod was seen to start. Otherwise the Target's Startup is a guess from timestamps.
+	StartupWatched bool
 }
 
 // Scaling is a change of a target's spec.replicas.

@@ -35,22 +35,21 @@ type Trigger struct {
 // Spec returns the trigger as written.
 func (t *Trigger) Spec() *TriggerSpec { return &t.Object.Spec.Triggers[t.Index] }
 
-// External reports whether KEDA sends this trigger to some external scaler.
-func (t *TriggerSpec) External() bool { return t.Type == "external" || t.Type == "external-push" }
-
-// ForHeadroom tells headroom's triggers from those of other external scalers, by their keys or address.
-func (t *TriggerSpec) ForHeadroom() bool {
-	has := func(key string) bool { _, ok := t.Metadata[key]; return ok }
-	return t.External() && (has("policy") || has("profile") || has("query") && has("threshold") ||
-		has("start") && has("desiredReplicas") || strings.Contains(t.Metadata["scalerAddress"], "headroom"))
+// Compile decodes the object's headroom triggers, as far as the object alone tells which they are.
+func (o *ScaledObject) Compile(platform *decode.Platform) []*Trigger {
+	return o.compile(platform, o.ForHeadroom())
 }
 
-// Compile decodes the object's headroom triggers.
-func (o *ScaledObject) Compile(platform *decode.Platform) []*Trigger {
+// CompileServed is Compile for a server, which knows from KEDA's calls which addresses are its own.
+func (o *ScaledObject) CompileServed(platform *decode.Platform, addresses map[string]bool) []*Trigger {
+	return o.compile(platform, o.sentTo(addresses))
+}
+
+func (o *ScaledObject) compile(platform *decode.Platform, ours func(*TriggerSpec) bool) []*Trigger {
 	var triggers []*Trigger
 	shadows := 0
 	for i := range o.Spec.Triggers {
-		if !o.Spec.Triggers[i].ForHeadroom() {
+		if !ours(&o.Spec.Triggers[i]) {
 			continue
 		}
 		if len(triggers) == maxTriggers {
@@ -88,8 +87,11 @@ func (o *ScaledObject) CompileTrigger(platform *decode.Platform, index int) *Tri
 func (t *Trigger) Observe(now time.Time) decide.Observation {
 	spec := &t.Object.Spec
 	o := decide.Observation{Now: now, HPA: t.Object.HPA(), Polling: seconds(or(spec.PollingInterval, 30)), OtherTriggers: t.OtherTriggers}
-	if spec.Fallback != nil {
-		o.Fallback = spec.Fallback.Replicas
+	o.Idle, o.Pause = spec.IdleReplicaCount, t.Object.Pause()
+	if f := spec.Fallback; f != nil {
+		// With replicas: 0, whatever the behavior, KEDA takes an error to mean that the object is not active.
+		keeps := strings.EqualFold(f.Behavior, "currentReplicas") || strings.EqualFold(f.Behavior, "currentReplicasIfHigher")
+		o.Fallback, o.FallbackLowers = f.Replicas, !keeps || f.Replicas == 0 && (o.Idle != nil || o.HPA.Min == 0)
 	}
 	return o
 }

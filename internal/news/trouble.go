@@ -84,12 +84,14 @@ func (o *object) judge(kind Kind, st *status.Status, interval time.Duration) ver
 		return presentIf(st.Err != nil)
 	case st.Shadow:
 		return absent
-	case st.Fault != nil || st.Observation.Target.Frozen:
+	case st.Fault != nil:
+		return unknown
+	case kind == NotReady:
+		return presentIf(o.lateWindow(st, interval) != nil)
+	case st.Observation.Target.Frozen:
 		return unknown
 	case kind == HeldBack:
 		return presentIf(warning(st, decide.FloorHeldBack) != nil)
-	case kind == NotReady:
-		return presentIf(o.lateWindow(st, interval) != nil)
 	case warning(st, decide.CannotCatchUp) != nil:
 		return present
 	}
@@ -131,7 +133,7 @@ func (o *object) lateWindow(st *status.Status, interval time.Duration) (late *de
 		}
 		switch {
 		case w.Floor == 0 || now.Before(w.Start) || !st.Observation.Target.PodsKnown || o.served[w.Name].Equal(w.Start):
-		case st.Ready() >= min(w.Floor, d.Desired):
+		case st.Ready() >= st.Expected(w):
 			o.served[w.Name] = w.Start
 		case !now.Before(due) && (now.Sub(due) < atStart || o.trouble(NotReady).told != nil):
 			late = w
@@ -165,9 +167,12 @@ func (o *object) describe(kind Kind, st *status.Status, interval time.Duration) 
 		}
 	case NotReady:
 		w := o.lateWindow(st, interval)
-		item.Window, item.Wanted, item.Ready = windowOf(w), min(w.Floor, d.Desired), st.Ready()
-		item.Detail = phrase.Sprintf("window %v started at %v, and %v of its %v are ready; see why the pods are slow, or give the window a longer lead",
-			w.Name, w.Start, item.Ready, phrase.Replicas(item.Wanted))
+		item.Window, item.Wanted, item.Ready = windowOf(w), st.Expected(w), st.Ready()
+		fix := "see why the pods are slow, or give the window a longer lead"
+		if pause := &st.Observation.Pause; pause.All || pause.ScaleOut {
+			fix = "the object is paused, so remove its pause annotation"
+		}
+		item.Detail = phrase.Sprintf("window %v started at %v, and %v of its %v are ready; %v", w.Name, w.Start, item.Ready, phrase.Replicas(item.Wanted), fix)
 	default:
 		return Item{Detail: st.Err.Error()}
 	}

@@ -93,11 +93,14 @@ func NewForecaster(in *policy.Input, startup time.Duration, zone *time.Location,
 	return &Forecaster{Reader{Input: in, Next: now.Truncate(step).Add(-forecast.History), Take: model.Observe}, model}
 }
 
-// AddTo gives a reading the forecast at now, if there is one. If not, it gives it the fault in reading the history.
+// AddTo gives a reading the forecast at now, if there is one. If there is none because the history has not
+// been read up to the present, it says so, with the fault if there was one: the count must hold meanwhile.
 func (f *Forecaster) AddTo(r *decide.Reading, now time.Time, fault error) {
 	if expected, ok := f.model.Forecast(now); ok {
 		r.Forecast = &decide.Forecast{Value: expected.Load(), Ahead: expected.At.Sub(now), Error: expected.Error}
-	} else if fault != nil && r.Fault == "" {
+		return
+	}
+	if r.Learning = now.Sub(f.Next) > 2*step; fault != nil && r.Fault == "" {
 		r.Fault = "has no forecast, because its history " + fault.Error()
 	}
 }

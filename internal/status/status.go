@@ -30,6 +30,15 @@ func Compare(a, b *Status) int {
 // Ready counts the pods that serve, warm or not.
 func (s *Status) Ready() int { return s.upFor(0) }
 
+// Expected returns the pods that should be ready in a window. A budget or a bound that lowers its floor has a
+// warning of its own, but a pause excuses nothing: it is often one that was forgotten.
+func (s *Status) Expected(w *decide.Opening) int {
+	if pause := &s.Observation.Pause; pause.All || pause.ScaleOut {
+		return min(w.Floor, s.Observation.HPA.Max)
+	}
+	return min(w.Floor, s.Decision.Desired)
+}
+
 // Pods counts the pods that are warm, and the replicas that are not yet.
 func (s *Status) Pods() (warm, warming int) {
 	replicas := s.Observation.Target.Replicas

@@ -30,15 +30,19 @@ type state struct {
 func (s state) troubled() bool { return s.Tone <= warn }
 
 var warningStates = map[decide.WarningKind]state{
-	decide.CannotCatchUp: {bad, "Cannot catch up"},
-	decide.FloorHeldBack: {bad, "Window held back"},
-	decide.Stuck:         {bad, "Queue stuck"},
-	decide.Overdrawn:     {bad, "Budget overdrawn"},
-	decide.BadReading:    {warn, "Bad reading"},
-	decide.SlowDrain:     {warn, "Slow drain"},
-	decide.Bottleneck:    {warn, "Bottleneck"},
-	decide.Conflict:      {warn, "Rules conflict"},
-	decide.OutOfReach:    {warn, "Out of reach"},
+	decide.CannotCatchUp:  {bad, "Cannot catch up"},
+	decide.FloorHeldBack:  {bad, "Window held back"},
+	decide.Stuck:          {bad, "Queue stuck"},
+	decide.Overdrawn:      {bad, "Budget overdrawn"},
+	decide.PodsNotReady:   {warn, "Pods not ready"},
+	decide.FloorAtRisk:    {warn, "Window at risk"},
+	decide.RolloutStalled: {warn, "Rollout stalled"},
+	decide.NoLeader:       {warn, "No leader"},
+	decide.BadReading:     {warn, "Bad reading"},
+	decide.SlowDrain:      {warn, "Slow drain"},
+	decide.Bottleneck:     {warn, "Bottleneck"},
+	decide.Conflict:       {warn, "Rules conflict"},
+	decide.OutOfReach:     {warn, "Out of reach"},
 }
 
 // subject is a trigger's status, with what the views say of it.
@@ -60,7 +64,6 @@ func describe(s *status.Status) subject {
 		return sub
 	case s.Object.Paused():
 		sub.State = state{calm, "Paused"}
-		return sub
 	case d.BoundBy == "maxReplicaCount":
 		sub.State = state{warn, "At the maximum"}
 	case s.Shadow:
@@ -96,7 +99,7 @@ func lateWindow(s *status.Status) *decide.Opening {
 		return nil
 	}
 	for i, o := range s.Decision.Windows {
-		if !s.Observation.Now.Before(o.Start) && s.Ready() < min(o.Floor, s.Decision.Desired) {
+		if !s.Observation.Now.Before(o.Start) && s.Ready() < s.Expected(&o) {
 			return &s.Decision.Windows[i]
 		}
 	}

@@ -21,6 +21,10 @@ func (a Amount) less(b Amount, times int) Amount {
 	return Amount{a.Accesses - b.Accesses*float64(times), a.Connections - b.Connections*float64(times)}
 }
 
+func (a Amount) times(n int) Amount {
+	return Amount{a.Accesses * float64(n), a.Connections * float64(n)}
+}
+
 // fits returns how many replicas of this cost fit in a.
 func (a Amount) fits(cost Amount) int {
 	n := policy.MaxReplicas
@@ -46,6 +50,7 @@ type Claim struct {
 	Key         string // namespace/name, which breaks ties
 	Terms       policy.Member
 	Cost        Amount // of one replica; zero if it cannot be known now
+	CostUnknown bool   // its Accesses may be more than Cost says
 	RateLimited bool   // its replicas obey a permitted rate, so it can use part of one
 
 	Min  int // granted whatever the capacity
@@ -65,6 +70,7 @@ type Grant struct {
 	Ceiling   int     // as much of that as others have let go of
 	Accesses  float64 // per second: what its replicas may spend between them
 	Overdrawn bool    // the members' minimums alone are over the limit
+	Overdraft Amount  // what its replicas or its minimum take beyond its max share, at no other member's expense
 }
 
 // Divide shares limit among claims. The grants are in the order of the claims, and do not depend on it.
@@ -89,7 +95,7 @@ func Divide(limit Amount, claims []Claim, frozen bool) []Grant {
 
 	grants := make([]Grant, len(claims))
 	for i, m := range all {
-		grants[i] = Grant{Entitled: m.entitled, Ceiling: m.count, Accesses: m.accesses, Overdrawn: overdrawn}
+		grants[i] = Grant{Entitled: m.entitled, Ceiling: m.count, Accesses: m.accesses, Overdrawn: overdrawn, Overdraft: m.overdraft()}
 	}
 	return grants
 }
@@ -98,7 +104,8 @@ type member struct {
 	*Claim
 	rank  int
 	unit  float64 // the share of the scarcer resource that one replica takes, over the weight
-	quota int     // what its max share allows
+	share Amount  // its max share; unlimited if that is the whole
+	quota int     // the replicas that fit in it
 
 	count, most int // of the division in progress
 	entitled    int
@@ -107,11 +114,29 @@ type member struct {
 
 func newMember(c *Claim, limit Amount) member {
 	share := max(c.Cost.Accesses/max(limit.Accesses, 1e-9), c.Cost.Connections/limit.Connections)
-	m := member{Claim: c, unit: max(share/c.Terms.Weight, 1e-18), quota: policy.MaxReplicas}
+	m := member{Claim: c, unit: max(share/c.Terms.Weight, 1e-18), share: Amount{math.Inf(1), math.Inf(1)}, quota: limit.fits(c.Cost)}
 	if c.Terms.MaxShare < 1 {
-		m.quota = Amount{limit.Accesses * c.Terms.MaxShare, limit.Connections * c.Terms.MaxShare}.fits(c.Cost)
+		m.share = Amount{limit.Accesses * c.Terms.MaxShare, limit.Connections * c.Terms.MaxShare}
+		m.quota = m.share.fits(c.Cost)
 	}
 	return m
+}
+
+// charge is what the other members lose to so much use by this one: no more than its max share.
+func (m *member) charge(use Amount) Amount {
+	return Amount{min(use.Accesses, m.share.Accesses), min(use.Connections, m.share.Connections)}
+}
+
+func (m *member) overdraft() Amount {
+	use, share := m.Cost.times(max(m.Current, m.Min)), padded(m.share)
+	var over Amount
+	if use.Accesses > share.Accesses && !m.RateLimited {
+		over.Accesses = use.Accesses - m.share.Accesses
+	}
+	if use.Connections > share.Connections {
+		over.Connections = use.Connections - m.share.Connections
+	}
+	return over
 }
 
 // entitle works out each member's fair part, as if all could move at once, and returns what is left.
@@ -129,7 +154,7 @@ func entitle(limit Amount, members []*member) (spare Amount, overdrawn bool) {
 			if m.Fixed {
 				m.count, m.most = m.Held+m.Lingering, 0
 			}
-			d.room = d.room.less(m.Cost, m.count)
+			d.room = d.room.less(m.charge(m.Cost.times(m.count)), 1)
 		}
 		overdrawn = d.room.Accesses < 0 || d.room.Connections < 0
 		d.rounds()
@@ -158,7 +183,9 @@ func entitle(limit Amount, members []*member) (spare Amount, overdrawn bool) {
 func release(limit Amount, members []*member, frozen bool) Amount {
 	var dearest Amount
 	for _, m := range members {
-		dearest = Amount{max(dearest.Accesses, m.Cost.Accesses), max(dearest.Connections, m.Cost.Connections)}
+		if m.quota > 0 && max(m.Held, m.Need.Replicas) > 0 {
+			dearest = Amount{max(dearest.Accesses, m.Cost.Accesses), max(dearest.Connections, m.Cost.Connections)}
+		}
 	}
 	d := division{members: members, room: padded(limit)}
 	for _, m := range members {
@@ -166,10 +193,14 @@ func release(limit Amount, members []*member, frozen bool) Amount {
 		if cost == (Amount{}) {
 			cost = dearest // a guess may stop others growing, but must not shrink them
 		}
-		d.room = d.room.less(cost, held+m.Lingering)
-		if m.RateLimited && held == m.entitled+1 {
-			d.room.Accesses += cost.Accesses // its last replica runs on the remainder
+		if m.CostUnknown {
+			cost.Accesses = max(cost.Accesses, dearest.Accesses)
 		}
+		use := cost.times(held + m.Lingering)
+		if m.RateLimited && held == m.entitled+1 {
+			use.Accesses -= cost.Accesses // its last replica runs on the remainder
+		}
+		d.room = d.room.less(m.charge(use), 1)
 		if !m.Fixed {
 			m.count, m.most = min(held, m.entitled), m.entitled
 		}
@@ -193,7 +224,7 @@ func shareOutRest(limit, rest, spare Amount, members []*member) {
 	}
 	padding := padded(limit).Accesses - limit.Accesses
 	for _, m := range members {
-		m.accesses = float64(m.count) * m.Cost.Accesses
+		m.accesses = m.charge(m.Cost.times(m.count)).Accesses
 		if math.IsInf(limit.Accesses, 1) || !takes(m) {
 			continue
 		}

@@ -1,7 +1,7 @@
 package decide
 
 import (
-	"math"
+	"time"
 
 	"github.com/headroom/headroom/internal/phrase"
 	"github.com/headroom/headroom/internal/whole"
@@ -41,9 +41,11 @@ func (q queue) secondsAt(rate float64) *float64 {
 	return new(q.waiting / (rate - q.arriving))
 }
 
-func (r *run) backlog(s *policy.Signal) proposal {
+func (r *run) backlog(s *policy.Signal, m *signalMemory) proposal {
 	q, within := r.queue(s), s.DrainWithin.Seconds()
-	p := proposal{replicas: q.replicasToDrain(within), reads: q.waiting}
+	// Consumers that keep up leave no backlog, so a minute's arrivals count toward being active.
+	p := proposal{replicas: q.replicasToDrain(within), reads: q.waiting + 60*q.arriving}
+	p.exact = min(q.rateToDrain(within)/q.perReplica, float64(q.partitions))
 	p.reason = say("%v/s arriving plus %v waiting within %v is %v/s, at %v/s a replica",
 		q.arriving, q.waiting, s.DrainWithin, q.rateToDrain(within), q.perReplica)
 
@@ -58,6 +60,9 @@ func (r *run) backlog(s *policy.Signal) proposal {
 	// So replicas stay until the rest would take them half a minute.
 	if n := min(r.n, q.replicasToDrain(30)); n > p.replicas {
 		p.replicas, p.reason = n, p.reason.and("; %v stay until the drain is done", n)
+	}
+	if n := min(r.n, r.rideOutStall(&m.stall, q, within, p.replicas)); n > p.replicas {
+		p.replicas, p.reason = n, p.reason.and("; %v stay, since the consumers lately stalled and were scaled back up", n)
 	}
 	if p.replicas > q.partitions {
 		p.replicas, p.reason = q.partitions, p.reason.and("; there are only %v partitions", q.partitions)
@@ -78,6 +83,38 @@ func (r *run) backlog(s *policy.Signal) proposal {
 	return p
 }
 
+// stall is how long consumers have lately stopped for, as a group does at every rebalance.
+type stall struct {
+	length time.Duration
+	seen   time.Time
+}
+
+// rideOutStall returns the replicas that would catch up after a stall with no scale-up, or 0 if there has been none.
+//
+// Each scaling can cause a rebalance. At 750/s, one of 45s leaves 33,750 events, which takes 8 replicas to 9. When
+// those have drained it, going back to 8 causes the next one. So a scale-down that had to be undone is not tried again.
+func (r *run) rideOutStall(m *stall, q queue, within float64, need int) int {
+	const (
+		shortest, longest = time.Minute, 2 * time.Minute
+		burst             = 5 * time.Minute // of arrivals waiting, which no stall explains
+		undoneWithin      = time.Hour
+		rememberFor       = 24 * time.Hour
+	)
+	switch shrunk := r.Memory.shrunk; {
+	case q.waiting > q.arriving*burst.Seconds():
+		*m = stall{}
+	case need > r.n && q.rateOf(r.n) >= q.arriving && r.within(shrunk, undoneWithin) && m.seen.Before(shrunk):
+		*m = stall{min(max(2*m.length, shortest), longest), r.o.Now}
+	case !r.within(m.seen, rememberFor):
+		*m = stall{}
+	}
+	if m.length == 0 {
+		return 0
+	}
+	q.waiting = q.arriving * m.length.Seconds()
+	return q.replicasToDrain(within)
+}
+
 func (r *run) bottleneckIsElsewhere(s *policy.Signal, q queue, need int) bool {
 	if s.ProcessedRate == nil {
 		return false
@@ -90,58 +127,4 @@ func (r *run) bottleneckIsElsewhere(s *policy.Signal, q queue, need int) bool {
 	r.warn(Bottleneck, "%v completes %v/s where its warm replicas could do %v/s: the bottleneck is elsewhere, and more replicas would make it worse",
 		s.Name, done, able)
 	return true
-}
-
-func (r *run) predictDrains() {
-	for i := range r.p.Signals {
-		s := &r.p.Signals[i]
-		if s.Kind != policy.Backlog {
-			continue
-		}
-		if quality, _ := r.worst(s.Main, s.PerReplica, s.ArrivalRate, s.Partitions); quality != Unusable {
-			r.predictDrain(i)
-		}
-	}
-}
-
-func (r *run) predictDrain(signal int) {
-	s := &r.p.Signals[signal]
-	q, within := r.queue(s), s.DrainWithin.Seconds()
-
-	permitted, tightest := math.Inf(1), (*BudgetUse)(nil)
-	for i := range r.limits {
-		if l := &r.limits[i]; l.budget.Signal == signal && l.use.MaxEventsPerSecond != nil && *l.use.MaxEventsPerSecond < permitted {
-			permitted, tightest = *l.use.MaxEventsPerSecond, &l.use
-		}
-	}
-	rate := min(q.rateOf(r.Desired), permitted)
-	drain := Drain{Signal: s.Name, Seconds: q.secondsAt(rate)}
-	if tightest != nil {
-		drain.BestSeconds = q.secondsAt(permitted)
-	}
-	r.Drains = append(r.Drains, drain)
-	if rate*(1+whole.Slack) >= q.rateToDrain(within) {
-		return
-	}
-
-	cause := say("the count is bound by %v", r.BoundBy)
-	switch {
-	case tightest != nil && tightest.RequiredCapacity != nil && permitted < q.rateToDrain(within):
-		cause = say("%v would need %v accesses/s", tightest.Name, *tightest.RequiredCapacity)
-		if tightest.Shared {
-			cause = cause.and(" for this object alone")
-		}
-	case r.Desired >= q.partitions:
-		cause = say("it has only %v partitions; add more", q.partitions)
-	}
-	if drain.Seconds != nil {
-		r.warn(SlowDrain, "%v drains in %v, not the %v asked for: %v", s.Name, phrase.Seconds(*drain.Seconds), s.DrainWithin, cause)
-		return
-	}
-	if drain.BestSeconds != nil && r.Desired == tightest.MaxReplicas && q.rateOf(r.Desired+1) > permitted {
-		cause = say("rounding down to whole replicas is the cause, since %v allows %v/s: have the consumers obey the permitted rate and set rateLimited, or %v",
-			tightest.Name, permitted, cause)
-	}
-	r.warn(CannotCatchUp, "%v cannot catch up: %v/s arrive and %v/s leave, so the backlog grows by %v/s; %v",
-		s.Name, q.arriving, rate, max(0, q.arriving-rate), cause)
 }

@@ -1,11 +1,10 @@
 package decide
 
 import (
-	"math"
+	"cmp"
 	"slices"
 
 	"github.com/headroom/headroom/internal/whole"
-	"github.com/headroom/headroom/pkg/budget"
 	"github.com/headroom/headroom/pkg/policy"
 )
 
@@ -18,20 +17,13 @@ type limit struct {
 	ceiling int // no scale-up passes this
 	// hard is the count over which the object must come down. It is above ceiling when the budget only
 	// stops growth; forcing that through the HPA's tolerance would shrink a fleet for every surge.
-	hard int
+	hard   int
+	yields bool // shared, and grants all that was asked, so something else binds
 
-	cost     budget.Amount // of one replica; zero if unknown
-	capacity budget.Amount
-	quality  Quality // the worst of the inputs to cost and capacity
-	yields   bool    // shared, and grants all that was asked, so something else binds
-}
-
-// lastBudget is what a budget came to when its inputs were last usable.
-type lastBudget struct {
-	ceiling          int
-	cost             budget.Amount
-	accessesPerEvent float64
-	permittedRate    float64
+	cost, capacity estimate
+	perReplica     float64 // events a second
+	level          float64 // of holdWhen
+	levelTrust     trust
 }
 
 func (l *limit) lower(ceiling int, reason Message) {
@@ -45,105 +37,78 @@ func (l *limit) force(ceiling int, reason Message) {
 	l.hard = min(l.hard, max(ceiling, 1))
 }
 
+func (l *limit) doubt() bool {
+	return cmp.Or(l.cost.doubted, l.capacity.doubted, l.levelTrust.doubted) != nil
+}
+
+// hasRate reports whether there is enough to work out a permitted rate. A consumer that gets none keeps to its last.
+func (l *limit) hasRate() bool {
+	return l.use.AccessesPerEvent != nil && l.use.AccessLimit != nil && !l.cost.old && !l.capacity.old
+}
+
 func (r *run) costBudgets() {
 	r.limits = make([]limit, len(r.p.Budgets))
+	memories := make([]budgetMemory, len(r.p.Budgets))
 	for i := range r.p.Budgets {
 		b, l := &r.p.Budgets[i], &r.limits[i]
 		*l = limit{budget: b, ceiling: policy.MaxReplicas, hard: policy.MaxReplicas, reason: say("the downstream is not hot")}
 		l.use = BudgetUse{Name: b.Name, Shared: b.Member != nil}
+		memories[i] = r.Memory.budget(b.Name)
 		if r.o.Target.Frozen && b.Member == nil {
 			continue
 		}
-		culprit := r.cost(l)
+		r.appraise(l, &memories[i])
 		if b.Member == nil {
-			r.ownCeiling(l)
+			r.limitAccesses(l)
+			r.limitConnections(l)
 		}
-		r.holdBack(l, culprit)
+		r.stopGrowth(l)
 	}
+	r.Memory.budgets = memories
 }
 
-// cost works out what a replica costs and what there is to spend, and returns the input least to be trusted.
-func (r *run) cost(l *limit) (culprit *policy.Input) {
-	b := l.budget
-	l.capacity, l.quality = budget.Amount{Accesses: math.Inf(1), Connections: math.Inf(1)}, Good
-	usable := func(inputs ...*policy.Input) bool {
-		quality, in := r.worst(inputs...)
-		if quality < l.quality {
-			l.quality, culprit = quality, in
-		}
-		return quality != Unusable
-	}
-	if b.MaxConnections > 0 {
-		l.capacity.Connections, l.cost.Connections = b.MaxConnections, b.ConnectionsPerReplica
-		l.use.ConnectionLimit = &b.MaxConnections
-	}
-	var reserved float64
-	if b.Capacity != nil && usable(b.Capacity) && usable(b.Reserved...) {
-		for _, in := range b.Reserved {
-			reserved += r.value(in)
-		}
-		l.capacity.Accesses = max(0, r.value(b.Capacity)-reserved)
-		l.use.AccessLimit = new(l.capacity.Accesses)
-	}
-	if b.Accesses == nil {
-		return culprit
-	}
-
-	s := &r.p.Signals[b.Signal]
-	known, multiple := usable(b.Accesses, s.PerReplica), 1.0
-	for _, c := range b.Classes {
-		known = usable(c.Share) && known
-		multiple += r.value(c.Share) * (c.Factor - 1)
-	}
-	if !known || multiple <= 0 {
-		l.cost = r.Memory.budgets.get(b.Name).cost
-		if known {
-			l.quality, culprit = Unusable, b.Classes[0].Share // measured shares of cheap events passed 100% in all
-		}
-		return culprit
-	}
-	perEvent := r.value(b.Accesses) * multiple
-	l.use.AccessesPerEvent, l.cost.Accesses = &perEvent, perEvent*r.value(s.PerReplica)
-	if quality, _ := r.worst(s.Main, s.ArrivalRate); s.Kind == policy.Backlog && quality != Unusable && !r.o.Target.Frozen {
-		l.use.RequiredCapacity = new(r.queue(s).rateToDrain(s.DrainWithin.Seconds())*perEvent + reserved)
-	}
-	return culprit
-}
-
-// ownCeiling is the ceiling of a budget that this object has to itself.
-func (r *run) ownCeiling(l *limit) {
-	b := l.budget
-	if b.Accesses != nil && l.quality != Unusable {
-		perEvent, perReplica := *l.use.AccessesPerEvent, r.value(r.p.Signals[b.Signal].PerReplica)
-		rate := l.capacity.Accesses / perEvent
-		l.use.MaxEventsPerSecond = &rate
-		round := whole.Down
-		if b.RateLimited {
-			round = whole.Up
-		}
-		r.grant(l, round(rate/perReplica), say("%v accesses/s at %v an event allow %v events/s, at %v/s a replica", l.capacity.Accesses, perEvent, rate, perReplica))
-	}
-	if b.MaxConnections > 0 {
-		fit := whole.Down(b.MaxConnections / b.ConnectionsPerReplica)
-		reason := say("%v connections at %v a replica", b.MaxConnections, b.ConnectionsPerReplica)
-		l.force(fit, reason)
-		if lingering := r.o.Target.lingering(); lingering > 0 {
-			l.lower(max(r.n, fit-lingering), reason.and(", with %v surge or terminating pods holding theirs", lingering))
-		}
-		r.warnIfOverdrawn(l, fit)
-	}
-}
-
-// grant sets a ceiling that comes from the budget's readings.
-func (r *run) grant(l *limit, ceiling int, reason Message) {
-	if l.quality == Default && ceiling < r.n {
-		l.lower(r.n, reason.and("; but a default never scales down"))
+// limitAccesses and limitConnections set the ceiling of a budget that this object has to itself.
+func (r *run) limitAccesses(l *limit) {
+	if l.use.AccessesPerEvent == nil || l.use.AccessLimit == nil {
 		return
 	}
-	l.force(ceiling, reason)
-	if l.budget.Member == nil {
-		r.warnIfOverdrawn(l, ceiling)
+	perEvent, round := *l.use.AccessesPerEvent, whole.Down
+	if l.budget.RateLimited {
+		round = whole.Up
 	}
+	rate := l.capacity.Accesses / perEvent
+	if l.hasRate() {
+		l.use.MaxEventsPerSecond = &rate
+	}
+	fit := round(rate / l.perReplica)
+	reason := say("%v accesses/s at %v an event allow %v events/s, at %v/s a replica", l.capacity.Accesses, perEvent, rate, l.perReplica)
+	switch doubted := cmp.Or(l.cost.doubted, l.capacity.doubted); {
+	case doubted == nil:
+		l.force(fit, reason)
+		r.warnIfOverdrawn(l, fit)
+	case fit < r.stay:
+		l.lower(r.stay, reason.and("; but %v has no current reading, so there is no scale-down", doubted.Name))
+	default:
+		l.lower(fit, reason)
+	}
+	if l.cost.steady > l.cost.Accesses || l.capacity.steady < l.capacity.Accesses {
+		steady := round(l.capacity.steady / l.cost.steady)
+		l.lower(max(steady, r.stay), reason.and("; but the figures are noisy, and lately allowed only %v", steady))
+	}
+}
+
+func (r *run) limitConnections(l *limit) {
+	b := l.budget
+	if b.MaxConnections == 0 {
+		return
+	}
+	fit := whole.Down(b.MaxConnections / b.ConnectionsPerReplica)
+	reason := say("%v connections at %v a replica", b.MaxConnections, b.ConnectionsPerReplica)
+	l.force(fit, reason)
+	if lingering := r.o.Target.lingering(); lingering > 0 {
+		l.lower(max(r.stay, fit-lingering), reason.and(", with %v surge or terminating pods holding theirs", lingering))
+	}
+	r.warnIfOverdrawn(l, fit)
 }
 
 func (r *run) warnIfOverdrawn(l *limit, fit int) {
@@ -155,30 +120,13 @@ func (r *run) warnIfOverdrawn(l *limit, fit int) {
 	}
 }
 
-// holdBack stops growth while the downstream is hot, or while the budget cannot be worked out.
-func (r *run) holdBack(l *limit, culprit *policy.Input) {
-	b := l.budget
-	if b.HoldWhen != nil {
-		if quality, _ := r.worst(b.HoldWhen); quality == Unusable {
-			r.keepLast(l, b.HoldWhen)
-		} else if level := r.value(b.HoldWhen); level > b.HoldAbove {
-			l.lower(r.n, say("the downstream is hot (%v is above %v), so there is no scale-up", level, b.HoldAbove))
-		}
+// stopGrowth allows no scale-up while the downstream is hot, or while the budget cannot be worked out.
+func (r *run) stopGrowth(l *limit) {
+	if b := l.budget; b.HoldWhen != nil && l.level > b.HoldAbove {
+		l.lower(r.stay, say("the downstream is hot (%v is above %v), so there is no scale-up", l.level, b.HoldAbove))
 	}
-	if l.quality == Unusable {
-		r.keepLast(l, culprit)
-	}
-}
-
-func (r *run) keepLast(l *limit, culprit *policy.Input) {
-	last := r.Memory.budgets.get(l.budget.Name)
-	if last.ceiling == 0 {
-		l.lower(r.n, say("%v is unusable and there is no earlier ceiling, so there is no scale-up", culprit.Name))
-		return
-	}
-	l.lower(last.ceiling, say("%v is unusable, so the last ceiling stands", culprit.Name))
-	if l.quality == Unusable && last.accessesPerEvent > 0 {
-		l.use.AccessesPerEvent, l.use.MaxEventsPerSecond = &last.accessesPerEvent, &last.permittedRate
+	if unknown := cmp.Or(l.capacity.unknown, l.cost.unknown, l.levelTrust.unknown); unknown != nil {
+		l.lower(r.stay, say("%v is unusable and has no earlier value, so there is no scale-up", unknown.Name))
 	}
 }
 
@@ -195,10 +143,10 @@ func (r *run) applyBudgets() {
 
 func (r *run) applyBudget(l *limit) {
 	to := min(r.Desired, l.ceiling)
-	if l.yields && l.ceiling >= r.o.HPA.Max {
-		to = r.Desired // maxReplicaCount binds
+	if l.yields && (l.ceiling >= r.o.HPA.Max || r.o.Pause.ScaleOut) {
+		to = r.Desired // maxReplicaCount or the pause binds
 	}
-	if to < r.Desired && to < r.floor.replicas {
+	if to < r.Desired && to < r.floor.replicas && r.canGrow() {
 		r.warn(FloorHeldBack, "window %v asks for %v, but budget %v allows %v; raise the budget, or lower the floor",
 			r.floor.window, replicas(r.floor.replicas), l.budget.Name, to)
 	}
@@ -209,7 +157,7 @@ func (r *run) applyBudget(l *limit) {
 	r.step("budget/"+l.budget.Name, to, reason)
 }
 
-// recordBudgets publishes what each budget came to, and keeps it for when its inputs fail.
+// recordBudgets publishes what each budget came to.
 func (r *run) recordBudgets() {
 	r.Budgets = slices.Grow(r.Budgets, len(r.limits))
 	for i := range r.limits {
@@ -219,21 +167,22 @@ func (r *run) recordBudgets() {
 		}
 		l.use.MaxReplicas = l.ceiling
 		l.use.Held = r.held() + r.o.Target.lingering()
-		l.use.Accesses, l.use.Connections = float64(l.use.Held)*l.cost.Accesses, float64(l.use.Held)*l.cost.Connections
+		l.use.Connections = float64(l.use.Held) * l.cost.Connections
+		if l.cost.unknown == nil {
+			l.use.Accesses = float64(l.use.Held) * l.cost.Accesses
+		}
 		if l.budget.RateLimited && l.use.MaxEventsPerSecond != nil {
 			l.use.Accesses = min(l.use.Accesses, *l.use.MaxEventsPerSecond**l.use.AccessesPerEvent)
 		}
 		r.Budgets = append(r.Budgets, l.use)
-
-		if hold, _ := r.worst(l.budget.HoldWhen); min(l.quality, hold) > Default {
-			last := lastBudget{ceiling: l.ceiling, cost: l.cost}
-			if l.use.MaxEventsPerSecond != nil {
-				last.accessesPerEvent, last.permittedRate = *l.use.AccessesPerEvent, *l.use.MaxEventsPerSecond
-			}
-			r.Memory.budgets = r.Memory.budgets.with(l.budget.Name, last)
-		}
 	}
 }
 
-// held is the most of spec.replicas and any count that the HPA was given and may still act on.
-func (r *run) held() int { return max(r.Current, r.Memory.given.highest(r.o.Now)) }
+// held is the most of spec.replicas, any count that the HPA was given and may still act on, and the count of a pause.
+func (r *run) held() int {
+	held := max(r.Current, r.Memory.given.highest(r.o.Now))
+	if r.o.Target.Frozen {
+		return max(held, r.Desired)
+	}
+	return held
+}

@@ -5,6 +5,8 @@
 package decide
 
 import (
+	"time"
+
 	"github.com/headroom/headroom/pkg/policy"
 )
 
@@ -31,7 +33,10 @@ func Together(objects []Object) []Decision {
 	runs := make([]*run, len(objects))
 	for i := range objects {
 		runs[i] = &run{key: objects[i].Key, p: objects[i].Policy, o: &objects[i].Observation}
-		runs[i].ask()
+	}
+	timeHandovers(runs)
+	for _, r := range runs {
+		r.ask()
 	}
 	share(runs)
 	decisions := make([]Decision, len(runs))
@@ -44,7 +49,11 @@ func Together(objects []Object) []Decision {
 // ask finds the count that the object would run if no downstream limited it.
 func (r *run) ask() {
 	r.begin()
-	if !r.o.Target.Frozen {
+	if r.o.Target.Frozen {
+		r.freeze()
+	} else {
+		r.warnOfReadings()
+		r.countPods()
 		r.findWindows()
 		r.takeHighestSignal()
 		r.damp()
@@ -57,14 +66,19 @@ func (r *run) ask() {
 // answer limits that count, and finds the value that takes the HPA there.
 func (r *run) answer() Decision {
 	r.recordBudgets()
-	if !r.o.Target.Frozen {
-		r.applyBudgets()
-		r.Active = r.Desired > 0 && r.awake
-		r.clamp()
-		r.report()
-		r.predictDrains()
+	if r.o.Target.Frozen {
+		r.remember()
+		return r.Decision
 	}
+	r.applyBudgets()
+	r.Active = r.Desired > 0 && r.awake
+	r.clamp()
+	r.applyPause()
+	r.report()
 	r.remember()
+	r.applyIdle()
+	r.predictDrains()
+	r.warnOfFloors()
 	return r.Decision
 }
 
@@ -76,8 +90,18 @@ type run struct {
 	o   *Observation
 
 	n     int  // the count that the rules call N
+	stay  int  // the count that lowers nothing: N or, with the cluster out of sight, the most that it may be
 	live  int  // Desired, were there no backlog
+	sure  int  // the most that signals and floors ask for on good readings
 	awake bool // something that is not under its activeAbove asks for replicas
+
+	pods     census
+	elapsed  time.Duration // since the last decision
+	handover time.Duration // for the other members of its shared budgets to let go
+
+	doubt         bool // some signal's readings cannot be trusted to lower the count
+	onlyLearning  bool // and all that is missing is a forecast
+	buildsOnCount bool // a level or podUsage asks for more than N
 
 	headroom float64 // the highest of the open windows'
 	floor    bound   // the highest open floor
@@ -94,11 +118,12 @@ type run struct {
 type bound struct {
 	replicas int
 	window   string
+	doubt    bool // some open floor rests on a reading that cannot be trusted
 }
 
 func (r *run) begin() {
 	t := &r.o.Target
-	r.Memory = r.o.Memory.at(r.o)
+	r.Memory, r.elapsed = r.o.Memory.at(r.o)
 	r.Current, r.n = t.Replicas, t.Replicas
 	r.ceiling.replicas = policy.MaxReplicas
 	r.BoundBy = "idle"
@@ -106,15 +131,13 @@ func (r *run) begin() {
 
 	// Within its tolerance the HPA adopts status.replicas, surge included. Building on that count
 	// would ratchet it up by one surge after another.
-	if t.RollingOut && r.Memory.anchor > 0 {
-		r.n = min(r.n, r.Memory.anchor)
+	// A count that is well over headroom's own has another cause.
+	if anchor, spec := r.Memory.anchor, &r.o.HPA; t.RollingOut && anchor > 0 && !r.o.Standby && r.n <= spec.NearestUp(spec.NearestUp(anchor)) {
+		r.n = min(r.n, anchor)
 	}
-	if t.Frozen {
-		r.Active, r.Reported, r.Landing = t.Replicas > 0, float64(t.Replicas), t.Replicas
-		r.Desired, r.BoundBy = t.Replicas, "paused"
-		return
+	if r.stay = r.n; t.Stale {
+		r.stay = max(r.n, r.Memory.anchor)
 	}
-	r.warnOfReadings()
 }
 
 // step moves the count and says why. The last step that changes the count binds it.

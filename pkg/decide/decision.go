@@ -73,15 +73,19 @@ type WarningKind string
 
 // The kinds of warning.
 const (
-	BadReading    WarningKind = "bad-reading"
-	CannotCatchUp WarningKind = "cannot-catch-up"
-	SlowDrain     WarningKind = "slow-drain"
-	Stuck         WarningKind = "stuck"
-	Bottleneck    WarningKind = "bottleneck"
-	FloorHeldBack WarningKind = "floor-held-back" // by a budget
-	Conflict      WarningKind = "conflict"
-	Overdrawn     WarningKind = "overdrawn"
-	OutOfReach    WarningKind = "out-of-reach"
+	BadReading     WarningKind = "bad-reading"
+	CannotCatchUp  WarningKind = "cannot-catch-up"
+	SlowDrain      WarningKind = "slow-drain"
+	Stuck          WarningKind = "stuck"
+	Bottleneck     WarningKind = "bottleneck"
+	FloorHeldBack  WarningKind = "floor-held-back" // by a budget
+	Conflict       WarningKind = "conflict"
+	Overdrawn      WarningKind = "overdrawn"
+	OutOfReach     WarningKind = "out-of-reach"
+	FloorAtRisk    WarningKind = "floor-at-risk" // from a pause, disabled scale-up, an unknown startup or late pods
+	PodsNotReady   WarningKind = "pods-not-ready"
+	RolloutStalled WarningKind = "rollout-stalled"
+	NoLeader       WarningKind = "no-leader"
 )
 
 // Warning is something that a person should look at.

@@ -14,14 +14,24 @@ type guard struct {
 	wait           time.Duration // from then until it gives one back
 }
 
-func (r *run) level(s *policy.Signal) proposal {
+// climb is a level's run of steps up, since it last went over its line.
+type climb struct {
+	began time.Time
+	from  int
+	level float64
+}
+
+func (r *run) level(s *policy.Signal, m *signalMemory) proposal {
 	level := r.value(s.Main)
+	if level <= s.Above {
+		m.climb = climb{}
+	}
 	var p proposal
 	switch {
 	case level > s.Above:
-		p = r.stepUp(s, say("%v is above %v", level, s.Above))
+		p = r.stepUp(s, m, say("%v is above %v", level, s.Above))
 	case s.Below == nil:
-		p = r.standDown(s, say("%v is not above %v", level, s.Above))
+		p = r.standDown(s, &m.guard, say("%v is not above %v", level, s.Above))
 	case level < *s.Below:
 		p = r.stepDown(s, say("%v is below %v", level, *s.Below))
 	default:
@@ -42,24 +52,37 @@ func (r *run) coolingDown(s *policy.Signal, reason Message) (proposal, bool) {
 	return proposal{replicas: r.n, reason: reason.and(", but the last scaling was less than the cooldown of %v ago", s.Cooldown)}, true
 }
 
-func (r *run) stepUp(s *policy.Signal, reason Message) proposal {
+func (r *run) stepUp(s *policy.Signal, m *signalMemory, reason Message) proposal {
+	level, asked := r.value(s.Main), r.o.Target.LastScaled
+	if !m.climb.began.IsZero() && m.climb.began.Before(asked) {
+		asked = m.climb.began
+	}
+	r.buildsOnCount = true
 	p, waits := r.coolingDown(s, reason)
-	switch {
+	switch pending := r.pendingSince(asked); {
 	case waits:
 	case r.lastStepIsWarming():
 		p = proposal{replicas: r.n, reason: reason.and(", but the replicas last asked for are not yet warm")}
+	case pending > 0:
+		p = proposal{replicas: r.n, reason: reason.and(", but %v of the replicas last asked for have not started", pending)}
 	default:
+		if m.climb.began.IsZero() {
+			m.climb = climb{began: r.o.Now, from: max(r.n, 1), level: level}
+		}
 		size := stepSize(s, r.n)
 		p = proposal{replicas: min(r.n+size, policy.MaxReplicas), reason: reason.and(": add %v", size)}
 		r.stepsUp = true
 	}
-	if s.Below == nil {
-		g := r.Memory.guards.get(s.Name)
+	// Within a tenth is no better. Only warm pods can have helped.
+	if c := m.climb; c.from > 0 && min(r.n, r.warmPods()) >= 2*c.from && level > 0.9*c.level {
+		r.warn(Bottleneck, "%v is %v with %v, and was %v with %v: more replicas do not help, so look for the cause downstream",
+			s.Name, level, replicas(r.n), c.level, c.from)
+	}
+	if g := &m.guard; s.Below == nil {
 		if g.since.IsZero() {
 			g.base = r.n
 		}
 		g.replicas, g.since, g.wait = p.replicas, r.o.Now, s.HoldFor
-		r.Memory.guards = r.Memory.guards.with(s.Name, g)
 	}
 	return p
 }
@@ -91,8 +114,7 @@ func (r *run) stepDown(s *policy.Signal, reason Message) proposal {
 }
 
 // standDown is a guard that is not crossed. It keeps what it added for holdFor, then gives back a step each cooldown.
-func (r *run) standDown(s *policy.Signal, reason Message) proposal {
-	g := r.Memory.guards.get(s.Name)
+func (r *run) standDown(s *policy.Signal, g *guard, reason Message) proposal {
 	g.replicas = min(g.replicas, r.n)
 	if g.since.After(r.o.Now) {
 		g.since = r.o.Now // the clock stepped back
@@ -102,9 +124,8 @@ func (r *run) standDown(s *policy.Signal, reason Message) proposal {
 		g.since, g.wait = r.o.Now, max(s.Cooldown, r.o.HPA.SyncPeriod())
 	}
 	if g.replicas <= g.base || r.o.NoPast {
-		r.Memory.guards = r.Memory.guards.with(s.Name, guard{})
+		*g = guard{}
 		return proposal{reason: reason.and(", so the guard asks for nothing")}
 	}
-	r.Memory.guards = r.Memory.guards.with(s.Name, g)
 	return proposal{replicas: g.replicas, reason: reason.and("; the guard keeps what it added, and gives a step back in %v", g.wait-r.o.Now.Sub(g.since))}
 }

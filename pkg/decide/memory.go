@@ -3,46 +3,88 @@ package decide
 import (
 	"slices"
 	"time"
-
-	"github.com/headroom/headroom/pkg/policy"
 )
 
 // Memory is what one decision leaves for the next. It is a value: deciding never changes an old one.
 type Memory struct {
 	began, last time.Time
+	interrupted bool // since last, another replica of headroom may have been answering
+
+	replicas int       // at last
+	shrunk   time.Time // when they last fell
+	anchor   int       // the highest count that headroom itself stands behind
+	serving  int       // the most pods that have been ready, of those that should still run
+	unready  time.Time // when over a quarter of them last were not
 
 	highs, lows peak      // of the signals' proposals; lows holds them negated
-	lastAwake   time.Time // when a signal last asked for replicas from above its activeAbove
-	anchor      int       // the highest count that headroom itself stands behind
+	idle        time.Time // since when no signal has asked for replicas from above its activeAbove
+	doubted     time.Time // since when some signal has been in doubt
+	outOfSight  outOfSight
 
 	given     peak      // of the counts that the HPA was sent towards
 	unsettled time.Time // until then the HPA may act on a count that is not in given
 
-	guards  notes[guard]
-	budgets notes[lastBudget]
+	// These are found by name, which survives an edit of the policy.
+	signals []signalMemory
+	budgets []budgetMemory
 	windows []windowNote
 }
 
-// at returns the memory as it stands at a new observation. Across a long silence, or a clock that
-// stepped, nothing is known of what was asked for, so those records start again.
-func (m Memory) at(o *Observation) Memory {
-	const longestSilence, clockJitter = 5 * time.Minute, 5 * time.Second
-	if gap := o.Now.Sub(m.last); m.last.IsZero() || gap > longestSilence || gap < -clockJitter {
-		resumed := o.Resumed || !m.last.IsZero()
-		m = Memory{began: o.Now, guards: m.guards, budgets: m.budgets}
-		if o.Target.Replicas > 0 {
-			m.lastAwake = o.Now
-		}
-		if resumed {
-			m.unsettled = o.Now.Add(2 * o.HPA.SyncPeriod())
-		}
+type signalMemory struct {
+	name  string
+	load  plateau
+	guard guard
+	climb climb
+	stall stall
+}
+
+// Interrupted returns the memory to keep while no decisions are made, and another replica of headroom may answer.
+func (m Memory) Interrupted() Memory {
+	m.interrupted = true
+	return m
+}
+
+// at returns the memory as it stands at a new observation, and the time since the last. Across a long silence,
+// or a clock that stepped, nothing is known of what was asked for, so those records start again.
+func (m Memory) at(o *Observation) (Memory, time.Duration) {
+	// Five minutes, and the half minute by which a saved memory may be behind.
+	const longestSilence, clockJitter = 5*time.Minute + 30*time.Second, 5 * time.Second
+	gap := o.Now.Sub(m.last)
+	switch {
+	case m.last.IsZero() && !o.Resumed && !m.interrupted:
+		m, gap = Memory{began: o.Now}, 0
+	case m.last.IsZero() || gap > longestSilence || gap < -clockJitter:
+		m, gap = Memory{signals: m.signals, budgets: m.budgets}.resume(o), 0
+	case m.interrupted:
+		m = m.resume(o)
 	}
 	// An HPA that is still climbing to an old value scales at every sync. Two quiet syncs show that it is done.
 	if quiet := o.Target.LastScaled.Add(2 * o.HPA.SyncPeriod()); o.Now.Before(m.unsettled) &&
 		quiet.After(m.unsettled) && o.Target.LastScaled.Before(m.began.Add(o.HPA.Recall())) {
 		m.unsettled = quiet
 	}
-	m.last = o.Now
+	if o.Target.Replicas < m.replicas {
+		m.shrunk = o.Now
+	}
+	m.last, m.replicas = o.Now, o.Target.Replicas
+	return m, max(gap, 0)
+}
+
+// resume allows for what another replica of headroom may have done since the last decision.
+func (m Memory) resume(o *Observation) Memory {
+	m.began, m.unsettled = o.Now, o.Now.Add(2*o.HPA.SyncPeriod())
+	m.interrupted, m.anchor, m.outOfSight = false, 0, outOfSight{}
+	if n := o.Target.Replicas; n > m.replicas { // the signals may have asked for it
+		m.highs.current, m.idle = max(m.highs.current, n), time.Time{}
+	}
+	m.budgets = slices.Clone(m.budgets)
+	for i := range m.budgets {
+		figures := slices.Clone(m.budgets[i].figures)
+		for j := range figures {
+			figures[j].old = true
+		}
+		m.budgets[i].figures = figures
+	}
 	return m
 }
 
@@ -55,82 +97,34 @@ func (r *run) remember() {
 	if !r.o.Target.RollingOut {
 		m.anchor = max(m.anchor, r.Current)
 	}
-	if r.p.Shares() {
-		m.given = m.given.add(r.o.Now, r.Landing, r.o.HPA.Recall(), 0)
+	if given := r.Landing; r.p.Shares() {
+		if r.unmoved() == 0 && !r.Active {
+			given = 0 // the HPA leaves a target at zero alone
+		}
+		m.given = m.given.add(r.o.Now, given, r.o.HPA.Recall(), 0)
 	}
 }
 
-// peak tracks the highest value of a sliding window. A value stands until the next one replaces it.
-type peak struct {
-	span    time.Duration
-	current int
-	past    []pastValue // falling, since a value hides every lower one before it
-}
-
-type pastValue struct {
-	value int
-	until time.Time
-}
-
-// add records the value at now. Before the record begins, the value is taken to have been unknown.
-func (p peak) add(now time.Time, value int, span time.Duration, unknown int) peak {
-	if p.span != span {
-		p = peak{span: span, current: unknown}
+func (m *Memory) signal(name string) signalMemory {
+	if i := slices.IndexFunc(m.signals, func(s signalMemory) bool { return s.name == name }); i >= 0 {
+		return m.signals[i]
 	}
-	p.past = p.recent(now)
-	if value < p.current {
-		p.past = append(slices.Clip(p.past), pastValue{p.current, now})
-	}
-	for len(p.past) > 0 && p.past[len(p.past)-1].value <= value {
-		p.past = p.past[:len(p.past)-1]
-	}
-	p.current = value
-	return p
+	return signalMemory{name: name}
 }
 
-func (p peak) recent(now time.Time) []pastValue {
-	past := p.past
-	for len(past) > 0 && now.Sub(past[0].until) >= p.span {
-		past = past[1:]
+func (m *Memory) budget(name string) budgetMemory {
+	if i := slices.IndexFunc(m.budgets, func(b budgetMemory) bool { return b.name == name }); i >= 0 {
+		return m.budgets[i]
 	}
-	return past
+	return budgetMemory{name: name}
 }
 
-func (p peak) highest(now time.Time) int {
-	if past := p.recent(now); len(past) > 0 {
-		return past[0].value
-	}
-	return p.current
-}
-
-// unknownHigh is above any proposal, so a record that lacks history allows no scale-down.
-const unknownHigh = policy.MaxReplicas + 1
-
-// notes is a small map that is copied when it changes. Names, not places, survive an edit of the policy.
-type notes[T comparable] []note[T]
-
-type note[T comparable] struct {
-	name  string
-	value T
-}
-
-func (ns notes[T]) get(name string) (value T) {
-	for _, n := range ns {
-		if n.name == name {
-			return n.value
+// opened returns when the floor of a window's opening took effect, or zero if it has not been seen to.
+func (m *Memory) opened(name string, start time.Time) time.Time {
+	for i := range m.windows {
+		if note := &m.windows[i]; note.name == name && note.span.Start.Equal(start) && !note.opened.IsZero() {
+			return note.opened.In(start.Location())
 		}
 	}
-	return value
-}
-
-// with sets a name's value. The zero value removes it.
-func (ns notes[T]) with(name string, value T) notes[T] {
-	if ns.get(name) == value {
-		return ns
-	}
-	ns = slices.DeleteFunc(slices.Clone(ns), func(n note[T]) bool { return n.name == name })
-	if value != *new(T) {
-		ns = append(ns, note[T]{name, value})
-	}
-	return ns
+	return time.Time{}
 }

@@ -16,13 +16,24 @@ type Observation struct {
 	Target   Target
 	HPA      hpa.Spec
 
-	Fallback      int           // the ScaledObject's fallback.replicas, or 0
-	Polling       time.Duration // its pollingInterval, which is how late KEDA can be to wake it from zero
-	OtherTriggers bool          // it has a trigger that is no shadow besides this one
+	Fallback       int  // the ScaledObject's fallback.replicas, or 0
+	FallbackLowers bool // failed calls can take the count down to Fallback
+	Idle           *int // its idleReplicaCount
+	Pause          Pause
+	Polling        time.Duration // its pollingInterval, which is how late KEDA can be to wake it from zero
+	OtherTriggers  bool          // it has a trigger that is no shadow besides this one
 
 	Memory  Memory // from the last Decision, or the zero value
 	NoPast  bool   // a single what-if: scaleUp, scaleDown and holdFor are skipped
 	Resumed bool   // before Memory began, another replica of headroom may have been answering
+	Standby bool   // another replica of headroom may be answering now, and knows more
+}
+
+// Pause is what a ScaledObject's annotations stop KEDA from doing.
+type Pause struct {
+	Replicas          *int // the count that it is paused at, if one is given
+	All               bool // the Target is then Frozen too
+	ScaleIn, ScaleOut bool
 }
 
 // Target is the workload being scaled.
@@ -45,10 +56,16 @@ type Target struct {
 type Pod struct {
 	Name        string
 	Created     time.Time
-	Started     time.Time // when its containers last started
+	Started     time.Time // when its containers last started; zero while they are not running
 	Ready       bool
 	Terminating bool
+
+	WasReady, Restarted bool
+	Unschedulable       bool
 }
+
+// proven reports whether the pod has got past its first start, for better or worse.
+func (p *Pod) proven() bool { return p.Ready || p.WasReady || p.Restarted }
 
 // Warm reports whether the pod serves and has been up for long enough to be measured.
 func (p *Pod) Warm(now time.Time, warmup time.Duration) bool {
@@ -73,7 +90,7 @@ type Quality int
 const (
 	Unusable Quality = iota
 	Default          // the input's default: it may scale up, never down
-	Kept             // the last good reading, standing through failed refreshes
+	Kept             // the last good reading, while refreshes fail: the same
 	Good
 )
 
@@ -85,7 +102,7 @@ type Reading struct {
 	Value    float64
 	Pods     map[string]float64 // by pod name, usable samples only; if nil, every pod reads Value
 	Forecast *Forecast
-	Learning bool // its forecast is being rebuilt from history, and may turn out to be why the replicas run
+	Learning bool // its history has not been read up to the present, and a forecast may be why the replicas run
 }
 
 // Forecast is the load expected when a replica asked for now would be serving.
@@ -149,28 +166,6 @@ func (r *run) warnOfReadings() {
 			r.warn(BadReading, "%v %v", in.Name, reading.Fault)
 		}
 	}
-}
-
-// startup is the time from asking for a replica until it serves.
-func (r *run) startup() time.Duration {
-	if r.p.Startup != nil {
-		return *r.p.Startup
-	}
-	return r.o.Target.Startup
-}
-
-func (r *run) warmPods() int {
-	t := &r.o.Target
-	if !t.PodsKnown {
-		return r.n
-	}
-	warm := 0
-	for i := range t.Pods {
-		if t.Pods[i].Warm(r.o.Now, r.p.Warmup) {
-			warm++
-		}
-	}
-	return warm
 }
 
 // within reports whether t was less than d ago. A time far in the future is the work of a clock that

@@ -15,9 +15,13 @@ func (r *run) report() {
 
 	lowest := min(ceiling, r.ceiling.replicas)
 	r.Blind = r.Blind && r.floor.replicas == 0 && lowest >= max(r.n, r.o.Fallback)
+	r.Blind = (r.countIsUnknown() || r.Blind) && !r.errorScalesDown()
 
 	const mend = "set behavior.scaleUp.tolerance: 0 (Kubernetes 1.35 and later)"
-	switch {
+	switch n := r.unmoved(); {
+	case r.Landing > n && !r.canGrow() && (n > 0 || r.o.Pause.ScaleOut), r.Landing < n && !r.o.canShrink() && (r.Landing > 0 || r.o.Pause.ScaleIn):
+		r.Reported, r.Landing, r.overshoots = float64(r.Desired), n, false
+	case !r.canGrow():
 	case r.Landing < min(r.Desired, r.floor.replicas):
 		r.warn(OutOfReach, "the floor in window %v is out of reach: the HPA ignores a move from %v to %v, and a larger one would break a ceiling; %v",
 			r.floor.window, r.Landing, r.Desired, mend)

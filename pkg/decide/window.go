@@ -12,6 +12,7 @@ import (
 // windowNote saves searching a schedule again until its opening is over. It also keeps a floor open
 // once it has opened: a learned startup can shrink as the very pods that the floor asked for come up.
 type windowNote struct {
+	name     string
 	schedule *window.Schedule
 	span     window.Span
 	over     bool
@@ -21,6 +22,7 @@ type windowNote struct {
 // findWindows lists each window's current or next opening, in the policy's order.
 func (r *run) findWindows() {
 	if len(r.p.Windows) == 0 {
+		r.Memory.windows = nil
 		return
 	}
 	now, notes := r.o.Now, r.Memory.windows
@@ -31,14 +33,17 @@ func (r *run) findWindows() {
 	copied := false
 	for i := range r.p.Windows {
 		w, note := &r.p.Windows[i], notes[i]
-		unseen := note.schedule != w.Schedule
+		unseen := note.schedule != w.Schedule || note.name != w.Name
 		if unseen || !note.over && !now.Before(note.span.End) {
 			span, ok := w.Schedule.Next(now)
-			note = windowNote{schedule: w.Schedule, span: span, over: !ok}
+			note = windowNote{name: w.Name, schedule: w.Schedule, span: span, over: !ok}
+			if w.Lead == nil {
+				note.opened = r.Memory.opened(w.Name, span.Start)
+			}
 		}
 		if !note.over {
 			o := Opening{Name: w.Name, Span: note.span, Opens: note.opened, Ceiling: w.Max}
-			o.Floor, _ = r.floorOf(w, w.Headroom)
+			o.Floor, _, _ = r.floorOf(w, w.Headroom)
 			if note.opened.IsZero() {
 				o.Opens = r.opens(w, &o, unseen)
 			}
@@ -58,42 +63,9 @@ func (r *run) findWindows() {
 	r.Memory.windows = notes
 }
 
-// opens returns when a floor takes effect. With no note of the window, as after a failover or an edit, it may have
-// opened already, on a startup that has since shrunk. No startup was longer than the slowest pod's, so that settles it.
-func (r *run) opens(w *policy.Window, o *Opening, unseen bool) time.Time {
-	opens := o.Start.Add(-r.lead(w, o.Floor, r.startup()))
-	if unseen && r.o.Now.Before(opens) && r.p.Startup == nil && !r.o.NoPast {
-		if earliest := o.Start.Add(-r.lead(w, o.Floor, r.o.Target.SlowestStartup)); !r.o.Now.Before(earliest) {
-			return earliest
-		}
-	}
-	return opens
-}
-
-// lead is how early a window must open for its replicas to be serving at its start. The HPA's climb is
-// timed from the object's minimum, not from N, so that the lead does not shrink as the climb goes on.
-func (r *run) lead(w *policy.Window, floor int, startup time.Duration) time.Duration {
-	const margin = 5 * time.Second // for the calls, and the pods' creation
-	switch {
-	case w.Lead != nil:
-		return *w.Lead
-	case !w.HasFloor() && w.Headroom == 0:
-		return 0
-	}
-	spec := r.o.HPA
-	if w.Headroom > 0 && floor == 0 {
-		floor = whole.Up(float64(max(spec.Min, 1)) / (1 - w.Headroom))
-	}
-	lead := startup + r.p.Warmup + spec.ClimbTime(spec.Min, min(floor, spec.Max)) + margin
-	if spec.Min == 0 {
-		lead += r.o.Polling
-	}
-	return lead
-}
-
 // floorOf returns a window's whole floor. Where its expected load cannot be sized, that is at least N.
-func (r *run) floorOf(w *policy.Window, headroom float64) (int, Message) {
-	floor, reason := w.Min, Message{}
+func (r *run) floorOf(w *policy.Window, headroom float64) (floor int, reason Message, doubt bool) {
+	floor = w.Min
 	for _, e := range w.Expect {
 		s := &r.p.Signals[e.Signal]
 		quality, culprit := r.worst(e.Load, s.PerReplica)
@@ -102,11 +74,11 @@ func (r *run) floorOf(w *policy.Window, headroom float64) (int, Message) {
 				floor, reason = n, say(", for an expected %v of %v", s.Name, why)
 			}
 		}
-		if quality <= Default && r.n > floor {
+		if doubt = doubt || quality < Good; quality < Good && r.n > floor {
 			floor, reason = r.n, say(", holding the count because %v cannot be trusted", culprit.Name)
 		}
 	}
-	return floor, reason
+	return floor, reason, doubt
 }
 
 // openings calls visit for each window that has an opening now or later.
@@ -125,11 +97,15 @@ func (r *run) applyWindows() {
 	var ceilingReason, floorReason Message
 	r.openings(func(w *policy.Window, o *Opening) {
 		if w.Max != nil && !now.Before(o.Start) && *w.Max < r.ceiling.replicas {
-			r.ceiling, ceilingReason = bound{*w.Max, w.Name}, say("at most %v until %v", *w.Max, o.End)
+			r.ceiling, ceilingReason = bound{replicas: *w.Max, window: w.Name}, say("at most %v until %v", *w.Max, o.End)
 		}
 		if early := o.Opens.Sub(now); w.HasFloor() && (early <= 0 || early < w.Ramp) {
-			if floor, reason := r.floorNow(w, o, early); floor > r.floor.replicas {
-				r.floor, floorReason = bound{floor, w.Name}, reason
+			floor, reason, doubt := r.floorNow(w, o, early)
+			if floor > r.floor.replicas {
+				r.floor.replicas, r.floor.window, floorReason = floor, w.Name, reason
+			}
+			if r.floor.doubt = r.floor.doubt || doubt; !doubt {
+				r.sure = max(r.sure, floor)
 			}
 		}
 	})
@@ -149,14 +125,18 @@ func (r *run) applyWindows() {
 }
 
 // floorNow returns a floor that is open, or on its ramp with so long to go.
-func (r *run) floorNow(w *policy.Window, o *Opening, early time.Duration) (int, Message) {
-	floor, why := r.floorOf(w, max(w.Headroom, r.headroom))
+func (r *run) floorNow(w *policy.Window, o *Opening, early time.Duration) (int, Message, bool) {
+	floor, why, doubt := r.floorOf(w, max(w.Headroom, r.headroom))
 	switch {
 	case early > 0:
 		share := 1 - early.Seconds()/w.Ramp.Seconds()
-		return whole.Up(float64(floor) * share), say("%v of the way up to %v, which it reaches at %v%v", percent(share), floor, o.Opens, why)
+		reached := whole.Up(float64(floor) * share)
+		if doubt {
+			reached = max(reached, r.n)
+		}
+		return reached, say("%v of the way up to %v, which it reaches at %v%v", percent(share), floor, o.Opens, why), doubt
 	case r.o.Now.Before(o.Start):
-		return floor, say("at least %v, opened %v early to be serving at %v%v", floor, o.Start.Sub(o.Opens), o.Start, why)
+		return floor, say("at least %v, opened %v early to be serving at %v%v", floor, o.Start.Sub(o.Opens), o.Start, why), doubt
 	}
-	return floor, say("at least %v until %v%v", floor, o.End, why)
+	return floor, say("at least %v until %v%v", floor, o.End, why), doubt
 }

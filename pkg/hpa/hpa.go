@@ -171,7 +171,7 @@ func (s Spec) ClimbTime(from, to int) time.Duration {
 	for n := max(from, 1); total < longest; {
 		next, wait := max(2*n, 4), sync
 		if s.Behavior != nil {
-			next, wait = s.Behavior.Up.climb(n)
+			next, wait = s.Behavior.Up.pace(n, Policy.up)
 			wait = max(sync, (wait + sync - 1).Truncate(sync))
 		}
 		if next >= to || next <= n {
@@ -182,13 +182,28 @@ func (s Spec) ClimbTime(from, to int) time.Duration {
 	return min(total, longest)
 }
 
-// climb returns the step up from n by the policy that sets the pace, and the wait for the next step.
-func (r Rules) climb(n int) (next int, wait time.Duration) {
+// FallTime returns the longest that the HPA takes to go from one count to a lower one, from the
+// moment that the metric asks for it. It gives up at an hour, or a hundred steps.
+func (s Spec) FallTime(from, to int) time.Duration {
+	const longest = time.Hour
+	total := s.SyncPeriod() + s.ScaleDownWindow()
+	for steps := 0; s.Behavior != nil && steps < 100 && total < longest; steps++ {
+		next, wait := s.Behavior.Down.pace(from, Policy.down)
+		if next <= max(to, 1) || next >= from {
+			break
+		}
+		from, total = next, total+max(wait, s.SyncPeriod())
+	}
+	return min(total, longest)
+}
+
+// pace returns the step from n by the policy that sets the pace, and the wait for the next step.
+func (r Rules) pace(n int, step func(Policy, int) int) (next int, wait time.Duration) {
 	next = n
 	for i, p := range r.Policies {
-		faster := float64(p.up(n)-n)*wait.Seconds() > float64(next-n)*p.Period.Seconds()
+		faster := math.Abs(float64(step(p, n)-n))*wait.Seconds() > math.Abs(float64(next-n))*p.Period.Seconds()
 		if r.Select != SelectDisabled && (i == 0 || faster == (r.Select == SelectMax)) {
-			next, wait = p.up(n), p.Period
+			next, wait = step(p, n), p.Period
 		}
 	}
 	return next, wait

@@ -76,7 +76,7 @@ func (d *draft) try(ctx context.Context, p *Preview, c *config.Config, now time.
 		return err
 	}
 	t := triggers[0]
-	p.YAML, p.Traps, p.Openings = text, lint.Traps(t, now), openings(t, c.Server.HPASyncPeriod, now)
+	p.YAML, p.Traps, p.Openings = text, lint.Traps(t, now), openings(t, &c.Server, now)
 
 	whatIf, at := d.trial(t.Policy, now)
 	if err := ctx.Err(); err != nil || len(d.problems) > 0 {
@@ -117,9 +117,10 @@ func (d *draft) trial(p *policy.Policy, now time.Time) (w explain.WhatIf, at tim
 }
 
 // openings returns the next of each window and, where those are few, the earliest after them. Each has the lead that a decision gives it.
-func openings(t *manifest.Trigger, sync time.Duration, now time.Time) []decide.Opening {
+func openings(t *manifest.Trigger, cluster *config.Server, now time.Time) []decide.Opening {
 	o := t.Observe(now)
-	o.NoPast, o.HPA.Sync, o.Readings = true, sync, decide.Constants(t.Policy)
+	o.NoPast, o.Readings = true, decide.Constants(t.Policy)
+	cluster.Complete(&o.HPA)
 	shown := decide.Decide(t.Policy, o).Windows
 	room := max(0, openingsShown-len(shown))
 

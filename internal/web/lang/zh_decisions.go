@@ -3,6 +3,12 @@ package lang
 // zhDecisions has every format of package decide. A test keeps the two in step.
 var zhDecisions = map[string]string{
 	// Signals
+	"; but %v is on its last good reading, which never scales down":                                                       "；但 %v 沿用的是上一次的有效读数，它不会触发缩容",
+	"; %v stay, since the load is noisy and lately needed that many":                                                      "；负载有波动，最近需要过 %v 个，因此保留",
+	", and %v that have become unready count for %v":                                                                      "，另有 %v 个变为未就绪的 Pod 计作 %v",
+	"headroom has watched the signals for only %v of the %v that scaleDown waits":                                         "headroom 只观察了信号 %v，而 scaleDown 需要等待 %v",
+	"only the leader scales down, except for a ceiling":                                                                   "除上限外，只有 leader 才会缩容",
+	"this replica of headroom cannot reach a leader; if this lasts, check the Lease and the network between the replicas": "这个 headroom 副本连不上 leader；如果持续出现，请检查 Lease 和副本之间的网络",
 	"no load":                                                     "没有负载",
 	"%v at %v a replica":                                          "负载 %v，每副本承载 %v",
 	"%v at %v a replica, with %v headroom":                        "负载 %v，每副本承载 %v，预留 %v 余量",
@@ -23,6 +29,8 @@ var zhDecisions = map[string]string{
 	"%v %v (its last good reading stands)":                                                                            "%v %v（沿用上一次的有效读数）",
 
 	// Levels
+	", but %v of the replicas last asked for have not started":                                          "，但上次扩出的副本中还有 %v 个尚未启动",
+	"%v is %v with %v, and was %v with %v: more replicas do not help, so look for the cause downstream": "%[1]v 在 %[3]v时为 %[2]v，在 %[5]v 个时为 %[4]v：扩容没有效果，请排查下游",
 	"%v is above %v":          "%v 高于 %v",
 	"%v is not above %v":      "%v 未超过 %v",
 	"%v is below %v":          "%v 低于 %v",
@@ -36,6 +44,10 @@ var zhDecisions = map[string]string{
 	"; the guard keeps what it added, and gives a step back in %v": "；兜底信号暂时保留已增加的副本，%v 后退回一步",
 
 	// Backlogs
+	"; %v stay, since the consumers lately stalled and were scaled back up":                                         "；消费者最近停顿过并被重新扩容，因此保留 %v 个",
+	"%v will not have drained when window %v limits the count to %v at %v; shorten drainWithin, or move the window": "%[1]v 来不及在窗口 %[2]v 于 %[4]v 把副本数限制为 %[3]v 之前清空；请缩短 drainWithin，或调整窗口",
+	"%v of its pods are not starting":                                                  "有 %v 个 Pod 无法启动",
+	"its scale-up is disabled":                                                         "扩容已被禁用",
 	"%v/s arriving plus %v waiting within %v is %v/s, at %v/s a replica":               "每秒流入 %v，积压 %v，要在 %v 内清空需每秒处理 %v，每副本每秒处理 %v",
 	", and more to make up for a startup of %v":                                        "，并为 %v 的启动时间多加副本",
 	"; %v stay until the drain is done":                                                "；保留 %v 个直到积压清空",
@@ -52,6 +64,11 @@ var zhDecisions = map[string]string{
 	"rounding down to whole replicas is the cause, since %v allows %v/s: have the consumers obey the permitted rate and set rateLimited, or %v": "原因是副本数向下取整，%v 其实允许每秒 %v：请让消费者遵守许可速率并设置 rateLimited，否则 %v",
 
 	// Windows
+	"window %v needs %v at %v, but the object is paused at %v; remove the pause annotation":                            "窗口 %v 需要 %v（%v 开始），但对象已暂停在 %v 个；请去掉暂停注解",
+	"window %v needs %v at %v, but scale-up is paused; remove the annotation paused-scale-out":                         "窗口 %v 需要 %v（%v 开始），但扩容已暂停；请去掉注解 paused-scale-out",
+	"window %v needs %v at %v, but scale-up is disabled; remove behavior.scaleUp.selectPolicy":                         "窗口 %v 需要 %v（%v 开始），但扩容已被禁用；请去掉 behavior.scaleUp.selectPolicy",
+	"window %v may be late: no pod has shown how long a start takes, so its lead allows nothing for that; set startup": "窗口 %v 可能来不及：还没有 Pod 能说明启动需要多久，提前量未计入这段时间；请设置 startup",
+	"window %v needs %v at %v, and only %v are ready or on time; see why the other pods are late":                      "窗口 %v 需要 %v（%v 开始），但只有 %v 个已就绪或能按时就绪；请排查其余 Pod 为何迟到",
 	"at most %v until %v":                                                                  "至多 %v 个，直到 %v",
 	"at least %v until %v%v":                                                               "至少 %v 个，直到 %v%v",
 	"at least %v, opened %v early to be serving at %v%v":                                   "至少 %v 个，提前 %v 开启，以便在 %v 就绪%v",
@@ -63,16 +80,21 @@ var zhDecisions = map[string]string{
 	"window %v asks for %v, but budget %v allows %v; raise the budget, or lower the floor": "窗口 %v 要求 %v，但预算 %v 只允许 %v 个；请提高预算或降低下限",
 
 	// Budgets
+	"; but %v has no current reading, so there is no scale-down":                                                                  "；但 %v 没有最新读数，暂不缩容",
+	"; but the figures are noisy, and lately allowed only %v":                                                                     "；但数值有波动，最近只允许过 %v 个",
+	"%v is unusable and has no earlier value, so there is no scale-up":                                                            "%v 不可用，也没有此前的值可沿用，暂不扩容",
+	"; it keeps %v, since only current and steady figures can lower a count":                                                      "；保留 %v 个，因为只有最新且稳定的数值才能触发缩容",
+	"shared: only a leader that can see the cluster grants more":                                                                  "共享预算：只有能看到集群状态的 leader 才会追加份额",
+	"; its scale-up is disabled":                                                                                                  "；它的扩容已被禁用",
+	"this object overdraws its %v share of %v by %v; lower its minReplicaCount or its cost, or have the platform raise the share": "此对象超出了它在 %[2]v 中 %[1]v 的份额，超出 %[3]v；请调低 minReplicaCount 或开销，或请平台提高份额",
+	"%v accesses/s":                  "每秒 %v 次访问",
+	"%v connections":                 "%v 个连接",
 	"room for %v: %v":                "可容纳 %v 个：%v",
 	"the downstream is not hot":      "下游没有过热",
 	"%v connections at %v a replica": "共 %v 个连接，每副本 %v 个",
 	"%v accesses/s at %v an event allow %v events/s, at %v/s a replica":                             "每秒 %v 次访问，每个事件 %v 次，即每秒 %v 个事件；每副本每秒处理 %v",
 	", with %v surge or terminating pods holding theirs":                                            "，另有 %v 个超额或终止中的 Pod 仍占用连接",
-	"; but a default never scales down":                                                             "；但默认值不会触发缩容",
 	"the downstream is hot (%v is above %v), so there is no scale-up":                               "下游过热（%v 高于 %v），暂不扩容",
-	"%v is unusable and there is no earlier ceiling, so there is no scale-up":                       "%v 不可用，也没有此前的上限可沿用，暂不扩容",
-	"%v is unusable, so the last ceiling stands":                                                    "%v 不可用，沿用上一次的上限",
-	"what a replica costs is not known, so there is no scale-up":                                    "单个副本的开销未知，暂不扩容",
 	"shared: it asks for %v and its part is %v":                                                     "共享预算：申请 %v，分得 %v 个",
 	", which is %v events/s at a cost of %v each":                                                   "，即每秒 %v 个事件，每个事件 %v 次访问",
 	"; headroom has just taken over, and waits for the HPAs to settle":                              "；headroom 刚刚接管，正在等待 HPA 稳定",
@@ -81,9 +103,20 @@ var zhDecisions = map[string]string{
 	"even one replica overdraws %v; raise the budget, or have the consumer obey the permitted rate": "即使只有一个副本也会超出 %v；请提高预算，或让消费者遵守许可速率",
 	"the members' minimums overdraw %v; lower a minReplicaCount, or raise the budget":               "各成员的最小副本数之和超出了 %v；请调低某个 minReplicaCount 或提高预算",
 
+	// Pods
+	"only %v of the %v pods that had started are ready, so signals do not scale down; look for overload or a crash loop": "已启动过的 %[2]v 个 Pod 中只有 %[1]v 个就绪，信号不触发缩容；请排查过载或反复崩溃",
+	"signals do not scale down while over a quarter of the pods are unready, nor just after":                             "超过四分之一的 Pod 未就绪期间及其后不久，信号不触发缩容",
+	"%v of the %v cannot be scheduled; add nodes, or lower the pods' requests":                                           "%[2]v中有 %[1]v 个无法调度；请增加节点，或调低 Pod 的 requests",
+	"%v of the %v have not started; see the pods' events, and the namespace's ResourceQuota":                             "%[2]v中有 %[1]v 个没有启动；请查看 Pod 的事件和命名空间的 ResourceQuota",
+	"the rollout has created no pod for %v, and signals do not scale down until it ends; finish it, or roll it back":     "发布已有 %v 没有创建 Pod，结束之前信号不触发缩容；请完成发布或回滚",
+
 	// The object's bounds, and the HPA
-	"the ScaledObject keeps at least %v": "ScaledObject 至少保留 %v 个",
-	"the ScaledObject allows at most %v": "ScaledObject 至多允许 %v 个",
+	"the annotation paused-replicas sets the count":                  "副本数由注解 paused-replicas 决定",
+	"the annotation paused-scale-out stops a scale-up":               "注解 paused-scale-out 阻止了扩容",
+	"the annotation paused-scale-in stops a scale-down":              "注解 paused-scale-in 阻止了缩容",
+	"the object is not active, so KEDA takes it to idleReplicaCount": "对象不活跃，KEDA 会把它缩到 idleReplicaCount",
+	"the ScaledObject keeps at least %v":                             "ScaledObject 至少保留 %v 个",
+	"the ScaledObject allows at most %v":                             "ScaledObject 至多允许 %v 个",
 	"the floor in window %v is out of reach: the HPA ignores a move from %v to %v, and a larger one would break a ceiling; %v": "窗口 %v 的下限无法达到：HPA 会忽略从 %v 到 %v 的变化，而更大的变化会突破上限；%v",
 	"the grant of %v is out of reach: the HPA ignores a move from %v, and a larger one would break the budget; %v":             "分得的 %v无法达到：HPA 会忽略从 %v 起的小幅变化，而更大的变化会超出预算；%v",
 }

@@ -16,6 +16,7 @@ var zhPage = map[string]string{
 	"Pages": "分页", "%v–%v of %v": "第 %v–%v 条，共 %v 条", "Previous": "上一页", "Next": "下一页", "and %v more": "还有 %v 个",
 
 	// States
+	"Pods not ready": "Pod 未就绪", "Window at risk": "窗口有风险", "Rollout stalled": "发布停滞", "No leader": "没有 leader",
 	"Steady": "稳定", "Scaling up": "扩容中", "Scaling down": "缩容中", "Warming up": "预热中", "Paused": "已暂停", "shadow": "影子",
 	"Broken policy": "策略有误", "No target": "目标不可用", "No readings": "没有读数", "Bad reading": "读数异常", "Warning": "警告",
 	"Cannot catch up": "消费追不上", "Queue stuck": "队列卡住", "Slow drain": "清空偏慢", "Bottleneck": "瓶颈在别处",

@@ -205,3 +205,12 @@ func TestForecastStopsAndResumesWithTheScaler(t *testing.T) {
 		}
 	}
 }
+
+func TestForecastHoldsTheCountWhileItsHistoryIsRefused(t *testing.T) {
+	f := newLunchFleet(t)
+	f.replicas, f.refuse = 57, true
+	s := f.start("cart")
+	if statuses, _ := f.pass(s, 2*time.Hour); statuses[0].Decision.Desired != 57 || statuses[0].Decision.BoundBy != "hold" {
+		t.Errorf("got %v", statuses[0].Proto())
+	}
+}

@@ -18,6 +18,7 @@ import (
 	rpc "google.golang.org/grpc/status"
 
 	"github.com/headroom/headroom/internal/config"
+	"github.com/headroom/headroom/internal/leader"
 	"github.com/headroom/headroom/internal/manifest"
 )
 
@@ -27,11 +28,13 @@ type world struct {
 	*Scaler
 	keda *kedaService
 	skew atomic.Int64 // of the Scaler's clock
+	role atomic.Int64 // a leader.Role
 
 	state    sync.Mutex
 	replicas map[string]int // by object name
 	load     float64        // the answer to every query, but one that starts with "hang" gets none
 	down     bool
+	delay    time.Duration // of every answer
 	queries  []time.Time
 }
 
@@ -39,6 +42,7 @@ func inWorld(t *testing.T, platform string, withCluster bool, test func(*world))
 	synctest.Test(t, func(t *testing.T) {
 		w := &world{T: t, replicas: map[string]int{}}
 		options := Options{Config: w.parse(platform), Now: func() time.Time { return time.Now().Add(time.Duration(w.skew.Load())) }}
+		options.Role = func() leader.Role { return leader.Role(w.role.Load()) }
 		if withCluster {
 			options.Cluster = w
 		}
@@ -70,15 +74,26 @@ func (w *world) RoundTrip(r *http.Request) (*http.Response, error) {
 	query := r.FormValue("query")
 	var value float64
 	var down bool
-	w.with(func() { w.queries, value, down = append(w.queries, time.Now()), w.load, w.down })
+	var delay time.Duration
+	w.with(func() { w.queries, value, down, delay = append(w.queries, time.Now()), w.load, w.down, w.delay })
+	select {
+	case <-time.After(delay):
+	case <-r.Context().Done():
+	}
 	switch {
 	case strings.HasPrefix(query, "hang"):
 		<-r.Context().Done()
 		return nil, r.Context().Err()
+	case strings.HasPrefix(query, "poison") && !down:
+		value = 0
 	case down:
 		return nil, errors.New("connection refused")
 	}
 	reply := httptest.NewRecorder()
+	if strings.HasSuffix(r.URL.Path, "query_range") {
+		fmt.Fprint(reply, `{"status":"success","data":{"resultType":"matrix","result":[]}}`)
+		return reply.Result(), nil
+	}
 	fmt.Fprintf(reply, `{"status":"success","data":{"resultType":"vector","result":[{"metric":{"namespace":"shop"},"value":[1,"%v"]}]}}`, value)
 	return reply.Result(), nil
 }
@@ -92,6 +107,10 @@ func (w *world) Workload(o *manifest.ScaledObject) (workload manifest.Workload, 
 	})
 	return workload, err
 }
+
+func (w *world) become(role leader.Role) { w.role.Store(int64(role)) }
+
+func (w *world) scaleTo(name string, replicas int) { w.with(func() { w.replicas[name] = replicas }) }
 
 func (w *world) set(load float64) { w.with(func() { w.load = load }) }
 

@@ -140,3 +140,35 @@ func TestADeletedObjectLeavesNothingBehind(t *testing.T) {
 		}
 	})
 }
+
+func TestAQueryThatTenantsShareWaitsForNoneOfThem(t *testing.T) {
+	inWorld(t, "", true, func(w *world) {
+		for tenant := range 6 {
+			w.deployMany(fmt.Sprint("greedy-", tenant), 1000, numbered(fmt.Sprint("hang_", tenant, "_")))
+		}
+		w.deploy("greedy-0/first", 1, total("q"))
+		r := w.deploy("app", 1, total("q"))
+		w.pass(time.Minute, r)
+		for load := 1.0; load <= 5; load++ {
+			w.set(1000 * load)
+			w.pass(16*time.Second, r)
+			w.expect(r, 10*load)
+		}
+	})
+}
+
+func TestOneTenantsSlowHistoriesDelayNoOtherForecast(t *testing.T) {
+	forecasted := func(query string) string {
+		return "signals: [{name: qps, total: " + query + ", perReplica: 100, forecast: true}]"
+	}
+	inWorld(t, "", true, func(w *world) {
+		for i := range 300 {
+			w.deploy(fmt.Sprintf("greedy-%d/slow-%d", i%30, i), 1, forecasted(fmt.Sprint("hang", i)))
+		}
+		w.pass(2*time.Minute, w.deploy("greedy-0/first", 1, forecasted("q")))
+		w.set(100)
+		r := w.deploy("app", 9, forecasted("q"))
+		w.pass(16*time.Second, r)
+		w.expect(r, 1) // it would hold at 9 until its history had been read
+	})
+}

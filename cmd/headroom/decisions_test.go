@@ -37,6 +37,8 @@ type caseObject struct {
 	Metadata     map[string]string
 	Min, Max     *int
 	Behavior     map[string]any
+	Annotations  map[string]string
+	Spec         map[string]any // more keys
 }
 
 func TestDecisions(t *testing.T) {
@@ -119,14 +121,13 @@ func (o caseObject) json() string {
 		metadata["policy"] = o.Policy
 	}
 	type object = map[string]any
-	data, _ := json.Marshal(object{
-		"kind": "ScaledObject", "metadata": object{"namespace": "shop", "name": o.Name},
-		"spec": object{
-			"scaleTargetRef": object{"name": o.Name}, "minReplicaCount": cmp.Or(o.Min, new(1)), "maxReplicaCount": cmp.Or(o.Max, new(1000)),
-			"advanced": object{"horizontalPodAutoscalerConfig": object{"behavior": o.Behavior}},
-			"triggers": []object{{"type": "external", "metadata": metadata}},
-		},
-	})
+	spec := object{
+		"scaleTargetRef": object{"name": o.Name}, "minReplicaCount": cmp.Or(o.Min, new(1)), "maxReplicaCount": cmp.Or(o.Max, new(1000)),
+		"advanced": object{"horizontalPodAutoscalerConfig": object{"behavior": o.Behavior}},
+		"triggers": []object{{"type": "external", "metadata": metadata}},
+	}
+	maps.Copy(spec, o.Spec)
+	data, _ := json.Marshal(object{"kind": "ScaledObject", "metadata": object{"namespace": "shop", "name": o.Name, "annotations": o.Annotations}, "spec": spec})
 	return string(data)
 }
 

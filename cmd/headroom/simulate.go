@@ -59,7 +59,7 @@ func simulateCommand() *cobra.Command {
 	flags.StringVar(&f.Average, "average", "", "the `time` that a reading is the mean of (default 1m)")
 	flags.StringVar(&f.Delay, "delay", "", "the `age` of a reading (default 30s)")
 	flags.StringVar(&f.ScaleDownWindow, "scale-down-window", "", "the HPA's `window` (default the object's, or 5m)")
-	flags.StringVar(&f.Tolerance, "tolerance", "", "the `share` of change that the HPA ignores (default the object's, or 10%)")
+	flags.StringVar(&f.Tolerance, "tolerance", "", "the `share` of change that the HPA ignores (default the object's, or --hpa-tolerance)")
 	flags.StringVar(&f.SpikeUsage, "spike-usage", "", "the `amount` that a starting pod adds to its podUsage")
 	flags.StringVar(&f.SpikeFor, "spike-for", "", "the `time` that this lasts once it is ready (default 1m)")
 	f.loader = config.NewLoader(flags, false)
@@ -94,7 +94,10 @@ func (f *simulateFlags) run(cmd *cobra.Command, _ []string) error {
 	}
 
 	meter := newMeter(cmd.ErrOrStderr())
-	plan, err := f.Plan(cmd.Context(), rehearse.Setting{Triggers: triggers, Sources: c.Sources, Zone: zone, From: from, Now: time.Now(), Progress: meter.track("reading history")})
+	plan, err := f.Plan(cmd.Context(), rehearse.Setting{
+		Triggers: triggers, Sources: c.Sources, Zone: zone, From: from, Now: time.Now(),
+		HPATolerance: &c.Server.HPATolerance, Progress: meter.track("reading history"),
+	})
 	var result *sim.Comparison
 	if err == nil {
 		result, err = plan.Compare(cmd.Context(), sim.Options{Goal: plan.Goal, Ablate: f.ablate, Progress: meter.track("simulating")})

@@ -54,7 +54,7 @@ func headline(d *pb.Decision) string {
 	case "":
 		return "no decision, so the count holds"
 	case "hold":
-		return count + ", holding because a reading cannot be trusted"
+		return count + ", holding because a scale-down might be wrong"
 	case "idle":
 		return count + ", since nothing asks for one"
 	case "paused":
@@ -142,10 +142,12 @@ func toldToKEDA(d *pb.Decision) string {
 		return "gets an error, so the HPA holds and a fallback, if there is one, takes over"
 	case !d.GetActive() && desired > 0 && d.GetMinReplicas() == 0:
 		return "is told that the object is not active, so it stays at zero or goes there"
+	case !d.GetActive() && d.GetBoundBy() == "idle" && value > float64(desired):
+		return phrase.Sprintf("is told %v until its cooldownPeriod is over", value)
 	case value != float64(desired):
 		return phrase.Sprintf("is told %v, to get through the HPA's tolerance; the HPA makes that %v", fmt.Sprintf("%.10g", value), landing)
 	case landing != desired:
-		return phrase.Sprintf("is told %v, which is within the HPA's tolerance, so the count stays at %v", desired, landing)
+		return phrase.Sprintf("is told %v, but the HPA's tolerance or behavior keeps the count at %v", desired, landing)
 	}
 	return ""
 }

@@ -63,7 +63,6 @@ func TestAnotherScalersMetadataIsNotKept(t *testing.T) {
 
 func TestPodsAreFoundByOwnerAndTeachTheStartup(t *testing.T) {
 	o := owners{owned: map[string][]identified{}}
-	created := time.Date(2026, 6, 15, 4, 0, 0, 0, time.UTC)
 	o.replace(nil, &target{identity: identity{Name: "d", uid: "d", owner: "operator"}})
 	o.replace(nil, &identity{Name: "rs", uid: "rs", owner: "d"})
 	add := func(name string, took time.Duration, edit func(*corev1.Pod)) *corev1.Pod {

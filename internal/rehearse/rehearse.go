@@ -36,12 +36,13 @@ type Flags struct {
 
 // A Setting is what a rehearsal needs beside its flags.
 type Setting struct {
-	Triggers []*manifest.Trigger
-	Sources  source.Clients
-	Zone     *time.Location // of times in files that name none, and of the results
-	From     time.Time      // may be zero
-	Now      time.Time
-	Progress func(share float64) // told of each share of the history as it is read
+	Triggers     []*manifest.Trigger
+	Sources      source.Clients
+	Zone         *time.Location // of times in files that name none, and of the results
+	From         time.Time      // may be zero
+	Now          time.Time
+	HPATolerance *float64            // the controller manager's, if it is known
+	Progress     func(share float64) // told of each share of the history as it is read
 }
 
 // A Plan is a simulation, and the goal to tune for, if there is one.
@@ -162,6 +163,8 @@ func (p *planner) readHPA(f *Flags) {
 		}
 		if hasTolerance {
 			spec.Behavior.Up.Tolerance, spec.Behavior.Down.Tolerance = tolerance, tolerance
+		} else {
+			spec.Tolerance = p.HPATolerance
 		}
 	}
 }

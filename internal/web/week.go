@@ -66,7 +66,7 @@ func (w *week) add(triggers []*status.Status) {
 			}
 			needs[string(open)] = need
 			for i, b := range bookings {
-				b.short = b.short || open[i] > 0 && need < b.Next.Floor && !b.Object.Paused()
+				b.short = b.short || open[i] > 0 && need < b.Next.Floor
 			}
 		}
 		w.changes[minute] += need - last
@@ -131,7 +131,7 @@ func needWith(s *status.Status, bookings []*booking, open []byte) int {
 		return wanted(s)
 	}
 	p, o := *s.Policy, s.Observation
-	p.Windows, o.NoPast, o.Resumed = nil, true, false
+	p.Windows, o.NoPast, o.Resumed, o.Standby = nil, true, false, false
 	for i, b := range bookings {
 		if b.Status == s && open[i] > 0 {
 			w := *b.window

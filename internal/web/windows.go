@@ -109,7 +109,7 @@ func (p *Page) rehearse(b *booking, now time.Time) (warnings []decide.Warning) {
 	}
 	for _, s := range rehearsed {
 		for _, w := range s.Decision.Warnings {
-			if s.Index == b.Index && slices.Contains([]decide.WarningKind{decide.FloorHeldBack, decide.Conflict, decide.OutOfReach}, w.Kind) {
+			if s.Index == b.Index && slices.Contains([]decide.WarningKind{decide.FloorHeldBack, decide.FloorAtRisk, decide.Conflict, decide.OutOfReach}, w.Kind) {
 				warnings = append(warnings, w)
 			}
 		}

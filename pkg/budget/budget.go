@@ -161,7 +161,8 @@ func entitle(limit Amount, members []*member) (spare Amount, overdrawn bool) {
 
 		again = false
 		for _, m := range members {
-			if m.count > max(m.Current, m.Min) && m.count < m.NearestUp && !m.Fixed {
+			// In a rollout the HPA comes to rest at the pods that run, surge included, which is no move.
+			if m.count > max(m.Current, m.Min) && m.count < m.NearestUp && m.count != m.Need.Rest && !m.Fixed {
 				m.most, again = m.Current, true
 			}
 		}

@@ -87,6 +87,7 @@ func (r *run) backlog(s *policy.Signal, m *signalMemory) proposal {
 type stall struct {
 	length time.Duration
 	seen   time.Time
+	rate   float64 // that the replicas could complete then
 }
 
 // rideOutStall returns the replicas that would catch up after a stall with no scale-up, or 0 if there has been none.
@@ -96,15 +97,17 @@ type stall struct {
 func (r *run) rideOutStall(m *stall, q queue, within float64, need int) int {
 	const (
 		shortest, longest = time.Minute, 2 * time.Minute
-		burst             = 5 * time.Minute // of arrivals waiting, which no stall explains
+		explains          = 5 * time.Minute // of arrivals waiting, at the most
+		readingsLag       = 2 * time.Minute
 		undoneWithin      = time.Hour
 		rememberFor       = 24 * time.Hour
 	)
+	stalled := need > r.n && q.rateOf(r.n) >= q.arriving && q.waiting <= q.arriving*explains.Seconds()
 	switch shrunk := r.Memory.shrunk; {
-	case q.waiting > q.arriving*burst.Seconds():
+	case stalled && r.within(shrunk, undoneWithin) && m.seen.Before(shrunk):
+		*m = stall{min(max(2*m.length, shortest), longest), r.o.Now, q.rateOf(r.n)}
+	case r.within(m.seen, readingsLag) && m.rate > 0 && q.arriving > 1.2*m.rate: // it was a burst, whose arrivals were read late
 		*m = stall{}
-	case need > r.n && q.rateOf(r.n) >= q.arriving && r.within(shrunk, undoneWithin) && m.seen.Before(shrunk):
-		*m = stall{min(max(2*m.length, shortest), longest), r.o.Now}
 	case !r.within(m.seen, rememberFor):
 		*m = stall{}
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -31,6 +32,7 @@ type app struct {
 	lastSeen        int // if set, headroom has lost the cluster, and this is the count that it has on record
 	scaled          time.Time
 	last            decide.Decision
+	adjust          func(*decide.Observation) // if set, has the last word on each observation
 }
 
 func newApp(t testing.TB, platform, name, text string, replicas int, spec hpa.Spec) *app {
@@ -56,6 +58,44 @@ func (a *app) set(name string, value float64) {
 
 func (a *app) spoil(name string) { a.readings[a.input(name).Index] = decide.Reading{Fault: "failed"} }
 
+// keep is a refresh that fails while the last good reading is still recent.
+func (a *app) keep(name string) { a.readings[a.input(name).Index].Quality = decide.Kept }
+
+// failOver hands the memory to a successor, as it was saved at a time.
+func (a *app) failOver(t testing.TB, saved time.Time) {
+	t.Helper()
+	memory, err := decide.RestoreMemory(a.last.Memory.Save(), saved)
+	if err != nil {
+		t.Fatal(err)
+	}
+	a.last.Memory = memory
+}
+
+// pods gives the app as many pods as it has replicas: long ready, unless edit changes them.
+func (a *app) pods(edit func(i int, p *decide.Pod, now time.Time)) {
+	a.adjust = func(o *decide.Observation) {
+		o.Target.PodsKnown = true
+		for i := range a.replicas {
+			long := noon.Add(-time.Hour)
+			p := decide.Pod{Name: fmt.Sprint("pod-", i), Created: long, Started: long, Ready: true, WasReady: true}
+			edit(i, &p, o.Now)
+			o.Target.Pods = append(o.Target.Pods, p)
+		}
+	}
+}
+
+// says returns the last decision's reasons and warnings.
+func (a *app) says() string {
+	var text strings.Builder
+	for _, s := range a.last.Steps {
+		fmt.Fprintln(&text, s.Reason)
+	}
+	for _, w := range a.last.Warnings {
+		fmt.Fprintln(&text, w)
+	}
+	return text.String()
+}
+
 func (a *app) restartScaler() { a.last.Memory, a.resumed = decide.Memory{}, true }
 
 func (a *app) observe(now time.Time) decide.Observation {
@@ -66,7 +106,11 @@ func (a *app) observe(now time.Time) decide.Observation {
 	for range a.terminating {
 		target.Pods = append(target.Pods, decide.Pod{Terminating: true})
 	}
-	return decide.Observation{Now: now, Readings: a.readings, Target: target, HPA: a.hpa.Spec, Memory: a.last.Memory, Resumed: a.resumed}
+	o := decide.Observation{Now: now, Readings: a.readings, Target: target, HPA: a.hpa.Spec, Memory: a.last.Memory, Resumed: a.resumed}
+	if a.adjust != nil {
+		a.adjust(&o)
+	}
+	return o
 }
 
 // obey is one sync of the HPA on the last decision.

@@ -2,6 +2,7 @@ package decide_test
 
 import (
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -27,6 +28,14 @@ func (l *timeline) expect(d time.Duration, want ...int) {
 	l.now, counts = l.run(l.now, d)
 	if got := slices.Compact(counts); !slices.Equal(got, want) {
 		l.Fatalf("by %v the counts were %v, want %v (%s)", l.now.Sub(noon), got, want, l.last.BoundBy)
+	}
+}
+
+// wantSaid checks the last decision's reasons and warnings for a phrase, or with a leading ! for its absence.
+func (l *timeline) wantSaid(phrase string) {
+	l.Helper()
+	if phrase, absent := strings.CutPrefix(phrase, "!"); strings.Contains(l.says(), phrase) == absent {
+		l.Errorf("%q is there: %v, in:\n%s", phrase, absent, l.says())
 	}
 }
 
@@ -119,7 +128,7 @@ func TestAHotDownstreamDoesNotShrinkARollout(t *testing.T) {
 	}
 }
 
-func TestABudgetKeepsItsLastCeilingWhileItCannotBeRead(t *testing.T) {
+func TestABudgetKeepsItsLastCapacityWhileItCannotBeRead(t *testing.T) {
 	l := play(t, "{signals: [{name: qps, total: 400, perReplica: 100}], budgets: [{name: db, capacity: 2400, accesses: 3}]}", 4)
 	l.expect(time.Minute, 4)
 	l.spoil("db.capacity")

@@ -35,7 +35,7 @@ var zhPage = map[string]string{
 	"It may have been deleted, or it may have no headroom trigger.": "它可能已被删除，或者没有 headroom 触发器。",
 	"%v to %v replicas": "%v 到 %v 个副本", "Decision": "决策", "Bound by": "取决于", "sets the count": "决定副本数",
 	"There is no decision, so the count holds.":    "无法做出决策，副本数保持不变。",
-	"Holding, because a reading cannot be trusted": "读数不可信，保持不变",
+	"Holding, because a scale-down might be wrong": "缩容可能有误，保持不变",
 	"Nothing asks for a replica":                   "当前不需要副本", "An annotation has paused it": "已通过注解暂停",
 	"window %v has started with a floor of %v, and only %v are ready":                   "窗口 %v 已开始，下限为 %v，但只有 %v 个副本就绪",
 	"This is a shadow trigger: it changes nothing.":                                     "这是影子触发器，不会改变副本数。",

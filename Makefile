@@ -4,7 +4,7 @@ tool = $(firstword $(wildcard $(CONDA)/$(1)) $(1))
 MODULES := . e2e examples/worker
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo unknown)
 
-.PHONY: demo build test race lint generate fuzz dist e2e bench cluster
+.PHONY: demo build test race simulation mutants lint generate fuzz dist e2e bench cluster
 
 demo:
 	@go run ./cmd/headroom demo
@@ -16,7 +16,16 @@ test:
 	go test ./...
 
 race:
-	go test -race ./...
+	go test -race -short ./...
+
+# The whole-system simulation of docs/safety.md. FLAGS='-steps -events=100' makes a failure say more.
+SEED ?= 1
+SEEDS ?= 400
+simulation:
+	scripts/simulate.sh $(SEED) $(SEEDS) $(FLAGS)
+
+mutants:
+	go test ./internal/systemtest -count=1 -timeout 1h -v -run Mutant -mutants -seeds $(SEEDS)
 
 lint:
 	for module in $(MODULES); do (cd $$module && go vet ./... && $(call tool,golangci-lint) run) || exit; done

@@ -1,0 +1,72 @@
+package systemtest
+
+import (
+	"encoding/json"
+	"flag"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+)
+
+var withMutants = flag.Bool("mutants", false, "check that the simulation finds each fault whose fix is taken out")
+
+// A mutant is headroom with one safeguard taken out.
+var mutants = []struct{ name, rule, file, old, new string }{
+	{"a kept reading scales down", "S1", "pkg/decide/signal.go", "case quality == Kept:", "case false:"},
+	{"a remembered capacity or cost scales down", "S1", "pkg/decide/cost.go", "t.doubted = cmp.Or(t.doubted, in)", ""},
+	{"a budget forgets its figures", "S4", "pkg/decide/cost.go", "m.figures = inputs.now", ""},
+	{"a permitted rate outlasts a takeover", "S1", "pkg/decide/memory.go", "figures[j].old = true", "_ = j"},
+	{"a failed range query drops the forecast's hold", "S1", "internal/source/history.go", "r.Learning = now", "r.Learning = fault == nil && now"},
+	{"memory goes by a trigger's position", "S1", "scaler/records.go", "pairs := slices.Repeat([]int{-1}, len(triggers))",
+		"pairs := slices.Repeat([]int{-1}, len(triggers))\nfor i := range min(len(earlier), len(pairs)) { pairs[i] = i }"},
+	{"an error sets off a fallback that scales down", "S1", "pkg/decide/report.go", " && !r.errorScalesDown()", ""},
+	{"a standby that is cut off trusts its count", "S1", "pkg/decide/report.go", "r.countIsUnknown() ||", "r.countIsUnknown() && false ||"},
+	{"a standby scales down", "S1", "pkg/decide/unseen.go", "if r.Desired < r.stay {", "if false {"},
+	{"every replica decides alone", "S2", "internal/leader/replica.go", "case s.Disabled:", "case true:"},
+	{"a replica that has lost the cluster divides a budget", "S2", "scaler/evaluate.go", "o.Target.Stale || s.cutOff(now), workload.StartupWatched",
+		"false, workload.StartupWatched\no.Standby = o.Standby && !s.cutOff(now)"},
+	{"the others are charged more than a member's share", "S3", "pkg/budget/budget.go", "min(use.Accesses, m.share.Accesses)", "use.Accesses"},
+	{"the lead leaves out a handover", "S4", "pkg/decide/lead.go", "r.handover + startup", "startup"},
+	{"unready pods do not count toward a scale-up", "S5", "pkg/decide/usage.go", "u.unready > 0 && all > r.n", "false"},
+	{"signals scale down in a crash loop", "S5", "pkg/decide/signal.go", "if understated {", "if understated && false {"},
+	{"a guard steps over Pending pods", "S5", "pkg/decide/level.go", "case pending > 0:", "case false:"},
+	{"noise moves the count", "S6", "pkg/decide/signal.go", "p = r.steady(p, m)", ""},
+	{"a successor starts with no memory", "S6", "scaler/records.go", "t.memory, t.rememberedAt = memory, s.now()", "_ = memory"},
+	{"a drain is promised from pods that cannot start", "S7", "pkg/decide/drain.go", "r.pods.stuck > 0 && started < r.Desired", "false"},
+}
+
+// Without -mutants it checks only that each still fits the code, since it builds headroom once for each.
+func TestTheSimulationFindsEachMutant(t *testing.T) {
+	for _, m := range mutants {
+		t.Run(m.name, func(t *testing.T) {
+			t.Parallel()
+			file, _ := filepath.Abs(filepath.Join("..", "..", m.file))
+			source, err := os.ReadFile(file)
+			if err != nil || strings.Count(string(source), m.old) != 1 {
+				t.Fatalf("%s must have %q once (%v); bring the mutant up to date", m.file, m.old, err)
+			}
+			if !*withMutants {
+				return
+			}
+			dir := t.TempDir()
+			changed, overlay := filepath.Join(dir, "mutant.go"), filepath.Join(dir, "overlay.json")
+			replace, _ := json.Marshal(map[string]any{"Replace": map[string]string{file: changed}})
+			for name, text := range map[string]string{changed: strings.Replace(string(source), m.old, m.new, 1), overlay: string(replace)} {
+				if err := os.WriteFile(name, []byte(text), 0o600); err != nil {
+					t.Fatal(err)
+				}
+			}
+			out, _ := exec.CommandContext(t.Context(), "go", "test", "-overlay", overlay, "-vet=off", "-cpu=1", "-failfast", "-run", "SafetyRules", ".",
+				fmt.Sprint("-seeds=", *seeds), "-only="+m.rule).CombinedOutput()
+			found := regexp.MustCompile(`seed \d+: ` + m.rule + ` is broken.*`).Find(out)
+			if found == nil {
+				t.Fatalf("%d seeds found no break of %s:\n%s", *seeds, m.rule, out)
+			}
+			t.Logf("%s", found)
+		})
+	}
+}

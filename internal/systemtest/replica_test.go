@@ -1,0 +1,338 @@
+package systemtest
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"net/http"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/kedacore/keda/v2/pkg/scalers/externalscaler"
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/metadata"
+	rpc "google.golang.org/grpc/status"
+	"google.golang.org/protobuf/proto"
+
+	"github.com/headroom/headroom/internal/config"
+	"github.com/headroom/headroom/internal/kube"
+	"github.com/headroom/headroom/internal/leader"
+	"github.com/headroom/headroom/internal/manifest"
+	pb "github.com/headroom/headroom/proto/headroom/v1"
+	"github.com/headroom/headroom/scaler"
+)
+
+// The election's timings, as in package kube.
+const (
+	leaseDuration = 15 * time.Second
+	renewDeadline = 10 * time.Second
+	retryPeriod   = 2 * time.Second
+	cutOffAfter   = 5 * time.Second
+)
+
+type lease struct {
+	holder  *process
+	renewed time.Time
+	terms   int
+}
+
+// process is one run of a replica of headroom. It stands in for that replica's way to the cluster and to the source.
+type process struct {
+	*world
+	index   int
+	scaler  *scaler.Scaler
+	replica *leader.Replica
+	keda    externalscaler.ExternalScalerServer
+	api     pb.DecisionServiceServer
+	stop    context.CancelFunc
+	ended   chan struct{}
+	dead    bool
+
+	standing         leader.Standing
+	renewed, contact time.Time     // of the Lease, and with the API server
+	leading          time.Duration // since when, or 0
+
+	views      map[string]*view // by namespace
+	lost, back time.Duration    // when its watches last stopped, and came back
+	reads      map[string]*reads
+}
+
+// view is what a replica's watches have shown of a tenant.
+type view struct {
+	version  int
+	object   *manifest.ScaledObject
+	workload manifest.Workload
+	pods     map[*pod][2]*kube.Pod // as last sent, and with what earlier versions told
+}
+
+func (p *process) String() string { return fmt.Sprint("replica ", p.index) }
+
+func (p *process) config() *config.Config {
+	c, err := config.Parse(p.scenario.config())
+	if err != nil {
+		p.t.Fatal(err)
+	}
+	c.Sources["main"].HTTP = &http.Client{Transport: p}
+	return c
+}
+
+func (w *world) start(index int) {
+	p := &process{world: w, index: index, contact: time.Now(), ended: make(chan struct{}), views: map[string]*view{}, reads: map[string]*reads{}}
+	p.replica = leader.New(leader.Options{Election: p, Store: p, Dial: func(address string) (leader.Conn, error) { return link{p, address}, nil }})
+	p.scaler = scaler.New(scaler.Options{Config: p.config(), Cluster: p, Role: p.replica.Role, Tick: step})
+	p.scaler.Register(p)
+	w.processes[index] = p
+	w.deliverWatches()
+
+	ctx, stop := context.WithCancel(w.t.Context())
+	p.stop, w.started = stop, w.started+1
+	// Every loop keeps to instants of its own. Two that woke together could run in either order.
+	offset := time.Duration(w.started)*13*time.Millisecond + 7*time.Microsecond
+	run := func(delay time.Duration, loop func()) {
+		w.running.Go(func() {
+			time.Sleep(offset + delay)
+			loop()
+		})
+	}
+	run(100*time.Millisecond, func() { p.campaign(ctx) })
+	run(201*time.Millisecond, func() { p.replica.Run(ctx, p.scaler); close(p.ended) })
+	run(302*time.Millisecond, func() { p.scaler.Run(ctx) })
+}
+
+// end kills a process, or lets it save its state and give up the Lease.
+func (p *process) end(kill bool) {
+	p.dead = kill
+	p.stop()
+	p.unlocked(func() { <-p.ended })
+	if !kill && p.lease.holder == p && p.connectedToAPI() {
+		p.lease.holder = nil
+	}
+	p.dead, p.processes[p.index] = true, nil
+}
+
+func (p *process) connectedToAPI() bool { return !p.dead && !p.hits(noAPI, "", p.index) }
+
+// runProcesses ends, starts and reloads replicas as their faults say. One that cannot list the cluster does not get ready.
+func (w *world) runProcesses() {
+	for i, p := range w.processes {
+		switch kill, down := w.hits(killed, "", i), w.hits(stopped, "", i); {
+		case p != nil && (kill || down):
+			p.end(kill)
+		case p == nil && !kill && !down && !w.hits(noAPI, "", i):
+			w.start(i)
+		case p != nil && w.hits(reloaded, "", i) && w.steps%12 == 0:
+			c := p.config()
+			w.unlocked(func() {
+				if err := p.scaler.Reconfigure(c); err != nil {
+					w.t.Error(err)
+				}
+			})
+		}
+	}
+}
+
+// RegisterService takes the Scaler's services, to call them with no network.
+func (p *process) RegisterService(_ *grpc.ServiceDesc, service any) {
+	switch service := service.(type) {
+	case externalscaler.ExternalScalerServer:
+		p.keda = service
+	case pb.DecisionServiceServer:
+		p.api = service
+	}
+}
+
+// receive is a call's way through a replica: its interceptor, and then perhaps its own Scaler.
+func (p *process) receive(ctx context.Context, method string, req any) (any, error) {
+	return p.replica.Unary(ctx, req, &grpc.UnaryServerInfo{FullMethod: method}, func(ctx context.Context, req any) (any, error) {
+		p.locked(func() { p.decider = p })
+		switch req := req.(type) {
+		case *externalscaler.GetMetricsRequest:
+			return p.keda.GetMetrics(ctx, req)
+		case *externalscaler.ScaledObjectRef:
+			return p.keda.IsActive(ctx, req)
+		}
+		return p.api.ListDecisions(ctx, req.(*pb.ListDecisionsRequest))
+	})
+}
+
+var errRefused = rpc.Error(codes.Unavailable, "connection refused")
+
+// call goes through the Service, and returns the replica whose Scaler answered.
+func (w *world) call(method string, req any) (reply any, by *process, err error) {
+	if w.balanced || w.processes[w.connected] == nil || w.processes[w.connected] != w.connection {
+		ready := slices.DeleteFunc(slices.Clone(w.processes[:]), func(p *process) bool { return p == nil })
+		if len(ready) == 0 {
+			return nil, nil, errRefused
+		}
+		w.connection = pick(w.dice, ready...)
+		w.connected = w.connection.index
+	}
+	return w.connection.call(method, req)
+}
+
+func (p *process) call(method string, req any) (reply any, by *process, err error) {
+	p.decider = nil
+	p.unlocked(func() { reply, err = p.receive(p.t.Context(), method, req) })
+	return reply, p.decider, err
+}
+
+// link is one replica's connection to another.
+type link struct {
+	from    *process
+	address string
+}
+
+func (l link) Invoke(ctx context.Context, method string, req, reply any, _ ...grpc.CallOption) error {
+	index, _ := strconv.Atoi(l.address)
+	var to *process
+	var silent bool
+	l.from.locked(func() {
+		to, silent = l.from.processes[index], l.from.hits(noPeers, "", index) || l.from.hits(noPeers, "", l.from.index)
+	})
+	switch {
+	case silent:
+		<-ctx.Done()
+		return rpc.FromContextError(ctx.Err()).Err()
+	case to == nil:
+		return errRefused
+	}
+	sent, _ := metadata.FromOutgoingContext(ctx)
+	got, err := to.receive(metadata.NewIncomingContext(ctx, sent), method, req)
+	if err == nil {
+		proto.Merge(reply.(proto.Message), got.(proto.Message))
+	}
+	return err
+}
+
+func (link) NewStream(context.Context, *grpc.StreamDesc, string, ...grpc.CallOption) (grpc.ClientStream, error) {
+	return nil, errors.ErrUnsupported
+}
+
+func (link) Close() error { return nil }
+
+// campaign does with the Lease what client-go's leader election does.
+func (p *process) campaign(ctx context.Context) {
+	for ; ctx.Err() == nil; time.Sleep(retryPeriod) {
+		p.locked(func() {
+			if !p.connectedToAPI() {
+				return
+			}
+			l, now := &p.lease, time.Now()
+			if l.holder == nil || now.Sub(l.renewed) > leaseDuration || l.holder == p && now.Sub(p.renewed) >= renewDeadline {
+				l.terms++
+				l.holder, p.standing.Term, p.leading = p, l.terms, p.now()
+				p.note("", "%v wins the Lease", p)
+			}
+			if p.contact, p.standing.Leader = now, ""; l.holder == p {
+				l.renewed, p.renewed = now, now
+			} else if l.holder.index != p.index {
+				p.standing.Leader = strconv.Itoa(l.holder.index)
+			}
+		})
+	}
+}
+
+func (p *process) leads() bool { return !p.dead && time.Since(p.renewed) < renewDeadline }
+
+func (p *process) Standing() (s leader.Standing) {
+	p.locked(func() {
+		if s = p.standing; time.Since(p.renewed) >= renewDeadline {
+			s.Term = 0
+		}
+		s.CutOff = time.Since(p.contact) > cutOffAfter
+	})
+	return s
+}
+
+var errNoAPI = errors.New("the API server does not answer")
+
+func (p *process) Load(context.Context) (parts [][]byte, err error) {
+	p.locked(func() {
+		for _, part := range slices.Sorted(maps.Keys(p.saved)) {
+			if parts = append(parts, p.saved[part]); p.has(stateLost, "") {
+				parts[part] = parts[part][:len(parts[part])/2]
+			}
+		}
+		if !p.connectedToAPI() {
+			parts, err = nil, errNoAPI
+		}
+	})
+	return parts, err
+}
+
+func (p *process) Save(_ context.Context, part int, data []byte) (err error) {
+	p.locked(func() {
+		if err = errNoAPI; p.connectedToAPI() {
+			p.saved[part], err = data, nil
+		}
+	})
+	return err
+}
+
+// Workload answers from the watches. They notice a silent link after 45s, and take 30s to catch up.
+func (p *process) Workload(o *manifest.ScaledObject) (w manifest.Workload, err error) {
+	p.locked(func() {
+		w = p.views[o.Metadata.Namespace].workload
+		if silent := p.lost > p.back; silent {
+			w.Target.Stale = p.now()-p.lost > 45*time.Second
+		} else {
+			w.Target.Stale = p.back-p.lost > 45*time.Second && p.now()-p.back < 30*time.Second
+		}
+	})
+	return w, nil
+}
+
+// deliverWatches brings the view of each replica that can reach the API server up to date.
+func (w *world) deliverWatches() {
+	for _, p := range w.processes {
+		if p == nil {
+			continue
+		}
+		if !p.connectedToAPI() {
+			if p.lost <= p.back {
+				p.lost = w.now()
+			}
+			continue
+		}
+		if p.lost > p.back {
+			p.back = w.now()
+		}
+		for _, t := range w.tenants {
+			p.watch(t)
+		}
+	}
+}
+
+func (p *process) watch(t *tenant) {
+	v := p.views[t.name]
+	if v == nil {
+		v = &view{version: -1, pods: map[*pod][2]*kube.Pod{}}
+		p.views[t.name] = v
+	}
+	if v.version == t.version {
+		return
+	}
+	pods := make([]*kube.Pod, len(t.pods))
+	for i, pod := range t.pods {
+		seen, known := v.pods[pod]
+		if sent := pod.watch(); !known {
+			seen = [2]*kube.Pod{sent, sent}
+			v.pods[pod] = seen
+		} else if sent != seen[0] {
+			seen = [2]*kube.Pod{sent, sent.After(seen[1])}
+			v.pods[pod] = seen
+		}
+		pods[i] = seen[1]
+	}
+	v.version, v.workload = t.version, manifest.Workload{Behavior: t.hpaBehavior()}
+	kube.Describe(&v.workload, pods)
+	target := &v.workload.Target
+	target.Replicas, target.Running, target.RollingOut, target.LastScaled = t.replicas, t.running(), t.rollingOut(), t.lastScaled
+	if object := t.object; v.object != object {
+		v.object = object
+		p.unlocked(func() { p.scaler.Apply(object) })
+	}
+}

@@ -1,0 +1,185 @@
+package systemtest
+
+import (
+	"fmt"
+	"hash/fnv"
+	"io"
+	"math/rand/v2"
+	"net/http"
+	"net/url"
+	"path"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// reads is what the source has done with one replica's requests for one query.
+type reads struct {
+	asked, answered time.Duration // last
+	failing         time.Duration // since when its attempts have failed, or 0
+	woke            time.Duration // when it began to ask again after a silence
+}
+
+// served is a value that the source gave out.
+type served struct {
+	at    time.Duration
+	value float64
+	to    *process
+}
+
+// RoundTrip is the source, as one replica reaches it.
+func (p *process) RoundTrip(r *http.Request) (*http.Response, error) {
+	body, _ := io.ReadAll(r.Body)
+	form, _ := url.ParseQuery(string(body))
+	query, ranged := form.Get("query"), path.Base(r.URL.Path) == "query_range"
+	hash := fnv.New32a()
+	_, _ = io.WriteString(hash, query)
+
+	key, delay := query, time.Millisecond+time.Duration(hash.Sum32()%900_000)
+	if ranged {
+		key = "history of " + query
+	}
+	p.locked(func() {
+		if p.reads[key] == nil || p.now()-p.reads[key].asked > 100*time.Second {
+			p.reads[key] = &reads{woke: p.now()}
+		}
+		if p.reads[key].asked = p.now(); p.has(hangs, query) {
+			delay = time.Hour
+		} else if p.has(slow, query) {
+			delay += 3 * time.Second
+		}
+	})
+	select {
+	case <-time.After(delay):
+	case <-r.Context().Done():
+	}
+
+	reply := &http.Response{StatusCode: http.StatusServiceUnavailable, Body: http.NoBody}
+	p.locked(func() {
+		reads := p.reads[key]
+		if r.Context().Err() != nil || p.hits(fails, query, p.index) || ranged && p.has(noRanges, "") {
+			if reads.failing == 0 {
+				reads.failing = p.now()
+			}
+			return
+		}
+		reads.answered, reads.failing = p.now(), 0
+		data := `"matrix","result":[` + p.history(query, form) + `]`
+		if !ranged {
+			data = `"vector","result":[` + p.instant(query, form.Get("time"), hash.Sum32()) + `]`
+		}
+		reply.StatusCode, reply.Body = http.StatusOK, io.NopCloser(strings.NewReader(`{"status":"success","data":{"resultType":`+data+`}}`))
+	})
+	if err := r.Context().Err(); err != nil {
+		return nil, err
+	}
+	return reply, nil
+}
+
+func (w *world) tenantOf(query string) (*tenant, string) {
+	owner, name, _ := strings.Cut(query, ":")
+	for _, t := range w.tenants {
+		if t.name == strings.ReplaceAll(owner, "_", "-") {
+			return t, name
+		}
+	}
+	return nil, name
+}
+
+// instant answers a query. Its noise depends on the evaluation time, so replicas that ask about one instant agree.
+func (p *process) instant(query, at string, hash uint32) string {
+	seconds, _ := strconv.ParseFloat(at, 64)
+	t, name := p.tenantOf(query)
+	var m metrics
+	if t != nil {
+		age := 1
+		if p.has(lags, query) {
+			age += int(time.Minute / step)
+		}
+		m = t.metrics[max(0, len(t.metrics)-age)]
+	}
+	if name == "cpu" {
+		rows := make([]string, len(m.usage))
+		for i, u := range m.usage {
+			rows[i] = `{"metric":{"pod":"` + u.name + `"},"value":[1,"` + strconv.FormatFloat(u.value, 'f', 1, 64) + `"]}`
+		}
+		return strings.Join(rows, ",")
+	}
+	value := p.truth(t, query, name, m)
+	if t != nil && t.steady || p.has(noisy, query) {
+		value *= 0.98 + 0.04*rand.New(rand.NewPCG(uint64(seconds), uint64(hash))).Float64()
+	}
+	if p.has(spikes, query) {
+		value *= 1e6
+	}
+	p.served[query] = append(p.served[query], served{p.now(), value, p})
+	return `{"metric":{},"value":[1,"` + strconv.FormatFloat(value, 'g', -1, 64) + `"]}`
+}
+
+func (w *world) truth(t *tenant, query, name string, m metrics) float64 {
+	switch name {
+	case "capacity":
+		capacity := w.capacity
+		if t != nil {
+			capacity = 30 * perReplica * t.accesses
+		}
+		if w.has(lessRoom, query) {
+			return capacity * 0.4
+		}
+		return capacity
+	case "poison":
+		if w.has(morePoison, query) {
+			return 0.4
+		}
+		return 0.01
+	case "backlog":
+		return m.backlog
+	case "arrivals":
+		return m.arrivals
+	case "latency":
+		return m.latency
+	}
+	return m.qps
+}
+
+// history has a sample a minute, for just long enough to forecast from.
+func (w *world) history(query string, form url.Values) string {
+	t, name := w.tenantOf(query)
+	start, _ := strconv.ParseFloat(form.Get("start"), 64)
+	end, _ := strconv.ParseFloat(form.Get("end"), 64)
+	var samples []string
+	for at := max(int64(start), began.Add(-25*time.Hour).Unix()); form.Has("start") && at <= int64(end); at += 60 {
+		index := int(time.Unix(at, 0).Sub(began) / step)
+		samples = append(samples, fmt.Sprintf(`[%d,"%v"]`, at, w.truth(t, query, name, t.metrics[max(0, min(index, len(t.metrics)-1))])))
+	}
+	if len(samples) == 0 {
+		return ""
+	}
+	return `{"metric":{},"values":[` + strings.Join(samples, ",") + `]}`
+}
+
+// inDoubt reports whether a replica has no current answer to a query. A decision may be two seconds old.
+func (p *process) inDoubt(query string) bool {
+	r := p.reads[query]
+	return r == nil || r.answered == 0 || p.now()-r.answered > 100*time.Second || r.failing > 0 && p.now()-r.failing > 3*time.Second
+}
+
+// extremes returns the lowest and the highest value of a query that any replica was given in the last d.
+// If it was given none, as during an outage, they are those of the whole run.
+func (w *world) extremes(query string, d time.Duration) (low, high float64) {
+	all := w.served[query]
+	first := len(all)
+	for first > 0 && w.now()-all[first-1].at <= d {
+		first--
+	}
+	if first == len(all) {
+		first = 0
+	}
+	for i, s := range all[first:] {
+		if i == 0 {
+			low, high = s.value, s.value
+		}
+		low, high = min(low, s.value), max(high, s.value)
+	}
+	return low, high
+}

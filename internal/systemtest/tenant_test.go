@@ -1,0 +1,254 @@
+package systemtest
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/headroom/headroom/internal/kube"
+	"github.com/headroom/headroom/internal/manifest"
+	"github.com/headroom/headroom/pkg/hpa"
+)
+
+// tenant is a workload as it really is.
+type tenant struct {
+	*plan
+	edits  edits
+	object *manifest.ScaledObject
+
+	replicas   int // spec.replicas
+	pods       []*pod
+	created    int
+	revision   int
+	version    int // changes with anything that a watch would show
+	lastScaled time.Time
+
+	backlog float64
+	stalled time.Duration // until then its consumers are rebalancing
+	metrics []metrics     // one for each step so far
+
+	keda keda
+	hpa  hpa.Controller
+	past past
+}
+
+type pod struct {
+	name     string
+	revision int
+
+	created, started, changed time.Time // changed is the Ready condition's last transition
+	leaves                    time.Time // set once it is terminating
+	ready, wasReady           bool
+	unschedulable, crashing   bool
+	restarts                  int
+	leftInScaleDown           bool
+
+	watched *kube.Pod // what a watch last sent of it; nil after a change
+}
+
+func (p *pod) terminating() bool { return !p.leaves.IsZero() }
+
+// metrics is what the source has scraped of a tenant in one step.
+type metrics struct {
+	qps, backlog, arrivals float64
+	latency                float64
+	usage                  []podUsage
+}
+
+type podUsage struct {
+	name  string
+	value float64
+}
+
+func newTenant(p *plan) *tenant {
+	t := &tenant{plan: p, object: p.object(edits{}), replicas: max(p.min, int(math.Ceil(p.levels[0].replicas)))}
+	if p.shared {
+		t.replicas = max(p.min, 1) // so that it starts within its budget
+	}
+	t.keda.lastActive, t.lastScaled = began, began.Add(-2*time.Hour)
+	for range t.replicas {
+		pod := t.addPod(t.lastScaled)
+		pod.started, pod.changed, pod.ready, pod.wasReady = pod.created.Add(step), pod.created.Add(p.startup), true, true
+	}
+	return t
+}
+
+func (t *tenant) addPod(now time.Time) *pod {
+	t.created++
+	t.pods = append(t.pods, &pod{name: fmt.Sprint("pod-", t.created), revision: t.revision, created: now, changed: now})
+	t.version++
+	return t.pods[len(t.pods)-1]
+}
+
+func (t *tenant) count(is func(*pod) bool) (n int) {
+	for _, p := range t.pods {
+		if !p.terminating() && is(p) {
+			n++
+		}
+	}
+	return n
+}
+
+func (t *tenant) running() int { return t.count(func(*pod) bool { return true }) }
+func (t *tenant) ready() int   { return t.count(func(p *pod) bool { return p.ready }) }
+
+func (t *tenant) rollingOut() bool {
+	return t.count(func(p *pod) bool { return p.revision != t.revision }) > 0
+}
+
+func (t *tenant) change(p *pod) { p.watched, t.version = nil, t.version+1 }
+
+// reconcile is the Deployment's controller. A rollout has a surge of one pod in ten, and none unavailable.
+func (t *tenant) reconcile(now time.Time) {
+	surge := 0
+	if t.rollingOut() && t.replicas > 0 {
+		surge = t.replicas/10 + 1
+		for _, p := range t.pods {
+			if p.revision != t.revision && !p.terminating() && (!p.ready || t.ready() > t.replicas) {
+				p.leaves = now.Add(termination)
+				t.change(p)
+			}
+		}
+	}
+	old := t.count(func(p *pod) bool { return p.revision != t.revision })
+	want := t.replicas + min(surge, old)
+	for n := t.running(); n < want; n++ {
+		t.addPod(now)
+	}
+	excess := t.running() - want
+	for _, ready := range [...]bool{false, true} { // the unready go first, and then the newest
+		for _, p := range slices.Backward(t.pods) {
+			if excess > 0 && !p.terminating() && p.ready == ready {
+				p.leaves, p.leftInScaleDown, excess = now.Add(termination), true, excess-1
+				t.change(p)
+			}
+		}
+	}
+}
+
+const termination = 20 * time.Second
+
+// runPods is the scheduler and the kubelets.
+func (w *world) runPods(t *tenant) {
+	now, before := time.Now(), len(t.pods)
+	t.pods = slices.DeleteFunc(t.pods, func(p *pod) bool { return p.terminating() && !now.Before(p.leaves) })
+	t.version += before - len(t.pods)
+	if f := w.find(rollsOut, t.name); f != nil && f.count > 0 {
+		t.revision, f.count = t.revision+1, 0
+	}
+	t.reconcile(now)
+
+	// Under overload, two pods in ten fail their probe at any moment.
+	overloaded := t.kind == cpu && w.demand(t) > 1.25*float64(t.ready())
+	noRoom, crashes, flapping := w.has(pending, t.name), w.has(crashLoops, t.name), w.has(flaps, t.name)
+	for i, p := range t.pods {
+		was := *p
+		switch crash := crashes && i%10 != 0; {
+		case p.terminating():
+		case p.started.IsZero() && !p.crashing && noRoom:
+			p.unschedulable = true
+		case crash && !p.started.IsZero():
+			p.crashing, p.started, p.ready, p.restarts = true, time.Time{}, false, p.restarts+1
+		case crash && p.crashing:
+		case p.started.IsZero():
+			p.unschedulable, p.crashing, p.started = false, false, now
+		case now.Sub(p.started) >= t.startup-step:
+			turn := (i + int(w.now()/(20*time.Second))) % 10
+			p.ready = !p.wasReady || !(overloaded && turn < 2 || flapping && turn < 4)
+			p.wasReady = true
+		}
+		if p.ready != was.ready {
+			p.changed = now
+		}
+		if *p != was {
+			t.change(p)
+		}
+	}
+}
+
+// watch returns the pod as the API server has it, cut down by headroom's own code.
+func (p *pod) watch() *kube.Pod {
+	if p.watched != nil {
+		return p.watched
+	}
+	out := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Name: p.name, CreationTimestamp: metav1.NewTime(p.created)}}
+	if p.terminating() {
+		out.DeletionTimestamp = &metav1.Time{Time: p.leaves}
+	}
+	container := corev1.ContainerStatus{RestartCount: int32(p.restarts)}
+	if !p.started.IsZero() {
+		container.State.Running = &corev1.ContainerStateRunning{StartedAt: metav1.NewTime(p.started)}
+	}
+	condition := corev1.PodCondition{Type: corev1.PodReady, Status: corev1.ConditionFalse, LastTransitionTime: metav1.NewTime(p.changed)}
+	if p.ready {
+		condition.Status = corev1.ConditionTrue
+	} else if p.unschedulable {
+		condition.Type, condition.Reason = corev1.PodScheduled, corev1.PodReasonUnschedulable
+	}
+	out.Status.ContainerStatuses, out.Status.Conditions = []corev1.ContainerStatus{container}, []corev1.PodCondition{condition}
+	p.watched = kube.NewPod(out)
+	return p.watched
+}
+
+// demand is the load that is sent, in replicas.
+func (w *world) demand(t *tenant) (replicas float64) {
+	for _, l := range t.levels {
+		if w.now() >= l.from {
+			replicas = l.replicas
+		}
+	}
+	if w.has(dips, t.name) {
+		replicas /= 10
+	}
+	if w.has(surges, t.name) {
+		replicas *= 3
+	}
+	return replicas
+}
+
+// serve passes one step's load through the ready pods, and scrapes them.
+func (w *world) serve(t *tenant) {
+	demand, ready := w.demand(t), float64(t.ready())
+	m := metrics{qps: demand * perReplica, arrivals: demand * perReplica, latency: 0.1}
+	if !t.reachesZero() { // it counts its own requests, so those that no pod takes are not seen
+		m.qps = min(m.qps, 3*ready*perReplica)
+	}
+	if w.now() < t.stalled {
+		ready = 0
+	}
+	t.backlog = max(0, t.backlog+(demand-ready)*perReplica*step.Seconds())
+	if m.backlog = t.backlog; w.has(hotDownstream, t.name) {
+		m.latency = 0.9
+	}
+	for _, p := range t.pods {
+		if t.kind == cpu && !p.started.IsZero() {
+			usage := min(100, demand*cpuTarget/max(ready, 1))
+			if !p.wasReady {
+				usage = 300 // a start-up spike
+			}
+			m.usage = append(m.usage, podUsage{p.name, usage})
+		}
+	}
+	t.metrics = append(t.metrics, m)
+}
+
+// edit brings the ScaledObject in line with the faults in force.
+func (w *world) edit(t *tenant) {
+	e := edits{
+		shadow: w.has(shadowed, t.name), broken: w.has(broken, t.name),
+		paused: w.has(paused, t.name), noIn: w.has(noScaleIn, t.name), noOut: w.has(noScaleOut, t.name),
+	}
+	if f := w.find(pausedAt, t.name); f != nil {
+		e.pausedAt = f.count
+	}
+	if f := w.find(touched, t.name); f != nil {
+		e.touches = f.count
+	}
+	if e != t.edits {
+		t.edits, t.object, t.version = e, t.plan.object(e), t.version+1
+	}
+}

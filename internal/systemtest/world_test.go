@@ -1,0 +1,156 @@
+package systemtest
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"testing/synctest"
+	"time"
+)
+
+const step = 5 * time.Second
+
+// began is where synctest's clock starts.
+var began = time.Date(2000, 1, 1, 0, 0, 0, 0, time.UTC)
+
+// world is one run of a scenario.
+//
+// Its own goroutine holds mu except while it sleeps or is inside headroom. headroom's goroutines take it to reach
+// the cluster, the source and each other.
+type world struct {
+	*scenario
+	t    *testing.T
+	dice dice
+	mu   sync.Mutex
+
+	steps   int
+	tenants []*tenant
+	served  map[string][]served // by query
+
+	processes  [3]*process // nil while down
+	started    int
+	running    sync.WaitGroup
+	connection *process // KEDA's
+	connected  int      // its index
+	decider    *process // of the call in progress
+	lease      lease
+	saved      map[int][]byte
+
+	timeline  []event
+	violation string
+	victim    *tenant
+}
+
+type event struct {
+	at            time.Duration
+	subject, text string
+}
+
+// play runs the scenario of a seed until its end or its first violation.
+func play(t *testing.T, seed uint64) (w *world) {
+	synctest.Test(t, func(t *testing.T) {
+		d := dice{rand.New(rand.NewPCG(seed, 9))}
+		w = &world{scenario: draw(d), t: t, dice: d, served: map[string][]served{}, saved: map[int][]byte{}}
+		for _, p := range w.plans {
+			w.tenants = append(w.tenants, newTenant(p))
+		}
+		w.locked(func() {
+			for ; w.now() < runFor && w.violation == ""; w.steps++ {
+				w.step()
+				w.unlocked(func() { time.Sleep(time.Until(began.Add(time.Duration(w.steps+1) * step))) })
+			}
+			for _, p := range w.processes {
+				if p != nil {
+					p.end(true)
+				}
+			}
+		})
+		w.running.Wait()
+	})
+	return w
+}
+
+func (w *world) step() {
+	w.advanceFaults()
+	for _, t := range w.tenants {
+		w.edit(t)
+		w.runPods(t)
+		w.serve(t)
+	}
+	w.runProcesses()
+	w.deliverWatches()
+	if w.now() < 2*step {
+		return
+	}
+	for i, t := range w.tenants {
+		if (w.steps+i)%int(syncPeriod/step) == 0 {
+			w.sync(t)
+		}
+		if (w.steps+i+1)%int(pollingInterval/step) == 0 {
+			w.poll(t)
+		}
+	}
+	w.checkStep()
+}
+
+func (w *world) now() time.Duration { return time.Since(began) }
+
+func (w *world) locked(do func()) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	do()
+}
+
+func (w *world) unlocked(do func()) {
+	w.mu.Unlock()
+	defer w.mu.Lock()
+	do()
+}
+
+func (w *world) note(subject, format string, args ...any) {
+	w.timeline = append(w.timeline, event{w.now(), subject, fmt.Sprintf(format, args...)})
+}
+
+// describe says who gave an answer, and headroom's own reason for it. No rule goes by that.
+func (w *world) describe(t *tenant, a *answer) string {
+	switch {
+	case a == nil:
+		return ", by its pause"
+	case a.fallenBack:
+		return ", by its fallback"
+	}
+	p, bound := a.by[max(0, len(a.by)-2)], ""
+	w.unlocked(func() {
+		for _, st := range p.scaler.Served(t.name, "app") {
+			if bound = st.Decision.BoundBy; *verbose {
+				bound = fmt.Sprintf("%d running; %v %v", t.running(), st.Proto().GetSteps(), st.Proto().GetWarnings())
+			}
+		}
+	})
+	return fmt.Sprintf(", told %.6g by %v (%s)", a.value, p, bound)
+}
+
+func (w *world) violate(rule string, t *tenant, format string, args ...any) {
+	if w.violation == "" && (*only == "" || *only == rule) {
+		w.violation, w.victim = fmt.Sprintf("%s is broken at %v: %s %s", rule, w.now().Round(time.Second), t.name, fmt.Sprintf(format, args...)), t
+	}
+}
+
+// report is the violation, with the tenant's policy and the last events that can bear on it.
+func (w *world) report(events int) string {
+	t := w.victim
+	related := slices.DeleteFunc(slices.Clone(w.timeline), func(e event) bool {
+		other, _ := w.tenantOf(e.subject)
+		return other != nil && other != t && (!t.shared || !other.shared)
+	})
+	var b strings.Builder
+	fmt.Fprintf(&b, "%s\nmin %d, idle %v, fallback %q to %d, an HPA window of %v, pods that take %v, a shared capacity of %v; balanced calls: %v\n%s",
+		w.violation, t.min, t.idle, t.fallback, t.fallbackTo, t.hpa.Spec.ScaleDownWindow(), t.startup, w.capacity, w.balanced, t.policy())
+	for _, e := range related[max(0, len(related)-events):] {
+		fmt.Fprintf(&b, "%8v  %s\n", e.at.Round(time.Second), e.text)
+	}
+	return b.String()
+}

@@ -145,3 +145,45 @@ tests:
         eval_time: 16m
         exp_samples: [{labels: '{alertname="HeadroomFloorAboveMaximum", alertstate="firing", severity="warning", namespace="shop", object_namespace="shop", object="web", window="promo"}', value: 1}]
       - {expr: *firing, eval_time: 20m}
+
+  - name: a floor at risk warns a day ahead, and pods that stay unready after ten minutes
+    interval: 1m
+    input_series:
+      - *ready
+      - {series: 'headroom_window_start_timestamp_seconds{object_namespace="shop", object="web", shadow="false", window="promo"}', values: 87000x30}
+      - {series: 'headroom_window_floor_replicas{object_namespace="shop", object="web", shadow="false", window="promo"}', values: 40x30}
+      - {series: 'headroom_warning{object_namespace="shop", object="web", shadow="false", kind="floor-at-risk"}', values: 1x30}
+      - {series: 'headroom_warning{object_namespace="shop", object="api", shadow="false", kind="pods-not-ready"}', values: _x2 1x28}
+    promql_expr_test:
+      - {expr: *firing, eval_time: 11m}
+      - expr: *firing
+        eval_time: 12m
+        exp_samples:
+          - {labels: '{alertname="HeadroomFloorAtRisk", alertstate="firing", severity="warning", namespace="shop", object_namespace="shop", object="web"}', value: 1}
+          - {labels: '{alertname="HeadroomPodsNotReady", alertstate="firing", severity="warning", namespace="shop", object_namespace="shop", object="api"}', value: 1}
+
+  - name: no leader, but not in a failover
+    interval: 1m
+    input_series:
+      - *ready
+      - {series: headroom_election_enabled, values: 1x30}
+      - {series: 'headroom_leader{instance="a"}', values: 1x4 stale}
+      - {series: 'headroom_leader{instance="b"}', values: 0x5 1x9 0x10}
+      - {series: 'headroom_forwarded_calls_total{instance="b", result="failed"}', values: 0x4 9x25}
+    promql_expr_test:
+      - {expr: *firing, eval_time: 7m}
+      - {expr: *firing, eval_time: 15m}
+      - {expr: *firing, eval_time: 18m, exp_samples: [{labels: '{alertname="HeadroomNoLeader", alertstate="firing", severity="critical"}', value: 1}]}
+
+  - name: a leader that cannot be reached, or cannot save
+    interval: 1m
+    input_series:
+      - *ready
+      - {series: 'headroom_leader{instance="a"}', values: 1x30}
+      - {series: 'headroom_forwarded_calls_total{instance="b", result="no_leader"}', values: 0+60x30}
+      - {series: 'headroom_state_saves_total{instance="a", result="ok"}', values: 0+4x10 40x20}
+      - {series: 'headroom_state_saves_total{instance="a", result="failed"}', values: 0+1x30}
+    promql_expr_test:
+      - {expr: *firing, eval_time: 4m}
+      - {expr: *firing, eval_time: 10m, exp_samples: [&unreachable {labels: '{alertname="HeadroomLeaderUnreachable", alertstate="firing", severity="critical"}', value: 1}]}
+      - {expr: *firing, eval_time: 18m, exp_samples: [*unreachable, {labels: '{alertname="HeadroomStateNotSaved", alertstate="firing", severity="warning"}', value: 1}]}

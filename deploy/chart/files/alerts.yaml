@@ -25,6 +25,36 @@ groups:
             Unless the last object was just removed or paused, every count is frozen. Look at KEDA's operator and its log,
             and then at the NetworkPolicy and the certificates between the two.
 
+      - alert: HeadroomNoLeader
+        expr: max(headroom_election_enabled) == 1 and max(headroom_leader) == 0
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: No replica of headroom holds the Lease.
+          runbook: >-
+            Signals scale nothing down, and no shared budget grants more, so a promo in one cannot open.
+            Check that headroom can reach the API server, and read its log.
+
+      - alert: HeadroomLeaderUnreachable
+        expr: sum(rate(headroom_forwarded_calls_total{result!="ok"}[2m])) > 0 and max(headroom_leader) == 1
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: A replica of headroom that is being asked cannot reach the leader.
+          runbook: >-
+            It answers as if there were no leader. Its log says why: check its way to the API server,
+            the NetworkPolicy and the certificates. Deleting its pod moves KEDA to another.
+
+      - alert: HeadroomStateNotSaved
+        expr: |
+          sum(rate(headroom_state_saves_total{result="failed"}[2m])) > 0
+          unless sum(rate(headroom_state_saves_total{result="ok"}[2m])) > 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: headroom's leader cannot save its state.
+          runbook: The next leader would start with no history. The log gives the error; check the Role and any quota on ConfigMaps.
+
       # No answer at all, and not a share of failures: one tenant's slow queries can outnumber everyone's good ones.
       - alert: HeadroomSourceDown
         expr: |
@@ -111,6 +141,24 @@ groups:
         annotations:
           summary: "{{ $labels.object_namespace }}/{{ $labels.object }} has needed more than its maxReplicaCount for 15 minutes."
           runbook: "`headroom explain` shows what asks for more. If that load is real, raise maxReplicaCount."
+
+      - alert: HeadroomPodsNotReady
+        expr: max by (object_namespace, object) (headroom_warning{kind="pods-not-ready", shadow="false"})
+        for: 10m
+        labels: *warning
+        annotations:
+          summary: "Pods of {{ $labels.object_namespace }}/{{ $labels.object }} have been unready, or unable to start, for 10 minutes."
+          runbook: "`headroom explain` says how many, and why. Look for missing nodes or quota, a crash loop, or overload."
+
+      - alert: HeadroomFloorAtRisk
+        expr: |
+          max by (object_namespace, object) (headroom_warning{kind="floor-at-risk", shadow="false"})
+          and on (object_namespace, object) (headroom_window_floor_replicas and headroom_window_start_timestamp_seconds - time() < 24 * 3600)
+        for: 1m
+        labels: *warning
+        annotations:
+          summary: "{{ $labels.object_namespace }}/{{ $labels.object }} may not have its replicas ready for a window that starts within a day."
+          runbook: "`headroom explain` names the cause: a pause, disabled scale-up, an unknown startup, or pods that are late."
 
       - alert: HeadroomFloorAboveMaximum
         expr: |

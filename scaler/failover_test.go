@@ -214,3 +214,19 @@ func TestAnotherVendorsTriggerIsLeftAlone(t *testing.T) {
 		}
 	})
 }
+
+func TestAnObjectAsItWasBeforeACutScalesNothingDown(t *testing.T) {
+	inWorld(t, "", true, func(w *world) {
+		w.set(3000)
+		paused := w.deploy("paused", 5, total("q"), func(o *manifest.ScaledObject) { o.Metadata.Annotations.PausedReplicas = new("2") })
+		noGrowth := w.deploy("no-growth", 5, total("q"), func(o *manifest.ScaledObject) { o.Metadata.Annotations.PausedScaleOut = new("true") })
+		capped := w.deploy("capped", 5, total("q"), func(o *manifest.ScaledObject) { o.Spec.MaxReplicaCount = new(10) })
+		w.expect(paused, 5) // KEDA's watch is a moment ahead
+		w.expect(capped, 10)
+		w.become(leader.CutOff)
+		w.pass(time.Minute, capped)
+		w.expectError(paused, codes.Unavailable, "cannot tell")
+		w.expectError(noGrowth, codes.Unavailable, "cannot tell")
+		w.expect(capped, 30)
+	})
+}

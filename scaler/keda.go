@@ -195,6 +195,10 @@ func answer(st *status.Status) (value float64, active bool, err error) {
 		return 0, false, rpc.Error(codes.InvalidArgument, st.Err.Error())
 	case st.Fault != nil:
 		return 0, false, rpc.Error(codes.Unavailable, st.Fault.Error())
+	case o.Pause.All && o.Target.Stale: // KEDA asks about no paused object, so the pause has been lifted unseen
+		return 0, false, blindError(st)
+	case o.Pause.All:
+		return holdValue(st), o.Target.Replicas > 0, nil
 	}
 	return st.Decision.Reported, st.Decision.Active, nil
 }
@@ -205,10 +209,12 @@ func holdValue(st *status.Status) float64 {
 	switch value, exact := o.HPA.ValueFor(o.Target.Replicas, o.Target.Running); {
 	case st.Spec().MetricType == "Value":
 		return 1 // the HPA multiplies this by the pods
-	case o.Target.Frozen && exact && o.Target.Replicas > 0:
+	case !o.Target.Frozen:
+		return st.Decision.Reported
+	case exact && o.Target.Replicas > 0:
 		return value
 	}
-	return st.Decision.Reported
+	return float64(o.Target.Replicas)
 }
 
 func blindError(st *status.Status) error {

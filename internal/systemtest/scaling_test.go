@@ -25,7 +25,7 @@ type past struct {
 
 func (w *world) checkScaling(t *tenant, to int, a *answer) {
 	// Where the saved state is lost, the noise has to be seen again.
-	if w.lately(5*time.Minute, func(f *fault) bool {
+	if w.lately(15*time.Minute, func(f *fault) bool {
 		return f.kind == stateLost || slices.Contains(outages, f.kind) && f.replica == everyReplica && f.to-f.from > 2*time.Minute
 	}) {
 		t.past.scalings = min(t.past.scalings, 2)

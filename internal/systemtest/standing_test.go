@@ -132,10 +132,12 @@ func (w *world) nothingStandsInTheWay(t *tenant, lead time.Duration) bool {
 		return need <= capacity
 	}
 	left, handsOver := capacity, !w.lately(lead, func(f *fault) bool { return slices.Contains(unreadable, f.kind) })
+	// A member of the same priority can change its mind in the middle of a handover, which starts another.
+	handsOver = handsOver && !slices.ContainsFunc(w.tenants, func(m *tenant) bool { return m.shared && m != t && m.priority >= t.priority })
 	for _, m := range w.tenants {
 		switch {
 		case !m.shared || m == t:
-		case handsOver && m.priority < t.priority && !troubled(m):
+		case handsOver && !troubled(m):
 			left -= min(float64(max(m.min, 1))*dearest(m), m.share*capacity)
 		default:
 			left -= min(float64(m.max)*dearest(m), m.share*capacity)
@@ -164,7 +166,8 @@ func (w *world) checkComesDown(t *tenant) {
 		return
 	}
 	longOutage := func(f *fault) bool {
-		return f.kind == stateLost || slices.Contains(outages, f.kind) && (f.to-f.from > 20*time.Second || f.kind == noAPI || f.replica == everyReplica)
+		restartsHPAWindow := t.hpa.Spec.ScaleDownWindow() > 0 // as any answer of N does
+		return f.kind == stateLost || slices.Contains(outages, f.kind) && (restartsHPAWindow || f.to-f.from > 20*time.Second || f.kind == noAPI || f.replica == everyReplica)
 	}
 	if w.lately(wait+2*time.Minute, longOutage) || w.lately(wait+5*time.Minute, ofKind(t.name, slices.Concat(unreadable, podFaults, scalingPaused)...)) ||
 		t.promo != nil && w.now() > t.promo.start-15*time.Minute && w.now() < t.promo.end+wait {

@@ -206,6 +206,12 @@ func release(limit Amount, members []*member, frozen bool) Amount {
 			m.count, m.most = min(held, m.entitled), m.entitled
 		}
 	}
+	// An earlier grant was made out of room that a minimum, a surge or a higher cost may have taken since.
+	for _, m := range members {
+		if d.room.Accesses < 0 && m.Cost.Accesses > 0 || d.room.Connections < 0 && m.Cost.Connections > 0 {
+			m.count = min(m.count, max(m.Current, m.Min))
+		}
+	}
 	if !frozen {
 		d.rounds()
 	}

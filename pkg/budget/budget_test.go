@@ -68,3 +68,14 @@ func TestAMemberOfUnknownCostStopsGrowthButShrinksNobody(t *testing.T) {
 		t.Errorf("a may run %d, want the 6 that it has", grants[0].Ceiling)
 	}
 }
+
+func TestAnEarlierGrantIsNotTakenUpOnceItsRoomHasGone(t *testing.T) {
+	terms, cost := policy.Member{Weight: 1, MaxShare: 1}, Amount{Accesses: 100}
+	grants := Divide(Amount{2000, math.Inf(1)}, []Claim{
+		{Key: "a", Terms: terms, Cost: cost, Min: 1, Need: Ask{14, 14}, Current: 12, NearestUp: 14, Held: 14},
+		{Key: "b", Terms: terms, Cost: cost, Min: 1, Need: Ask{2, 2}, Current: 8, NearestUp: 9, Held: 8},
+	}, false)
+	if grants[0].Entitled != 14 || grants[0].Ceiling != 12 {
+		t.Errorf("a gets %+v, while b still runs 8 of the 20", grants[0])
+	}
+}

@@ -156,6 +156,7 @@ func (r *run) clamp() {
 	switch least, most := r.o.HPA.Min, r.o.HPA.Max; {
 	case r.Desired < least:
 		r.step("minReplicaCount", least, say("the ScaledObject keeps at least %v", least))
+	case r.Desired > most && r.cutOff(): // it may have been raised since, and the HPA enforces the true one
 	case r.Desired > most:
 		if r.floor.replicas > most {
 			r.warn(Conflict, "window %v asks for %v, but maxReplicaCount is %v; raise it", r.floor.window, replicas(r.floor.replicas), most)

@@ -11,6 +11,9 @@ import (
 func (r *run) report() {
 	ceiling, hard := r.budgetCeilings()
 	r.Reported, r.Landing = r.aim(r.Desired, r.stepsUp || r.drainIsLate, ceiling, hard)
+	if r.Desired > r.o.HPA.Max {
+		r.Reported = max(r.Reported, float64(r.Desired))
+	}
 	r.overshoots = r.Reported > float64(r.Desired)
 
 	lowest := min(ceiling, r.ceiling.replicas)
@@ -21,7 +24,7 @@ func (r *run) report() {
 	switch n := r.unmoved(); {
 	case r.Landing > n && !r.canGrow() && (n > 0 || r.o.Pause.ScaleOut), r.Landing < n && !r.o.canShrink() && (r.Landing > 0 || r.o.Pause.ScaleIn):
 		r.Reported, r.Landing, r.overshoots = float64(r.Desired), n, false
-	case !r.canGrow():
+	case !r.canGrow(), r.Desired > r.o.HPA.Max:
 	case r.Landing < min(r.Desired, r.floor.replicas):
 		r.warn(OutOfReach, "the floor in window %v is out of reach: the HPA ignores a move from %v to %v, and a larger one would break a ceiling; %v",
 			r.floor.window, r.Landing, r.Desired, mend)

@@ -29,17 +29,19 @@ type outOfSight struct {
 	lost    time.Time // from then on the count may be over anything that this replica has worked out
 }
 
+func (r *run) cutOff() bool { return r.o.Standby && r.o.Target.Stale }
+
 // countIsUnknown reports whether any answer might lower the count, or take back a share that was handed on.
 //
 // A standby that cannot see the cluster reads what the leader reads, so the highest count that it has worked out is at
 // least the real one. That ends when it misses a reading, or when a signal builds on a count that it cannot see.
 func (r *run) countIsUnknown() bool {
 	m, now, sync := &r.Memory.outOfSight, r.o.Now, r.o.HPA.SyncPeriod()
-	if !r.o.Target.Stale || !r.o.Standby {
+	if !r.cutOff() {
 		*m = outOfSight{}
 		return r.o.Target.Stale && r.p.Shares()
 	}
-	doubt := r.doubt || r.floor.doubt
+	doubt := r.doubt || r.floor.doubt || r.o.Pause.ScaleOut // which may have been lifted
 	for i := range r.limits {
 		doubt = doubt || r.limits[i].doubt()
 	}
@@ -50,6 +52,6 @@ func (r *run) countIsUnknown() bool {
 		m.lost = now.Add(2 * sync) // its first step is the same as the leader's
 	}
 	_, hard := r.budgetCeilings()
-	atCeiling := r.Desired >= min(hard, r.ceiling.replicas, r.o.HPA.Max)
+	atCeiling := r.Desired >= min(hard, r.ceiling.replicas)
 	return r.p.Shares() || !atCeiling && (doubt || !m.lost.IsZero() && !now.Before(m.lost))
 }

@@ -41,6 +41,11 @@ spec:
         - namespaceSelector:
             matchLabels:
               kubernetes.io/metadata.name: "keda"
+        # Standbys forward calls to the leader.
+        - podSelector:
+            matchLabels:
+              app.kubernetes.io/name: headroom
+              app.kubernetes.io/instance: headroom
     - ports: [{port: http}]
       from:
         - namespaceSelector:
@@ -127,10 +132,77 @@ metadata:
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: headroom}
 subjects:
   - {kind: ServiceAccount, name: headroom, namespace: headroom}
+---
+# Source: headroom/templates/rbac.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: headroom
+  namespace: headroom
+  labels:
+    app.kubernetes.io/name: headroom
+    app.kubernetes.io/instance: headroom
+    app.kubernetes.io/version: "0.1.0"
+rules:
+  # The leader holds a Lease, and saves its state in ConfigMaps. RBAC cannot limit create by name.
+  - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [create]}
+  - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [get, update], resourceNames: ["headroom"]}
+  - {apiGroups: [""], resources: [configmaps], verbs: [create]}
+  # The state has at most 32 parts. Naming them keeps headroom from changing its own config.
+  - apiGroups: [""]
+    resources: [configmaps]
+    verbs: [get, update]
+    resourceNames:
+      - headroom-state-0
+      - headroom-state-1
+      - headroom-state-2
+      - headroom-state-3
+      - headroom-state-4
+      - headroom-state-5
+      - headroom-state-6
+      - headroom-state-7
+      - headroom-state-8
+      - headroom-state-9
+      - headroom-state-10
+      - headroom-state-11
+      - headroom-state-12
+      - headroom-state-13
+      - headroom-state-14
+      - headroom-state-15
+      - headroom-state-16
+      - headroom-state-17
+      - headroom-state-18
+      - headroom-state-19
+      - headroom-state-20
+      - headroom-state-21
+      - headroom-state-22
+      - headroom-state-23
+      - headroom-state-24
+      - headroom-state-25
+      - headroom-state-26
+      - headroom-state-27
+      - headroom-state-28
+      - headroom-state-29
+      - headroom-state-30
+      - headroom-state-31
+---
+# Source: headroom/templates/rbac.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: headroom
+  namespace: headroom
+  labels:
+    app.kubernetes.io/name: headroom
+    app.kubernetes.io/instance: headroom
+    app.kubernetes.io/version: "0.1.0"
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: headroom}
+subjects:
+  - {kind: ServiceAccount, name: headroom, namespace: headroom}
 
 ---
 # Source: headroom/templates/service.yaml
-# Not headless: KEDA must hold one connection, so that one replica keeps the history and sends the queries.
+# Every replica is behind it: the leader answers, and the standbys forward to the leader.
 apiVersion: v1
 kind: Service
 metadata:
@@ -212,6 +284,11 @@ spec:
             # Near its limit Go then collects more often, where it would otherwise grow and be killed.
             - name: GOMEMLIMIT
               valueFrom: {resourceFieldRef: {resource: limits.memory}}
+            # For the leader election. These are not flags, which an image from before the election would refuse.
+            - name: HEADROOM_STATE_NAME
+              value: "headroom"
+            - name: HEADROOM_POD_IP
+              valueFrom: {fieldRef: {fieldPath: status.podIP}}
           ports:
             - {name: grpc, containerPort: 9090}
             - {name: http, containerPort: 8080}
@@ -228,7 +305,7 @@ spec:
             httpGet: {path: /healthz, port: http}
             periodSeconds: 10
             timeoutSeconds: 5
-          # Leave the Service before closing KEDA's connection, so that its next one reaches a standby.
+          # Leave the Service before closing KEDA's connection, so that its next one reaches another replica.
           lifecycle:
             preStop:
               sleep: {seconds: 5}

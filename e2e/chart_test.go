@@ -31,7 +31,7 @@ func TestManifestsApplyAndTheirRBACIsEnough(t *testing.T) {
 	ns.Kubectl("-n", "headroom", "wait", "deployment/headroom", "--for", "jsonpath={.status.readyReplicas}=3", "--timeout", stack.Patience.String())
 
 	kubeconfig := ns.KubeconfigFor("headroom", "headroom")
-	headroom := ns.Headroom("--kubeconfig", kubeconfig)
+	headroom := ns.Headroom("--kubeconfig", kubeconfig, "--state-namespace", "headroom")
 	qps := ns.Gauge("qps", 300)
 	targets := []*stack.Workload{ns.Deployment("deployment", 1), ns.StatefulSet("statefulset", 1), ns.Rollout("rollout", 1, "{canary: {}}")}
 	for _, w := range targets {
@@ -40,11 +40,21 @@ func TestManifestsApplyAndTheirRBACIsEnough(t *testing.T) {
 	for _, w := range targets {
 		w.WaitFor(3)
 	}
+	ns.Kubectl("-n", "headroom", "wait", "--for", "create", "lease/headroom", "configmap/headroom-state-0", "--timeout", stack.Patience.String())
 	neverRefused(t, headroom.Log())
 
-	for _, action := range []string{"get secrets", "list configmaps", "patch deployments", "update deployments --subresource scale", "patch scaledobjects", "delete pods"} {
+	canI := func(action string) string {
 		answer, _ := stack.Run("", "kubectl", strings.Fields("--kubeconfig "+kubeconfig+" --cache-dir "+ns.Dir+" auth can-i "+action)...)
-		if answer != "no\n" {
+		return strings.TrimSpace(answer)
+	}
+	if last := "update -n headroom configmap/headroom-state-31"; canI(last) != "yes" {
+		t.Errorf("headroom cannot %s", last)
+	}
+	for _, action := range []string{
+		"get secrets", "list configmaps", "patch deployments", "update deployments --subresource scale", "patch scaledobjects", "delete pods",
+		"update -n headroom configmap/headroom", "update -n headroom lease/another", "create -n keda configmaps",
+	} {
+		if answer := canI(action); answer != "no" {
 			t.Errorf("can headroom %s? %q, want no", action, answer)
 		}
 	}

@@ -30,12 +30,13 @@ func startReplicas(t *testing.T, ns *stack.Namespace, n int, flags ...string) *r
 	return r
 }
 
-func (r *replicas) route() {
-	var addresses []string
+func (r *replicas) route() { r.SetBackends(r.addresses()...) }
+
+func (r *replicas) addresses() (addresses []string) {
 	for _, h := range r.headrooms {
 		addresses = append(addresses, h.Address)
 	}
-	r.SetBackends(addresses...)
+	return addresses
 }
 
 // replace ends the replica that KEDA is asking, sees that the next takes over, and starts the first again as the last standby.

@@ -5,7 +5,7 @@ image:
   pullPolicy: IfNotPresent
   pullSecrets: [] # names
 
-# KEDA talks to one replica. The others stand by, because every count freezes while none answers.
+# One replica is elected to decide. The others forward calls to it and stand by, because every count freezes while none answers.
 replicas: 3
 
 # The platform's config: sources, catalog, profiles, calendar, shared budgets and notifications.
@@ -22,7 +22,7 @@ secrets: []
 extraArgs: []
 extraEnv: []
 
-# Where KEDA's operator runs. It alone may reach the gRPC port.
+# Where KEDA's operator runs. Only it and headroom's own replicas may reach the gRPC port.
 keda:
   namespace: keda
 

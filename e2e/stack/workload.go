@@ -190,11 +190,37 @@ func (w *Workload) Ready() int {
 func (w *Workload) Age(d time.Duration) {
 	w.ns.t.Helper()
 	for _, pod := range w.Pods() {
-		patch, err := json.Marshal(map[string]any{"status": RunningStatus(pod, pod.Status.PodIP, time.Now().Add(-d), true)})
-		w.ns.Must(err)
-		_, err = w.ns.cluster.Client.CoreV1().Pods(pod.Namespace).Patch(w.ns.t.Context(), pod.Name, types.MergePatchType, patch, metav1.PatchOptions{}, "status")
-		w.ns.Must(err)
+		w.setStatus(pod, RunningStatus(pod, pod.Status.PodIP, time.Now().Add(-d), true))
 	}
+}
+
+// SetReady makes running pods pass or fail their readiness probes.
+func (w *Workload) SetReady(ready bool, pods ...*corev1.Pod) {
+	w.ns.t.Helper()
+	for _, pod := range pods {
+		w.setStatus(pod, RunningStatus(pod, pod.Status.PodIP, pod.Status.StartTime.Time, ready))
+	}
+}
+
+// Restart makes pods look as if their containers had crashed and just been started again. restarts is their count so far.
+func (w *Workload) Restart(restarts int32, ready bool, pods ...*corev1.Pod) {
+	w.ns.t.Helper()
+	for _, pod := range pods {
+		status := RunningStatus(pod, pod.Status.PodIP, time.Now(), ready)
+		status.StartTime = pod.Status.StartTime
+		for i := range status.ContainerStatuses {
+			status.ContainerStatuses[i].RestartCount = restarts
+		}
+		w.setStatus(pod, status)
+	}
+}
+
+func (w *Workload) setStatus(pod *corev1.Pod, status corev1.PodStatus) {
+	w.ns.t.Helper()
+	patch, err := json.Marshal(map[string]any{"status": status})
+	w.ns.Must(err)
+	_, err = w.ns.cluster.Client.CoreV1().Pods(pod.Namespace).Patch(w.ns.t.Context(), pod.Name, types.MergePatchType, patch, metav1.PatchOptions{}, "status")
+	w.ns.Must(err)
 }
 
 // PodGauge exports a series for each running pod, with the labels namespace, app and pod, and returns

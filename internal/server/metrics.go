@@ -5,7 +5,6 @@ import (
 
 	"github.com/headroom/headroom/internal/config"
 	"github.com/headroom/headroom/internal/metrics"
-	"github.com/headroom/headroom/internal/status"
 )
 
 // instrument registers the metrics of the process and its sources.
@@ -18,13 +17,4 @@ func (s *server) instrument(c *config.Config) {
 	)
 	s.sources = metrics.NewSources(s.registry)
 	s.sources.Watch(c.Sources)
-}
-
-// served returns the statuses behind KEDA's answers. A standby that only the page has woken gives none:
-// its decisions scale nothing, and would double the fleet's series.
-func (s *server) served() []*status.Status {
-	if !s.scaler.Serving() {
-		return nil
-	}
-	return s.scaler.Statuses()
 }

@@ -13,11 +13,18 @@ import (
 
 func (s *server) routes() http.Handler {
 	mux := http.NewServeMux()
-	mux.Handle("GET /metrics", metrics.Handler(s.registry, s.served))
-	mux.HandleFunc("/", s.whenReady(s.page.ServeHTTP))
+	mux.Handle("GET /metrics", metrics.Handler(s.registry, s.scaler.Reporting))
+	mux.HandleFunc("/", s.whenReady(s.replica.HTTP(s.decisionRoutes()).ServeHTTP))
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })
 	mux.HandleFunc("GET /readyz", s.whenReady(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") }))
-	mux.HandleFunc("GET /v1/permitted-rate/{namespace}/{name}", s.whenReady(s.permittedRate))
+	return mux
+}
+
+// decisionRoutes are those that the leader answers for every replica.
+func (s *server) decisionRoutes() http.Handler {
+	mux := http.NewServeMux()
+	mux.Handle("/", s.page)
+	mux.HandleFunc("GET /v1/permitted-rate/{namespace}/{name}", s.permittedRate)
 	return mux
 }
 

@@ -23,6 +23,7 @@ import (
 
 	"github.com/headroom/headroom/internal/config"
 	"github.com/headroom/headroom/internal/kube"
+	"github.com/headroom/headroom/internal/leader"
 	"github.com/headroom/headroom/internal/metrics"
 	"github.com/headroom/headroom/internal/news"
 	"github.com/headroom/headroom/internal/notify"
@@ -45,15 +46,17 @@ func Run(ctx context.Context, loader *config.Loader, newLogger func(slog.Level) 
 	if err != nil {
 		return err
 	}
-	s := &server{settings: c.Server, log: newLogger(c.Server.LogLevel), registry: prometheus.NewRegistry()}
+	s := &server{settings: c.Server, log: newLogger(c.Server.LogLevel), registry: prometheus.NewRegistry(), listening: make(chan net.Addr, 1)}
+	if s.settings.TLSCert != "" {
+		if s.certificates, err = loadCertificates(s.settings, s.log); err != nil {
+			return err
+		}
+	}
 	s.instrument(c)
 	if err := s.connect(c); err != nil {
 		return err
 	}
-	grpcServer, err := s.newGRPC()
-	if err != nil {
-		return err
-	}
+	grpcServer := s.newGRPC()
 	if err := toolkit.Validate(s.settings.WebConfig); err != nil {
 		return fmt.Errorf("--web-config %s: %w", s.settings.WebConfig, err)
 	}
@@ -66,6 +69,9 @@ func Run(ctx context.Context, loader *config.Loader, newLogger func(slog.Level) 
 	group.Go(func() error { s.tellNews(ctx); return nil })
 	if s.watcher != nil {
 		group.Go(func() error { return s.watcher.Run(ctx, s.scaler) })
+	}
+	if s.election != nil {
+		group.Go(func() error { return s.campaign(ctx) })
 	}
 	if loader.Path() != "" {
 		group.Go(func() error { s.reload(ctx, loader, text); return nil })
@@ -86,6 +92,11 @@ type server struct {
 	health   *health.Server
 	ready    atomic.Bool
 	refused  atomic.Bool // the config file is not the one in force
+
+	replica      *leader.Replica
+	election     *election     // nil with no namespace for the Lease
+	certificates *certificates // nil with no TLS
+	listening    chan net.Addr // gets the gRPC address once calls are taken
 }
 
 func (s *server) connect(c *config.Config) error {
@@ -93,7 +104,10 @@ func (s *server) connect(c *config.Config) error {
 	if err != nil {
 		return fmt.Errorf("cannot find the cluster: %w", err)
 	}
-	options := scaler.Options{Config: c, Log: s.log}
+	if err := s.connectPeers(cluster); err != nil {
+		return err
+	}
+	options := scaler.Options{Config: c, Log: s.log, Role: s.replica.Role}
 	if cluster == nil {
 		s.log.Warn("running alone, with no cluster: any caller's trigger is answered, and the last answer is taken as the current count; pass --kubeconfig to watch one")
 	} else {
@@ -107,23 +121,20 @@ func (s *server) connect(c *config.Config) error {
 	return s.connectNews(cluster)
 }
 
-func (s *server) newGRPC() (*grpc.Server, error) {
+func (s *server) newGRPC() *grpc.Server {
 	options := []grpc.ServerOption{
 		grpc.MaxRecvMsgSize(maxMessageBytes),
 		// A new goroutine for each call spends a fifteenth of our time growing its stack.
 		grpc.NumStreamWorkers(16),
 		// With windows of a set size, gRPC sends no pings to measure the link.
 		grpc.StaticStreamWindowSize(maxMessageBytes), grpc.StaticConnWindowSize(maxMessageBytes),
-		grpc.ChainUnaryInterceptor(metrics.Calls(s.registry)),
+		grpc.ChainUnaryInterceptor(unlessForwarded(metrics.Calls(s.registry)), s.replica.Unary),
+		grpc.StreamInterceptor(s.replica.Stream),
 		// Streams from a KEDA that has vanished would keep this replica awake.
 		grpc.KeepaliveParams(keepalive.ServerParameters{Time: time.Minute}),
 	}
-	if s.settings.TLSCert != "" {
-		tlsConfig, err := reloadingTLS(s.settings, s.log)
-		if err != nil {
-			return nil, err
-		}
-		options = append(options, grpc.Creds(credentials.NewTLS(tlsConfig)))
+	if s.certificates != nil {
+		options = append(options, grpc.Creds(credentials.NewTLS(s.certificates.server())))
 	}
 	g := grpc.NewServer(options...)
 	s.scaler.Register(g)
@@ -132,8 +143,11 @@ func (s *server) newGRPC() (*grpc.Server, error) {
 		s.health.SetServingStatus(service, grpc_health_v1.HealthCheckResponse_SERVING)
 	}
 	grpc_health_v1.RegisterHealthServer(g, s.health)
-	reflection.Register(g)
-	return g, nil
+	if s.election != nil {
+		s.replica.Register(g, s.decisionRoutes())
+	}
+	reflection.Register(publicServices{g})
+	return g
 }
 
 // serveGRPC listens only once the cluster is known, so that KEDA cannot settle on a replica that has no answers.
@@ -152,6 +166,7 @@ func (s *server) serveGRPC(ctx context.Context, g *grpc.Server) error {
 	}
 	s.log.Info("serving gRPC", "address", listener.Addr().String(), "tls", s.settings.TLSCert != "")
 	s.ready.Store(true)
+	s.listening <- listener.Addr()
 	return until(ctx, func() error { return g.Serve(listener) }, func(deadline context.Context) {
 		s.ready.Store(false)
 		s.health.Shutdown()

@@ -170,8 +170,14 @@ func (w *world) ceilingExplains(t *tenant, to int, p *process) bool {
 	reach := func(ceiling float64) bool {
 		return float64(t.running()) > ceiling && float64(to) >= math.Floor(0.88*ceiling)
 	}
-	if t.ceiling.open(w.now()) && !t.promo.open(w.now()) && reach(float64(t.ceiling.replicas)) {
-		return true
+	if t.ceiling.open(w.now()) {
+		ceiling := t.ceiling.replicas
+		if t.promo.open(w.now()) { // a floor overrules a ceiling only as far as the floor
+			ceiling = max(ceiling, t.promo.replicas)
+		}
+		if reach(float64(ceiling)) {
+			return true
+		}
 	}
 	queries := t.budgetQueries()
 	if queries == nil || slices.ContainsFunc(queries, p.inDoubt) {

@@ -75,7 +75,7 @@ func (m Memory) resume(o *Observation) Memory {
 	m.began, m.unsettled = o.Now, o.Now.Add(2*o.HPA.SyncPeriod())
 	m.interrupted, m.anchor, m.outOfSight = false, 0, outOfSight{}
 	if n := o.Target.Replicas; n > m.replicas { // the signals may have asked for it
-		m.highs.current, m.idle = max(m.highs.current, n), time.Time{}
+		m.highs, m.idle = m.highs.replace(max(m.highs.current, n)), time.Time{}
 	}
 	m.budgets = slices.Clone(m.budgets)
 	for i := range m.budgets {

@@ -28,6 +28,11 @@ func (p peak) add(now time.Time, value int, span time.Duration, unknown int) pea
 	if value < p.current {
 		p.past = append(slices.Clip(p.past), pastValue{p.current, now})
 	}
+	return p.replace(value)
+}
+
+// replace sets the current value, and drops the past ones that it hides.
+func (p peak) replace(value int) peak {
 	for len(p.past) > 0 && p.past[len(p.past)-1].value <= value {
 		p.past = p.past[:len(p.past)-1]
 	}

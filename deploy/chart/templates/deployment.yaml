@@ -79,6 +79,11 @@ spec:
             # Near its limit Go then collects more often, where it would otherwise grow and be killed.
             - name: GOMEMLIMIT
               valueFrom: {resourceFieldRef: {resource: limits.memory}}
+            # For the leader election. These are not flags, which an image from before the election would refuse.
+            - name: HEADROOM_STATE_NAME
+              value: {{ .Release.Name | quote }}
+            - name: HEADROOM_POD_IP
+              valueFrom: {fieldRef: {fieldPath: status.podIP}}
             {{- with .Values.extraEnv }}
             {{- toYaml . | nindent 12 }}
             {{- end }}
@@ -98,7 +103,7 @@ spec:
             {{ include "headroom.probe" (list . "/healthz") }}
             periodSeconds: 10
             timeoutSeconds: 5
-          # Leave the Service before closing KEDA's connection, so that its next one reaches a standby.
+          # Leave the Service before closing KEDA's connection, so that its next one reaches another replica.
           lifecycle:
             preStop:
               sleep: {seconds: 5}

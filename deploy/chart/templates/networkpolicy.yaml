@@ -14,6 +14,10 @@ spec:
         - namespaceSelector:
             matchLabels:
               kubernetes.io/metadata.name: {{ .Values.keda.namespace | quote }}
+        # Standbys forward calls to the leader.
+        - podSelector:
+            matchLabels:
+              {{- include "headroom.selector" . | nindent 14 }}
         {{- with .Values.networkPolicy.grpcFrom }}
         {{- toYaml . | nindent 8 }}
         {{- end }}

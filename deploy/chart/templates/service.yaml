@@ -1,4 +1,4 @@
-# Not headless: KEDA must hold one connection, so that one replica keeps the history and sends the queries.
+# Every replica is behind it: the leader answers, and the standbys forward to the leader.
 apiVersion: v1
 kind: Service
 metadata:

@@ -205,3 +205,14 @@ budgets: [{name: db, accesses: 1}]`, 12, promptHPA())
 		}
 	})
 }
+
+func TestACountThatRoseDuringAFailoverWaitsForScaleDown(t *testing.T) {
+	l := play(t, "{scaleDown: {for: 10m}, signals: [{name: qps, total: 2000, perReplica: 100}]}", 20)
+	l.expect(11*time.Minute, 20)
+	l.set("qps", 1500)
+	l.expect(time.Minute, 20)
+	l.failOver(t, l.now)
+	l.replicas = 30 // a standby's answer
+	l.expect(9*time.Minute, 30)
+	l.expect(2*time.Minute, 30, 15)
+}

@@ -33,6 +33,7 @@ lint:
 
 generate:
 	$(call tool,buf) generate
+	go run schema/generate.go
 
 # Each parser in turn. Go saves a failing input under testdata/fuzz, where it becomes a test.
 FUZZ_TIME ?= 30s

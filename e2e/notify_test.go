@@ -122,7 +122,7 @@ func TestTwoReplicasTellOfEachThingOnce(t *testing.T) {
 	web.WaitFor(2)
 	group.heard(1, "App ID: 10042", "Environment: production", "Cluster: prod-sh", "Replicas: 1 → 2", "Metric: qps", "Threshold: 100", "Current value: 150", "Ask the SREs")
 	wantEvents(ns, "ScaledUp")
-	ns.Must(mentions(ns.Kubectl("describe", "scaledobject", "web"), "1 → 2 replicas, bound by signal/qps: 150 at 100 a replica"))
+	ns.Must(mentions(ns.Kubectl("describe", "scaledobject", "web"), "1 → 2 replicas, bound by signal/qps: 150 at 100 per replica"))
 
 	var exposed string
 	ns.Eventually(func() error {

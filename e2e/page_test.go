@@ -39,7 +39,7 @@ func TestPageLeadsFromTheFleetToAWeeklyPolicy(t *testing.T) {
 	b.want(`document.querySelectorAll("main img").length`, "0")
 
 	b.follow(fmt.Sprintf(`a[href$="%s%%2fcart"]`, ns.Name))
-	b.waitFor("#decision-0", "Bound by", "signal/qps", "450 at 100 a replica")
+	b.waitFor("#decision-0", "Bound by", "signal/qps", "450 at 100 per replica")
 	b.waitFor("main", "5 asked for", "5 ready")
 	b.want(`document.querySelectorAll(".plot").length`, "2")
 

@@ -46,7 +46,7 @@ func TestYoungPodsAddNothingAndRemoveNothing(t *testing.T) {
 	ns := cluster.Namespace(t)
 	app := startJVM(ns, 4, 110, "{canary: {}}")
 
-	app.WaitForReady(6) // 440 at 80 a replica
+	app.WaitForReady(6) // 440 at 80 per replica
 	app.Stays(6)        // with the two young pods counted, 1,040 would ask for 13
 
 	app.warmCPU.Store(70)

@@ -21,7 +21,7 @@ func TestScrapedQPSScalesUpAndDown(t *testing.T) {
 
 	web.Scale(stack.ScaledObject{Max: 20}, headroom.Trigger(
 		`signals: [{name: qps, total: 'sum(%s)', perReplica: 500, headroom: 30%%}]`, qps))
-	web.WaitForReady(7) // 2,400 at 350 a replica
+	web.WaitForReady(7) // 2,400 at 350 per replica
 	web.Stays(7)
 
 	qps.Set(600)

@@ -6,7 +6,7 @@ import (
 	"google.golang.org/grpc/codes"
 	rpc "google.golang.org/grpc/status"
 
-	"github.com/headroom/headroom/internal/status"
+	"github.com/headroom/headroom/internal/engine/status"
 	pb "github.com/headroom/headroom/proto/headroom/v1"
 )
 
@@ -22,7 +22,7 @@ func (d *decisionService) ListDecisions(_ context.Context, req *pb.ListDecisions
 	if err := req.GetAt().CheckValid(); err != nil {
 		return nil, rpc.Errorf(codes.InvalidArgument, "at: %v", err)
 	}
-	return status.List(d.s.Rehearse(req.GetNamespace(), req.GetName(), req.GetAt().AsTime())), nil
+	return status.List(d.s.AskAt(req.GetNamespace(), req.GetName(), req.GetAt().AsTime())), nil
 }
 
 func (d *decisionService) GetDecision(ctx context.Context, req *pb.GetDecisionRequest) (*pb.GetDecisionResponse, error) {

@@ -10,11 +10,9 @@ import (
 	"testing"
 	"time"
 
-	"golang.org/x/time/rate"
-
 	"github.com/headroom/headroom/internal/config"
-	"github.com/headroom/headroom/internal/manifest"
-	"github.com/headroom/headroom/internal/status"
+	"github.com/headroom/headroom/internal/config/manifest"
+	"github.com/headroom/headroom/internal/engine/status"
 )
 
 // A lunchFleet is a catalog metric with a row for each of two apps. Their load is 1,000 and 2,000, tripled from 12:00 to 13:00.
@@ -85,8 +83,6 @@ func (f *lunchFleet) Workload(*manifest.ScaledObject) (w manifest.Workload, err 
 
 func (f *lunchFleet) start(apps ...string) *Scaler {
 	s := New(Options{Config: f.config, Cluster: f, Now: f.clock})
-	s.models.limiter.SetLimit(rate.Inf)
-	f.t.Cleanup(s.feeds.stop)
 	for _, app := range apps {
 		f.add(s, app)
 	}
@@ -195,8 +191,11 @@ func TestForecastStopsAndResumesWithTheScaler(t *testing.T) {
 		f.now = f.now.Add(25 * time.Minute)
 		s.Refresh()
 	}
-	if f.ranges != before || s.models.learners != 0 {
-		t.Errorf("a standby sent %d range queries, and keeps %d models after an hour", f.ranges-before, s.models.learners)
+	if f.ranges != before {
+		t.Errorf("a standby sent %d range queries", f.ranges-before)
+	}
+	if _, ranges := f.pass(s, 30*time.Second); ranges < 15 {
+		t.Errorf("only %d range queries on waking, so it kept its models for over an hour", ranges)
 	}
 	for _, step := range []time.Duration{0, -48 * time.Hour} {
 		f.now = f.now.Add(step)

@@ -18,8 +18,10 @@ import (
 	rpc "google.golang.org/grpc/status"
 
 	"github.com/headroom/headroom/internal/config"
-	"github.com/headroom/headroom/internal/leader"
-	"github.com/headroom/headroom/internal/manifest"
+	"github.com/headroom/headroom/internal/config/manifest"
+	"github.com/headroom/headroom/internal/engine/leader"
+	"github.com/headroom/headroom/internal/source"
+	"github.com/headroom/headroom/internal/source/prometheus"
 )
 
 // world is a stand-in cluster and source around a running Scaler, on synctest's clock.
@@ -41,7 +43,7 @@ type world struct {
 func inWorld(t *testing.T, platform string, withCluster bool, test func(*world)) {
 	synctest.Test(t, func(t *testing.T) {
 		w := &world{T: t, replicas: map[string]int{}}
-		options := Options{Config: w.parse(platform), Now: func() time.Time { return time.Now().Add(time.Duration(w.skew.Load())) }}
+		options := Options{Config: w.parse(platform), Sources: w.sources(), Now: func() time.Time { return time.Now().Add(time.Duration(w.skew.Load())) }}
 		options.Role = func() leader.Role { return leader.Role(w.role.Load()) }
 		if withCluster {
 			options.Cluster = w
@@ -60,8 +62,11 @@ func (w *world) parse(platform string) *config.Config {
 	if err != nil {
 		w.Fatal(err)
 	}
-	c.Sources["main"].HTTP = &http.Client{Transport: w}
 	return c
+}
+
+func (w *world) sources() source.Set {
+	return source.Set{"main": prometheus.New(w.parse("").Sources[0], &http.Client{Transport: w})}
 }
 
 func (w *world) with(change func()) {

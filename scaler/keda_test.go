@@ -10,13 +10,13 @@ import (
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
 
-	"github.com/headroom/headroom/internal/manifest"
+	"github.com/headroom/headroom/internal/config/manifest"
 )
 
-func TestOnlyATriggerThatStandsInItsObjectIsAnswered(t *testing.T) {
+func TestOnlyATriggerThatIsDefinedInItsObjectIsAnswered(t *testing.T) {
 	inWorld(t, "", true, func(w *world) {
 		w.expect(w.deploy("app", 1, total("500")), 5)
-		w.expectError(ref("app", total("secret")), codes.PermissionDenied, "does not stand")
+		w.expectError(ref("app", total("secret")), codes.PermissionDenied, "is not defined")
 		w.expectError(ref("job", total("secret")), codes.NotFound, "ScaledJob is not supported")
 		w.Remove("shop", "app")
 		w.expectError(ref("app", total("500")), codes.NotFound, "no such ScaledObject")
@@ -86,10 +86,11 @@ func TestAloneItTakesItsLastAnswerAsTheCount(t *testing.T) {
 		w.expect(r, 2) // cooling down
 		time.Sleep(61 * time.Second)
 		w.expect(r, 4)
-		time.Sleep(forgetAfter + time.Minute)
-		if left := w.triggers("", ""); len(left) > 0 {
+		time.Sleep(11 * time.Minute)
+		if left := w.Ask("", ""); len(left) > 0 {
 			t.Error("an object that nobody asks about is kept")
 		}
+		w.expect(r, 2)
 	})
 }
 
@@ -114,7 +115,7 @@ func TestAStreamWakesFromZeroWithinAnIntervalAndOutlivesAReload(t *testing.T) {
 			t.Fatal("active with no load")
 		}
 		time.Sleep(10 * time.Minute)
-		if err := w.Reconfigure(w.parse("")); err != nil {
+		if err := w.Reload(w.parse(""), w.sources()); err != nil {
 			t.Fatal(err)
 		}
 		w.set(5)

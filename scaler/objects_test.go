@@ -8,7 +8,7 @@ import (
 	"google.golang.org/grpc/codes"
 
 	"github.com/headroom/headroom/internal/config"
-	"github.com/headroom/headroom/internal/manifest"
+	"github.com/headroom/headroom/internal/config/manifest"
 )
 
 func TestAReloadThatWouldBreakALiveObjectIsRefused(t *testing.T) {
@@ -18,11 +18,11 @@ func TestAReloadThatWouldBreakALiveObjectIsRefused(t *testing.T) {
 	inWorld(t, profile("web", "500"), true, func(w *world) {
 		r := w.deploy("app", 1, "profile: web")
 		w.deploy("broken", 1, "profile: other")
-		if err := w.Reconfigure(w.parse(profile("renamed", "900"))); err == nil || !strings.Contains(err.Error(), "shop/app: profile") {
+		if err := w.Reload(w.parse(profile("renamed", "900")), w.sources()); err == nil || !strings.Contains(err.Error(), "shop/app: profile") {
 			t.Errorf("got %v", err)
 		}
 		w.expect(r, 5)
-		if err := w.Reconfigure(w.parse(profile("web", "900"))); err != nil {
+		if err := w.Reload(w.parse(profile("web", "900")), w.sources()); err != nil {
 			t.Error(err)
 		}
 		w.expect(r, 9)
@@ -38,7 +38,7 @@ func TestAnEmptiedConfigIsRefused(t *testing.T) {
 	})
 }
 
-func TestAPausedOrBrokenMemberStillHoldsWhatItsPodsUse(t *testing.T) {
+func TestAPausedOrBrokenMemberIsChargedForItsPods(t *testing.T) {
 	const hungry = "budgets: [{name: db, accesses: 1}]\nsignals: [{name: qps, total: 9000, perReplica: 100}]\n"
 	for name, hold := range map[string]func(*world){
 		"paused": func(w *world) {
@@ -68,7 +68,7 @@ func TestABrokenPolicyRunsNoQueryThatWasRefused(t *testing.T) {
 	inWorld(t, "budgets: [{name: db, capacity: 1000}]", true, func(w *world) {
 		c := w.parse("budgets: [{name: db, capacity: 1000}]")
 		c.Platform.Sources[0].Namespaces = []string{"pay"}
-		if err := w.Reconfigure(c); err != nil {
+		if err := w.Reload(c, w.sources()); err != nil {
 			t.Fatal(err)
 		}
 		r := w.deploy("app", 1, "budgets: [{name: db, accesses: secret}]\n"+total("secret"))
@@ -79,12 +79,12 @@ func TestABrokenPolicyRunsNoQueryThatWasRefused(t *testing.T) {
 	})
 }
 
-func TestARehearsalSeesOtherMembersWindowsAndChangesNothing(t *testing.T) {
+func TestAskingForAnotherTimeSeesOtherMembersWindowsAndChangesNothing(t *testing.T) {
 	const member = "budgets: [{name: db, accesses: 1}]\nwindows: [{name: promo, start: '20:00', end: '21:00', min: 20}]\n"
 	inWorld(t, "budgets: [{name: db, capacity: 3000}]", true, func(w *world) {
 		r := w.deploy("a", 2, member+total("200"))
 		w.deploy("b", 2, member+total("200"))
-		got := w.Rehearse("shop", "a", time.Date(2027, 11, 11, 20, 0, 0, 0, time.UTC))
+		got := w.AskAt("shop", "a", time.Date(2027, 11, 11, 20, 0, 0, 0, time.UTC))
 		if len(got) != 1 || got[0].Decision.Desired != 15 {
 			t.Errorf("got %v", got[0].Proto())
 		}

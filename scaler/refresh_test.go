@@ -7,6 +7,8 @@ import (
 
 	"github.com/kedacore/keda/v2/pkg/scalers/externalscaler"
 	"google.golang.org/grpc/codes"
+
+	"github.com/headroom/headroom/internal/engine/refresh"
 )
 
 func (w *world) deployMany(namespace string, n int, query func(int) string) (refs []*externalscaler.ScaledObjectRef) {
@@ -34,7 +36,7 @@ func TestAStandbySendsNoQueriesAndOneCallWarmsEverything(t *testing.T) {
 		count("at the first call", 11)
 		w.pass(time.Minute, refs[0])
 		count("in a minute", 44)
-		time.Sleep(sleepAfter)
+		time.Sleep(2 * time.Minute)
 		w.takeQueries()
 		time.Sleep(time.Hour)
 		count("when no longer asked", 0)
@@ -47,13 +49,13 @@ func TestASourceThatHangsCostsTheHPATwoSecondsInAll(t *testing.T) {
 		for _, r := range w.deployMany("shop", 200, numbered("hang")) {
 			w.expectError(r, codes.Unavailable, "no signal is usable")
 		}
-		if took := time.Since(began); took != patience {
+		if took := time.Since(began); took != refresh.Patience {
 			t.Errorf("200 calls took %v", took)
 		}
 	})
 }
 
-func TestTheLastReadingStandsThenTheDefault(t *testing.T) {
+func TestTheLastReadingIsKeptThenTheDefault(t *testing.T) {
 	inWorld(t, "", true, func(w *world) {
 		w.set(800)
 		plain, withDefault := w.deploy("plain", 8, total("q")), w.deploy("default", 8, total("{query: q, default: 3000, keepLastFor: 1m}"))
@@ -133,10 +135,10 @@ func TestADeletedObjectLeavesNothingBehind(t *testing.T) {
 		for _, r := range refs {
 			w.Remove(r.GetNamespace(), r.GetName())
 		}
-		w.feeds.mu.Lock()
-		defer w.feeds.mu.Unlock()
-		if left := len(w.feeds.feeds) + len(w.feeds.pools["main"].lanes) + len(w.Statuses()); left > 0 {
-			t.Errorf("%d things are left", left)
+		w.takeQueries()
+		time.Sleep(time.Minute)
+		if queries, statuses := len(w.takeQueries()), len(w.Statuses()); queries+statuses > 0 {
+			t.Errorf("%d queries and %d statuses are left", queries, statuses)
 		}
 	})
 }

@@ -1,30 +1,30 @@
-// Package scaler is headroom's KEDA ExternalScaler service, and the refresh loop that lets it answer from memory.
+// Package scaler is headroom's gRPC services: KEDA's ExternalScaler, and the headroom.v1 API.
 //
-// A Scaler that does not lead and that nobody asks is asleep, and sends no queries. The first call wakes it for every object.
-//
-// A Scaler is made of headroom's internal types, so it is for cmd/headroom. Other programs call it over gRPC, or use package decide.
+// A Scaler is made of headroom's internal types, so it is for cmd/headroom. Other programs call it over gRPC, or use packages parse and decide.
 package scaler
 
 import (
-	"cmp"
 	"context"
+	"errors"
 	"log/slog"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/kedacore/keda/v2/pkg/scalers/externalscaler"
 	"google.golang.org/grpc"
 
 	"github.com/headroom/headroom/internal/config"
-	"github.com/headroom/headroom/internal/leader"
-	"github.com/headroom/headroom/internal/manifest"
+	"github.com/headroom/headroom/internal/config/manifest"
+	"github.com/headroom/headroom/internal/engine"
+	"github.com/headroom/headroom/internal/engine/leader"
+	"github.com/headroom/headroom/internal/engine/standalone"
+	"github.com/headroom/headroom/internal/engine/status"
+	"github.com/headroom/headroom/internal/source"
+	"github.com/headroom/headroom/internal/source/prometheus"
 	pb "github.com/headroom/headroom/proto/headroom/v1"
 )
 
-const defaultTick = 25 * time.Millisecond
-
-// Cluster knows the state of each object's target. Its methods must not block.
+// Cluster knows the state of each object's target. Its method must not block.
 type Cluster interface {
 	Workload(*manifest.ScaledObject) (manifest.Workload, error)
 }
@@ -32,6 +32,8 @@ type Cluster interface {
 // Options are what a Scaler is made of.
 type Options struct {
 	Config *config.Config
+	// Sources answer the queries. If it is nil, they are connected as the config says.
+	Sources source.Set
 	// Cluster is nil for a Scaler that runs alone. That one answers for any trigger that it is sent, and
 	// takes its own last answer as the current count. Otherwise it answers only for objects given to Apply.
 	Cluster Cluster
@@ -43,60 +45,36 @@ type Options struct {
 	Tick time.Duration
 }
 
-// Scaler decides for every object, and answers KEDA.
+// Scaler serves an Engine's decisions.
 type Scaler struct {
-	cluster Cluster
-	now     func() time.Time
-	log     *slog.Logger
-	role    func() leader.Role
-	tick    time.Duration
-	config  atomic.Pointer[config.Config]
-	feeds   *refresher
-	models  *forecasts
-	stopped chan struct{}
-
-	changing  sync.Mutex            // held through any change to objects, so that readers wait only for the swap
-	addresses map[string]bool       // at which KEDA has been seen to reach this headroom
-	inherited map[objectKey]*record // a predecessor's, for objects that have no triggers here yet
-
-	mu      sync.RWMutex
-	objects map[objectKey]*object
-	sharing map[*trigger]struct{} // the triggers that have a part in shared budgets
-	tenants map[string]int        // objects in each namespace
-
-	dividing sync.Mutex // held while those triggers are decided, which is all together
-
-	lastAsked  atomic.Int64 // by anyone, in Unix nanoseconds
-	lastKEDA   atomic.Int64
-	lastCutOff atomic.Int64
-	streams    atomic.Int64
-	wokeAt     atomic.Pointer[time.Time] // nil while asleep
-	waking     sync.Mutex
+	*engine.Engine
+	alone *standalone.Cluster // nil with a real cluster
 }
 
 // New returns a Scaler. It needs Run to keep its readings fresh.
 func New(o Options) *Scaler {
-	s := &Scaler{
-		cluster: o.Cluster, now: o.Now, log: o.Log, role: o.Role, tick: cmp.Or(o.Tick, defaultTick), stopped: make(chan struct{}),
-		objects: map[objectKey]*object{}, sharing: map[*trigger]struct{}{}, tenants: map[string]int{}, addresses: map[string]bool{},
+	s := new(Scaler)
+	if o.Cluster == nil {
+		s.alone = new(standalone.Cluster)
+		o.Cluster = s.alone
 	}
-	if s.now == nil {
-		s.now = time.Now
+	if o.Sources == nil {
+		o.Sources, _ = connect(o.Config) // the queries of a source that is left out fail, and say so
 	}
-	if s.role == nil {
-		s.role = func() leader.Role { return leader.Sole }
-	}
-	if s.log == nil {
-		s.log = slog.New(slog.DiscardHandler)
-	}
-	s.config.Store(o.Config)
-	s.feeds = newRefresher(o.Config.Server.Interval, s.now, s.Config, s.log)
-	s.models = newForecasts(s.now, s.Config)
+	s.Engine = engine.New(engine.Options{Config: o.Config, Sources: o.Sources, Cluster: o.Cluster, Now: o.Now, Log: o.Log, Role: o.Role, Tick: o.Tick})
 	return s
 }
 
-// Config returns the config in force.
-func (s *Scaler) Config() *config.Config { return s.config.Load() }
+func connect(c *config.Config) (sources source.Set, errs error) {
+	sources = source.Set{}
+	for _, settings := range c.Sources {
+		client, err := prometheus.Connect(settings)
+		if errs = errors.Join(errs, err); err == nil {
+			sources[settings.Name] = client
+		}
+	}
+	return sources, errs
+}
 
 // Register adds the ExternalScaler service and the headroom.v1 API to a gRPC server.
 func (s *Scaler) Register(server grpc.ServiceRegistrar) {
@@ -106,45 +84,28 @@ func (s *Scaler) Register(server grpc.ServiceRegistrar) {
 
 // Run refreshes readings and decisions until ctx ends. Open streams end with it.
 func (s *Scaler) Run(ctx context.Context) {
-	defer close(s.stopped)
-	defer s.models.reading.Wait()
-	defer s.feeds.stop()
-	var loops sync.WaitGroup
-	defer loops.Wait()
-	loops.Go(func() { every(ctx, s.tick, s.refreshDue) })
-	select {
-	case <-ctx.Done():
-	case <-time.After(s.tick / 2): // so that the two loops never race for the same instant
+	var forgetting sync.WaitGroup
+	defer forgetting.Wait()
+	if s.alone != nil {
+		forgetting.Go(func() { s.alone.Run(ctx, s.Engine) })
 	}
-	every(ctx, max(s.tick, time.Second), func() {
-		s.decideDue()
-		s.learnDue()
-	})
+	s.Engine.Run(ctx)
 }
 
-// Refresh does at once what Run would do next, and waits for the answers. It is for a caller whose clock runs fast.
-func (s *Scaler) Refresh() {
-	s.refreshDue()
-	s.learnDue()
-	s.feeds.wait()
-	s.models.reading.Wait()
-	s.decideDue()
-}
-
-func every(ctx context.Context, period time.Duration, do func()) {
-	ticker := time.NewTicker(period)
-	defer ticker.Stop()
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case <-ticker.C:
-			do()
-		}
+// Reconfigure puts a new config in force, unless it would break a trigger that works now.
+//
+// Deprecated: use Reload, which takes the sources too.
+func (s *Scaler) Reconfigure(c *config.Config) error {
+	sources, err := connect(c)
+	if err != nil {
+		return err
 	}
+	return s.Reload(c, sources)
 }
 
-func (s *Scaler) refreshDue() {
-	s.wakeOrSleep()
-	s.feeds.startDue()
+// Rehearse is Ask for another time.
+//
+// Deprecated: use AskAt.
+func (s *Scaler) Rehearse(namespace, name string, at time.Time) []*status.Status {
+	return s.AskAt(namespace, name, at)
 }

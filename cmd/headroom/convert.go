@@ -6,9 +6,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/headroom/headroom/internal/config"
-	"github.com/headroom/headroom/internal/convert"
-	"github.com/headroom/headroom/internal/manifest"
+	"github.com/headroom/headroom/internal/cli/convert"
+	"github.com/headroom/headroom/internal/config/manifest"
+	"github.com/headroom/headroom/internal/server/setup"
 )
 
 func convertCommand() *cobra.Command {
@@ -23,7 +23,7 @@ converted faithfully is written as it was; the reason goes to standard error, an
 		Args:    cobra.NoArgs,
 	}
 	var options convert.Options
-	paths, loader := fileFlag(cmd), config.NewLoader(cmd.Flags(), false)
+	paths, loader := fileFlag(cmd), setup.NewLoader(cmd.Flags(), false)
 	_ = cmd.MarkFlagRequired("filename") // fails only for an unknown flag
 	cmd.Flags().BoolVar(&options.Shadow, "shadow", false, "add the trigger as a shadow, beside the old ones")
 	cmd.Flags().StringVar(&options.ScalerAddress, "scaler-address", "headroom.headroom.svc:9090", "the `address` at which KEDA reaches headroom")

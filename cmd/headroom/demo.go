@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/headroom/headroom/internal/demo"
+	"github.com/headroom/headroom/internal/cli/demo"
 )
 
 func demoCommand() *cobra.Command {

@@ -17,7 +17,7 @@ func TestEveryExampleIsValidAndDoesWhatItSays(t *testing.T) {
 		"promo.yaml":              {"26 → 58 replicas, bound by window/double-11"},
 		"qps-with-p99-guard.yaml": {"12 → 15 replicas, bound by signal/p99"},
 		"jvm-rollout.yaml":        {"stays at 4 replicas", "3 warm, 1 warming"},
-		"cautious-start.yaml":     {"30 → 34 replicas", "skips scaleUp and scaleDown"},
+		"cautious-start.yaml":     {"30 → 34 replicas", "no history: scaleUp, scaleDown"},
 		"windows.yaml":            {"4 → 16 replicas, bound by window/lunch"},
 		"consumer.yaml":           {"8 → 10 replicas, bound by budget/orders-db", "drains in 20m"},
 		"platform/tenants.yaml":   {"storefront: 2 → 1[26] replicas", "invoices: 1 → 7 replicas", "mail: 1 → 9 replicas", "budget main-db: 400 of 3,000"},

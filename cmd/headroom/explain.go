@@ -12,20 +12,21 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/headroom/headroom/internal/config"
-	"github.com/headroom/headroom/internal/explain"
-	"github.com/headroom/headroom/internal/manifest"
-	"github.com/headroom/headroom/internal/status"
+	"github.com/headroom/headroom/internal/cli/explain"
+	"github.com/headroom/headroom/internal/config/manifest"
+	"github.com/headroom/headroom/internal/engine/status"
+	"github.com/headroom/headroom/internal/engine/whatif"
+	"github.com/headroom/headroom/internal/server/setup"
 	pb "github.com/headroom/headroom/proto/headroom/v1"
 )
 
 type explainFlags struct {
 	paths  *[]string
-	loader *config.Loader
+	loader *setup.Loader
 	asJSON func() (bool, error)
 	at     string
 	shadow bool
-	whatIf explain.WhatIf
+	whatIf whatif.WhatIf
 	remote explain.Remote
 }
 
@@ -39,12 +40,12 @@ func explainCommand() *cobra.Command {
 		Args: cobra.MaximumNArgs(1),
 	}
 	flags := cmd.Flags()
-	f := explainFlags{paths: fileFlag(cmd), loader: config.NewLoader(flags, false), asJSON: outputFlag(cmd)}
+	f := explainFlags{paths: fileFlag(cmd), loader: setup.NewLoader(flags, false), asJSON: outputFlag(cmd)}
 	flags.StringVar(&f.at, "at", "", "decide for this RFC 3339 `time` (default now)")
 	flags.StringArrayVar(&f.whatIf.Replicas, "replicas", nil, "the current `count`, or NAME=COUNT for one object (default minReplicaCount)")
 	flags.StringArrayVar(&f.whatIf.Pods, "pod", nil, "a ready pod, as `NAME=AGE`; without any, every replica is warm")
 	flags.StringVar(&f.whatIf.LastScaled, "last-scaled", "", "the `age` of the last scaling")
-	flags.StringArrayVar(&f.whatIf.Set, "set", nil, "replace a reading, as `READING=VALUE`")
+	flags.StringArrayVar(&f.whatIf.Set, "set", nil, "replace a reading, as `[OBJECT:]READING=VALUE`")
 	flags.StringVar(&f.remote.Address, "server", "", "ask the running scaler at this gRPC `address`")
 	flags.StringVar(&f.remote.TLS.CAFile, "tls-ca", "", "CA `file` of the server's certificate; turns on TLS")
 	flags.StringVar(&f.remote.TLS.CertFile, "tls-cert", "", "client certificate `file`, for mutual TLS")
@@ -112,7 +113,7 @@ func (f *explainFlags) decide(cmd *cobra.Command, namespace, name string, at tim
 		return nil, err
 	}
 	files, errRead := manifest.ReadAll(*f.paths, cmd.InOrStdin())
-	statuses, err := f.whatIf.Decide(cmd.Context(), c, files, at)
+	statuses, err := f.whatIf.Decide(cmd.Context(), c.Config, c.Clients, files, at)
 	if err = errors.Join(errRead, err); len(statuses) > 0 {
 		return status.List(statuses), err
 	}

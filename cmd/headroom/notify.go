@@ -8,9 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/headroom/headroom/internal/config"
-	"github.com/headroom/headroom/internal/notify"
-	"github.com/headroom/headroom/internal/strict"
+	"github.com/headroom/headroom/internal/config/yamlcheck"
+	"github.com/headroom/headroom/internal/report/notify"
+	"github.com/headroom/headroom/internal/server/setup"
 )
 
 func notifyCommand() *cobra.Command {
@@ -32,13 +32,13 @@ func notifyTestCommand() *cobra.Command {
 		Example: `  headroom notify test sre --config headroom.yaml
   headroom notify test --config headroom.yaml --sample digest --dry-run`,
 	}
-	loader, samples := config.NewLoader(cmd.Flags(), false), notify.SampleNames()
+	loader, samples := setup.NewLoader(cmd.Flags(), false), notify.SampleNames()
 	sample := cmd.Flags().String("sample", "signal", "`name` of the sample: "+strings.Join(samples, ", "))
 	_ = cmd.RegisterFlagCompletionFunc("sample", cobra.FixedCompletions(samples, cobra.ShellCompDirectiveNoFileComp)) // fails only for an unknown flag
 	dryRun := cmd.Flags().Bool("dry-run", false, "print the text, and send nothing")
 	cmd.RunE = func(cmd *cobra.Command, names []string) error {
 		if !slices.Contains(samples, *sample) {
-			return fmt.Errorf("--sample: %q is not known; %s", *sample, strict.Suggest(*sample, samples))
+			return fmt.Errorf("--sample: %q is not known; %s", *sample, yamlcheck.Suggest(*sample, samples))
 		}
 		receivers, err := chooseReceivers(loader, names)
 		if err != nil {
@@ -64,22 +64,22 @@ func notifyTestCommand() *cobra.Command {
 	return cmd
 }
 
-func chooseReceivers(loader *config.Loader, names []string) ([]*notify.Receiver, error) {
+func chooseReceivers(loader *setup.Loader, names []string) ([]*notify.Receiver, error) {
 	c, err := loader.Load()
 	if err != nil {
 		return nil, err
 	}
-	if len(c.Notify) == 0 {
+	if len(c.Receivers) == 0 {
 		return nil, errors.New("there is no receiver to send to; pass --config with a file that has a notify list")
 	}
-	known := make([]string, len(c.Notify))
-	for i, r := range c.Notify {
+	known := make([]string, len(c.Receivers))
+	for i, r := range c.Receivers {
 		known[i] = r.Name
 	}
 	for _, name := range names {
 		if !slices.Contains(known, name) {
-			return nil, fmt.Errorf("%s has no receiver %q; %s", loader.Path(), name, strict.Suggest(name, known))
+			return nil, fmt.Errorf("%s has no receiver %q; %s", loader.Path(), name, yamlcheck.Suggest(name, known))
 		}
 	}
-	return slices.DeleteFunc(c.Notify, func(r *notify.Receiver) bool { return len(names) > 0 && !slices.Contains(names, r.Name) }), nil
+	return slices.DeleteFunc(c.Receivers, func(r *notify.Receiver) bool { return len(names) > 0 && !slices.Contains(names, r.Name) }), nil
 }

@@ -6,8 +6,8 @@ import (
 	"github.com/spf13/cobra"
 	"k8s.io/klog/v2"
 
-	"github.com/headroom/headroom/internal/config"
 	"github.com/headroom/headroom/internal/server"
+	"github.com/headroom/headroom/internal/server/setup"
 )
 
 func serveCommand() *cobra.Command {
@@ -20,7 +20,7 @@ Each flag is also a variable (HEADROOM_GRPC_ADDRESS) and a key of the config (gr
 		Example: "  headroom serve --kubeconfig ~/.kube/config --prometheus http://localhost:9091",
 		Args:    cobra.NoArgs,
 	}
-	loader := config.NewLoader(cmd.Flags(), true)
+	loader := setup.NewLoader(cmd.Flags(), true)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		return server.Run(cmd.Context(), loader, func(level slog.Level) *slog.Logger {
 			// client-go's debug output can hold whole objects, so it stays at info whatever our level.

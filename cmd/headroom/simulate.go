@@ -13,17 +13,17 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"github.com/headroom/headroom/internal/config"
-	"github.com/headroom/headroom/internal/manifest"
-	"github.com/headroom/headroom/internal/rehearse"
+	"github.com/headroom/headroom/internal/cli/simulate"
+	"github.com/headroom/headroom/internal/config/manifest"
+	"github.com/headroom/headroom/internal/server/setup"
 	"github.com/headroom/headroom/internal/sim"
 	"github.com/headroom/headroom/internal/sim/report"
 )
 
 type simulateFlags struct {
-	rehearse.Flags
+	simulate.Flags
 	paths  *[]string
-	loader *config.Loader
+	loader *setup.Loader
 	asJSON func() (bool, error)
 
 	from, timeline, report string
@@ -62,7 +62,7 @@ func simulateCommand() *cobra.Command {
 	flags.StringVar(&f.Tolerance, "tolerance", "", "the `share` of change that the HPA ignores (default the object's, or --hpa-tolerance)")
 	flags.StringVar(&f.SpikeUsage, "spike-usage", "", "the `amount` that a starting pod adds to its podUsage")
 	flags.StringVar(&f.SpikeFor, "spike-for", "", "the `time` that this lasts once it is ready (default 1m)")
-	f.loader = config.NewLoader(flags, false)
+	f.loader = setup.NewLoader(flags, false)
 	flags.Lookup("timezone").Usage = "IANA `zone` of times in a trace, and of policies, that name none (default the policy's, or UTC)"
 	_ = flags.MarkHidden("hpa-sync-period") // here that is --step
 	_ = cmd.MarkFlagRequired("filename")
@@ -94,8 +94,8 @@ func (f *simulateFlags) run(cmd *cobra.Command, _ []string) error {
 	}
 
 	meter := newMeter(cmd.ErrOrStderr())
-	plan, err := f.Plan(cmd.Context(), rehearse.Setting{
-		Triggers: triggers, Sources: c.Sources, Zone: zone, From: from, Now: time.Now(),
+	plan, err := f.Plan(cmd.Context(), simulate.Setting{
+		Triggers: triggers, Sources: c.Clients, Zone: zone, From: from, Now: time.Now(),
 		HPATolerance: &c.Server.HPATolerance, Progress: meter.track("reading history"),
 	})
 	var result *sim.Comparison

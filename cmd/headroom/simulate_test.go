@@ -19,7 +19,7 @@ const rehearsals = "../../examples/rehearsal/"
 
 var rehearsedPromo = []string{"-f", rehearsals + "promo.yaml", "--trace", "qps=" + rehearsals + "promo.csv"}
 
-func simulate(t *testing.T, stdin string, args ...string) (stdout, stderr string, status int) {
+func runSimulate(t *testing.T, stdin string, args ...string) (stdout, stderr string, status int) {
 	t.Helper()
 	var out, errs strings.Builder
 	status = run(t.Context(), append([]string{"simulate"}, args...), strings.NewReader(stdin), &out, &errs)
@@ -39,7 +39,7 @@ type simulated struct {
 
 func simulateJSON(t *testing.T, stdin string, args ...string) (result simulated) {
 	t.Helper()
-	out, errs, _ := simulate(t, stdin, slices.Concat(args, []string{"-o", "json"})...)
+	out, errs, _ := runSimulate(t, stdin, slices.Concat(args, []string{"-o", "json"})...)
 	if err := json.Unmarshal([]byte(out), &result); err != nil || len(result.Runs) != 2 || result.Runs[0].Name != "headroom" || result.Runs[1].Name != "keda" {
 		t.Fatalf("%v in\n%s%s", err, out, errs)
 	}
@@ -96,7 +96,7 @@ func TestSimulateGoalPrintsSettingsThatMeetIt(t *testing.T) {
 	policy := strings.Replace(textOf(t, rehearsals+"forecast.yaml"), "forecast: true", "", 1)
 	args := []string{"-f", "-", "--trace", "qps=" + rehearsals + "promo.csv"}
 	tuned := simulateJSON(t, policy, append(args, "--goal", "1%")...).Runs[0]
-	out, _, _ := simulate(t, policy, append(args, "--goal", "1%")...)
+	out, _, _ := runSimulate(t, policy, append(args, "--goal", "1%")...)
 
 	_, paste, _ := strings.Cut(out, "# in the policy, on qps\n")
 	headroom, spec, _ := strings.Cut(paste, "\n")
@@ -157,7 +157,7 @@ func TestSimulateNamesEachFault(t *testing.T) {
 		"--set qps=1 --replicas checkout=": "--replicas: has no value",
 		"--trace qps=" + rehearsals + "promo.csv#rps": `has no column of numbers called "rps"`,
 	} {
-		out, errs, status := simulate(t, "", append([]string{"-f", rehearsals + "promo.yaml"}, strings.Fields(args)...)...)
+		out, errs, status := runSimulate(t, "", append([]string{"-f", rehearsals + "promo.yaml"}, strings.Fields(args)...)...)
 		if status != 1 || out != "" || !strings.Contains(errs, want) {
 			t.Errorf("%s: status %d and %q, want %q", args, status, errs, want)
 		}

@@ -7,9 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/headroom/headroom/internal/config"
-	"github.com/headroom/headroom/internal/lint"
-	"github.com/headroom/headroom/internal/manifest"
+	"github.com/headroom/headroom/internal/config/lint"
+	"github.com/headroom/headroom/internal/config/manifest"
+	"github.com/headroom/headroom/internal/server/setup"
 )
 
 func validateCommand() *cobra.Command {
@@ -20,7 +20,7 @@ func validateCommand() *cobra.Command {
 		Example: "  headroom validate -f manifests/ --config headroom.yaml",
 		Args:    cobra.NoArgs,
 	}
-	paths, loader := fileFlag(cmd), config.NewLoader(cmd.Flags(), false)
+	paths, loader := fileFlag(cmd), setup.NewLoader(cmd.Flags(), false)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		c, err := loader.Load()
 		switch {

@@ -1,37 +1,29 @@
-// Package config reads the platform's config: its file, its flags and its HEADROOM_ variables.
+// Package config is the platform's config, as plain data. It opens no file and builds no client.
 package config
 
 import (
 	"errors"
 	"fmt"
-	"io"
 	"log/slog"
 	"net"
-	"os"
 	"path/filepath"
 	"strings"
 	"time"
 
 	"k8s.io/apimachinery/pkg/util/validation"
 
-	"github.com/headroom/headroom/internal/decode"
-	"github.com/headroom/headroom/internal/notify"
-	"github.com/headroom/headroom/internal/source"
-	"github.com/headroom/headroom/internal/strict"
+	"github.com/headroom/headroom/internal/config/decode"
+	"github.com/headroom/headroom/internal/config/yamlcheck"
 	"github.com/headroom/headroom/pkg/hpa"
 )
 
-const (
-	maxFileBytes  = 4 << 20
-	maxFileValues = 500_000
-)
+const maxFileValues = 500_000
 
 // Config is the platform's config. Nothing changes it once it is loaded.
 type Config struct {
 	Cluster  string
 	Platform decode.Platform
-	Sources  source.Clients
-	Notify   []*notify.Receiver
+	Sources  []Source
 	Server   Server
 }
 
@@ -48,57 +40,47 @@ type Server struct {
 	LogLevel                  slog.Level
 }
 
-// Load reads the file that the flags name, if any, and lays flags and variables over it.
-func (l *Loader) Load() (*Config, error) {
-	text, err := l.ReadFile()
-	if err != nil {
-		return nil, err
-	}
-	return l.Parse(text)
+// Origin is where a config's text comes from, and what is laid over it.
+type Origin struct {
+	Path string // of the file, for messages and for the paths in it
+	// Flag returns the value that a flag or its variable has been given. It may be nil.
+	Flag func(name string) (value string, given bool)
+	// Rest reads notify and notifyDefaults, and may add problems of its own. If it is nil, those keys are ignored.
+	Rest func(c *Config, file *yamlcheck.Map, problems *yamlcheck.Problems)
 }
 
-// ReadFile returns the text of the config file, or nothing if there is none.
-func (l *Loader) ReadFile() (string, error) {
-	if l.Path() == "" {
-		return "", nil
-	}
-	f, err := os.Open(l.Path())
-	if err != nil {
-		return "", err
-	}
-	defer f.Close()
-	data, err := io.ReadAll(io.LimitReader(f, maxFileBytes+1))
-	if len(data) > maxFileBytes {
-		return "", fmt.Errorf("%s: larger than the limit of %d MiB; use patterns in place of long lists", l.Path(), maxFileBytes>>20)
-	}
-	return string(data), err
-}
+// Parse reads a config that has no file, flags or variables behind it.
+func Parse(text string) (*Config, error) { return Origin{Path: "config"}.Parse(text) }
 
-// Parse is Load for a text already read. Its error has a line for each fault.
-func (l *Loader) Parse(text string) (*Config, error) {
-	doc, err := strict.Parse(text, maxFileValues)
+// Parse reads a config. Its error has a line for each fault.
+func (o Origin) Parse(text string) (*Config, error) {
+	doc, err := yamlcheck.Parse(text, maxFileValues)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", l.Path(), err)
+		return nil, fmt.Errorf("%s: %w", o.Path, err)
 	}
-	var inFile, inFlags strict.Problems
+	var inFile, inFlags yamlcheck.Problems
 	file := inFile.Root(doc, "").Map()
-	setting := l.settings(file, &inFlags)
+	setting := o.settings(file, &inFlags)
 
-	c := &Config{Sources: source.Clients{}}
+	c := new(Config)
 	c.Cluster, _ = setting("cluster").Text()
 	c.Platform.Location = decode.Location(setting("timezone"), time.UTC)
 	c.Server.read(setting)
 
-	dir := filepath.Dir(l.Path())
-	file.Get("sources").Named(decode.MaxEntries, func(name string, m *strict.Map) { c.readSource(name, m, dir) })
+	dir := filepath.Dir(o.Path)
+	file.Get("sources").Named(decode.MaxEntries, func(name string, m *yamlcheck.Map) { c.readSource(name, m, dir) })
 	if url := setting("prometheus"); url.Present() {
 		if len(c.Sources) > 0 {
-			url.Fail("cannot stand beside the config's sources; add it to them")
+			url.Fail("platform.prometheusWithSources")
 		}
-		c.addSource("prometheus", url, strict.Node{}.Map(), dir)
+		c.addSource("prometheus", url, yamlcheck.Node{}.Map(), dir)
 	}
 	c.Platform.Read(file, &inFile)
-	c.Notify = notify.Read(file, c.Cluster, c.Platform.Location, dir)
+	if o.Rest != nil {
+		o.Rest(c, file, &inFile)
+	}
+	file.Get("notify")
+	file.Get("notifyDefaults")
 	file.Done()
 
 	var lines []string
@@ -106,7 +88,7 @@ func (l *Loader) Parse(text string) (*Config, error) {
 		lines = append(lines, p.String())
 	}
 	for _, p := range inFile {
-		lines = append(lines, l.Path()+": "+p.String())
+		lines = append(lines, o.Path+": "+p.String())
 	}
 	if len(lines) > 0 {
 		return nil, errors.New(strings.Join(lines, "\n"))
@@ -114,7 +96,7 @@ func (l *Loader) Parse(text string) (*Config, error) {
 	return c, nil
 }
 
-func (s *Server) read(setting func(string) strict.Node) {
+func (s *Server) read(setting func(string) yamlcheck.Node) {
 	text := func(key string) string { v, _ := setting(key).Text(); return v }
 	s.GRPCAddress, s.HTTPAddress, s.Kubeconfig = text("grpcAddress"), text("httpAddress"), text("kubeconfig")
 	s.TLSCert, s.TLSKey, s.ClientCA, s.WebConfig = text("grpcTLSCert"), text("grpcTLSKey"), text("grpcClientCA"), text("webConfig")
@@ -126,17 +108,17 @@ func (s *Server) read(setting func(string) strict.Node) {
 	}
 	s.StateNamespace, s.StateName, s.AdvertiseAddress = text("stateNamespace"), text("stateName"), text("advertiseAddress")
 	if len(validation.IsDNS1123Subdomain(s.StateName)) > 0 {
-		setting("stateName").Reject("cannot name a Lease and ConfigMaps; use lower-case letters, digits and -")
+		setting("stateName").Reject("platform.badStateName")
 	}
 	if host, port, _ := net.SplitHostPort(s.AdvertiseAddress); s.AdvertiseAddress != "" && (host == "" || port == "") {
-		setting("advertiseAddress").Reject("is not an address; write HOST:PORT, such as 10.0.0.7:9090")
+		setting("advertiseAddress").Reject("platform.notAnAddress")
 	}
 	if level, ok := setting("logLevel").OneOf("debug", "info", "warn", "error"); ok {
 		_ = s.LogLevel.UnmarshalText([]byte(level)) // it takes all four
 	}
 	if s.TLSCert != "" || s.TLSKey != "" || s.ClientCA != "" {
-		setting("grpcTLSCert").Need("the server's certificate, which TLS needs")
-		setting("grpcTLSKey").Need("the key of the server's certificate")
+		setting("grpcTLSCert").Need("give.certificate")
+		setting("grpcTLSKey").Need("give.certificateKey")
 	}
 }
 

@@ -1,7 +1,6 @@
 package config
 
 import (
-	"net/http"
 	"net/url"
 	"regexp"
 	"strings"
@@ -10,40 +9,52 @@ import (
 	promconfig "github.com/prometheus/common/config"
 	"go.yaml.in/yaml/v3"
 
-	"github.com/headroom/headroom/internal/decode"
-	"github.com/headroom/headroom/internal/source"
-	"github.com/headroom/headroom/internal/strict"
+	"github.com/headroom/headroom/internal/config/decode"
+	"github.com/headroom/headroom/internal/config/yamlcheck"
 )
 
-func (c *Config) readSource(name string, m *strict.Map, dir string) {
-	c.addSource(name, m.Get("url").Need("the query API's base URL"), m, dir)
+// Source is how to reach a metrics server.
+type Source struct {
+	Name        string
+	Flavor      string // prometheus or victoriametrics
+	URL         *url.URL
+	Params      url.Values // sent with every query
+	Timeout     time.Duration
+	Concurrency int // queries in flight at once
+	HTTP        promconfig.HTTPClientConfig
+	HTTPPlace   string // its path in the config, for a fault that shows only when a client is built
 }
 
-func (c *Config) addSource(name string, address strict.Node, m *strict.Map, dir string) {
-	client := &source.Client{Name: name, Timeout: 10 * time.Second, Concurrency: 128, Params: url.Values{}}
+func (c *Config) readSource(name string, m *yamlcheck.Map, dir string) {
+	c.addSource(name, m.Get("url").Need("give.url"), m, dir)
+}
+
+func (c *Config) addSource(name string, address yamlcheck.Node, m *yamlcheck.Map, dir string) {
+	s := Source{Name: name, Flavor: "prometheus", HTTPPlace: m.Get("http").Path(), Timeout: 10 * time.Second, Concurrency: 128, Params: url.Values{}}
 	text, ok := address.Text()
 	u, err := url.Parse(text)
 	if ok && (err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https") {
-		address.Fail("is not a URL; write one like http://prometheus.monitoring:9090") // not quoted: it may hold a password
+		address.Fail("platform.notAURL") // not quoted: it may hold a password
 	}
-	client.URL = u
+	s.URL = u
 
-	flavor, _ := m.Get("flavor").OneOf("prometheus", "victoriametrics")
-	client.VictoriaMetrics = flavor == "victoriametrics"
+	if flavor, ok := m.Get("flavor").OneOf("prometheus", "victoriametrics"); ok {
+		s.Flavor = flavor
+	}
 	if timeout, ok := m.Get("timeout").PositiveDuration(); ok {
-		client.Timeout = timeout
+		s.Timeout = timeout
 	}
 	if n, ok := m.Get("concurrency").Int(1, 4096); ok {
-		client.Concurrency = n
+		s.Concurrency = n
 	}
 	for key, value := range m.Get("params").Strings() {
-		client.Params.Set(key, value)
+		s.Params.Set(key, value)
 	}
-	if client.HTTP, err = httpClient(m.Get("http").YAML(), name, dir); err != nil {
-		m.Get("http").Fail("%v", quoted.ReplaceAllString(strings.Join(strings.Fields(err.Error()), " "), "a value"))
+	if s.HTTP, err = httpSettings(m.Get("http").YAML(), dir); err != nil {
+		m.Get("http").Fail("text", quoted.ReplaceAllString(strings.Join(strings.Fields(err.Error()), " "), "a value"))
 	}
 
-	c.Sources[name] = client
+	c.Sources = append(c.Sources, s)
 	c.Platform.Sources = append(c.Platform.Sources, decode.Source{
 		Name: name, URL: text, Namespaces: decode.Patterns(m.Get("namespaces")), CatalogOnly: m.Get("catalogOnly").Bool(),
 	})
@@ -52,21 +63,21 @@ func (c *Config) addSource(name string, address strict.Node, m *strict.Map, dir 
 // quoted matches the part of a YAML error that repeats the value, which here may be a credential.
 var quoted = regexp.MustCompile("`[^`]*`")
 
-func httpClient(node *yaml.Node, name, dir string) (*http.Client, error) {
+func httpSettings(node *yaml.Node, dir string) (none promconfig.HTTPClientConfig, _ error) {
 	settings := map[string]any{}
 	if node != nil {
-		if err := strict.Decode(node, &settings); err != nil {
-			return nil, err
+		if err := yamlcheck.Decode(node, &settings); err != nil {
+			return none, err
 		}
 	}
 	text, err := yaml.Marshal(settings)
 	if err != nil {
-		return nil, err
+		return none, err
 	}
 	cfg, err := promconfig.LoadHTTPConfig(string(text))
 	if err != nil {
-		return nil, err
+		return none, err
 	}
 	cfg.SetDirectory(dir)
-	return promconfig.NewClientFromConfig(*cfg, name, promconfig.WithUserAgent("headroom"))
+	return *cfg, nil
 }

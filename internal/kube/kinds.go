@@ -3,8 +3,6 @@ package kube
 import (
 	"context"
 	"encoding/json"
-	"errors"
-	"fmt"
 	"slices"
 	"strings"
 	"sync"
@@ -14,7 +12,8 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/tools/cache"
 
-	"github.com/headroom/headroom/internal/manifest"
+	"github.com/headroom/headroom/internal/config/manifest"
+	"github.com/headroom/headroom/internal/text/message"
 )
 
 var (
@@ -69,9 +68,9 @@ func (k *kinds) find(ref manifest.TargetRef) (*mirror, error) {
 		}
 	}
 	if found.err == nil {
-		return nil, fmt.Errorf("headroom is still loading every %s", ref.Kind)
+		return nil, message.NewError("target.loading", ref.Kind)
 	}
-	return nil, fmt.Errorf("headroom cannot watch %s %s: %w; check scaleTargetRef, and that headroom's role may list and watch the kind",
+	return nil, message.NewError("target.cannotWatch",
 		ref.APIVersion, ref.Kind, found.err)
 }
 
@@ -146,11 +145,11 @@ func (k *kinds) discover(ctx context.Context, ref manifest.TargetRef) (resource 
 	}
 	i := slices.IndexFunc(list.APIResources, func(r metav1.APIResource) bool { return r.Kind == ref.Kind && !strings.Contains(r.Name, "/") })
 	if i < 0 {
-		return resource, paths, errors.New("the cluster has no such kind")
+		return resource, paths, message.NewError("target.noSuchKind")
 	}
 	resource = version.WithResource(list.APIResources[i].Name)
 	if !slices.ContainsFunc(list.APIResources, func(r metav1.APIResource) bool { return r.Name == resource.Resource+"/scale" }) {
-		return resource, paths, errors.New("it has no /scale")
+		return resource, paths, message.NewError("target.noScale")
 	}
 	if !strings.Contains(version.Group, ".") {
 		return resource, builtInPaths, nil
@@ -176,7 +175,7 @@ func (k *kinds) customPaths(ctx context.Context, resource schema.GroupVersionRes
 			return v.Subresources.Scale, nil
 		}
 	}
-	return scalePaths{}, errors.New("its definition lacks this version")
+	return scalePaths{}, message.NewError("target.noSuchVersion")
 }
 
 func (k *kinds) get(ctx context.Context, into any, path ...string) error {

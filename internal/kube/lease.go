@@ -16,7 +16,7 @@ import (
 	"k8s.io/client-go/tools/leaderelection/resourcelock"
 	"k8s.io/klog/v2"
 
-	"github.com/headroom/headroom/internal/leader"
+	"github.com/headroom/headroom/internal/engine/leader"
 )
 
 const (

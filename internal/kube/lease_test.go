@@ -10,7 +10,7 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/headroom/headroom/internal/leader"
+	"github.com/headroom/headroom/internal/engine/leader"
 )
 
 // aLook is the longest time between two of a standby's requests.

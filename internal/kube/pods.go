@@ -7,7 +7,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/headroom/headroom/internal/manifest"
+	"github.com/headroom/headroom/internal/config/manifest"
 	"github.com/headroom/headroom/pkg/decide"
 )
 

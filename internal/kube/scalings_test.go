@@ -7,7 +7,7 @@ import (
 
 	"k8s.io/client-go/rest"
 
-	"github.com/headroom/headroom/internal/manifest"
+	"github.com/headroom/headroom/internal/config/manifest"
 )
 
 func TestAScalingIsToldToTheObjectThatNamesTheTarget(t *testing.T) {

@@ -11,7 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/client-go/rest"
 
-	"github.com/headroom/headroom/internal/leader"
+	"github.com/headroom/headroom/internal/engine/leader"
 )
 
 const stateKey = "state.json.gz"

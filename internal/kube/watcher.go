@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"log/slog"
 	"sync"
 	"time"
@@ -24,7 +23,8 @@ import (
 	"k8s.io/client-go/tools/cache"
 	"k8s.io/client-go/tools/clientcmd"
 
-	"github.com/headroom/headroom/internal/manifest"
+	"github.com/headroom/headroom/internal/config/manifest"
+	"github.com/headroom/headroom/internal/text/message"
 )
 
 // Connect returns the cluster in a kubeconfig or, with none, the cluster that headroom runs in.
@@ -161,11 +161,11 @@ func (w *Watcher) Workload(o *manifest.ScaledObject) (manifest.Workload, error) 
 	ref, namespace := o.Target(), o.Metadata.Namespace
 	targets, err := w.kinds.find(ref)
 	if err != nil {
-		return manifest.Workload{}, fmt.Errorf("%s: %w", o.Key(), err)
+		return manifest.Workload{}, o.Fault(message.Of(err))
 	}
 	found, ok, _ := targets.GetStore().GetByKey(namespace + "/" + ref.Name)
 	if !ok {
-		return manifest.Workload{}, fmt.Errorf("%s: its target, %s %s, does not exist; create it, or mend scaleTargetRef", o.Key(), ref.Kind, ref.Name)
+		return manifest.Workload{}, o.Fault(message.New("target.missing", ref.Kind, ref.Name))
 	}
 	t := found.(*target)
 	workload := manifest.Workload{Target: t.state}

@@ -12,8 +12,8 @@ import (
 	"golang.org/x/sync/errgroup"
 	"k8s.io/client-go/rest"
 
+	"github.com/headroom/headroom/internal/engine/leader"
 	"github.com/headroom/headroom/internal/kube"
-	"github.com/headroom/headroom/internal/leader"
 )
 
 const (

@@ -3,12 +3,11 @@ package server
 import (
 	"github.com/prometheus/client_golang/prometheus/collectors"
 
-	"github.com/headroom/headroom/internal/config"
-	"github.com/headroom/headroom/internal/metrics"
+	"github.com/headroom/headroom/internal/report/metrics"
 )
 
 // instrument registers the metrics of the process and its sources.
-func (s *server) instrument(c *config.Config) {
+func (s *server) instrument() {
 	s.registry.MustRegister(
 		collectors.NewGoCollector(), collectors.NewBuildInfoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}),
 		metrics.Flag("headroom_ready", "1 once this replica knows the cluster and can answer.", s.ready.Load),
@@ -16,5 +15,4 @@ func (s *server) instrument(c *config.Config) {
 		metrics.Flag("headroom_config_refused", "1 while the config file is refused and an older one is in force.", s.refused.Load),
 	)
 	s.sources = metrics.NewSources(s.registry)
-	s.sources.Watch(c.Sources)
 }

@@ -10,7 +10,7 @@ import (
 	"google.golang.org/grpc/credentials/insecure"
 	"google.golang.org/grpc/keepalive"
 
-	"github.com/headroom/headroom/internal/leader"
+	"github.com/headroom/headroom/internal/engine/leader"
 )
 
 // dialPeer prepares a connection to another replica, which has the same TLS settings as this one.

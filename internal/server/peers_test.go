@@ -22,8 +22,8 @@ import (
 	"k8s.io/client-go/rest"
 
 	"github.com/headroom/headroom/internal/config"
-	"github.com/headroom/headroom/internal/leader"
-	"github.com/headroom/headroom/internal/web"
+	"github.com/headroom/headroom/internal/engine/leader"
+	"github.com/headroom/headroom/internal/report/web"
 	"github.com/headroom/headroom/scaler"
 )
 

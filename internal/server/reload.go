@@ -4,12 +4,12 @@ import (
 	"context"
 	"time"
 
-	"github.com/headroom/headroom/internal/config"
+	"github.com/headroom/headroom/internal/server/setup"
 )
 
 // reload puts each new version of the config file in force, unless it is invalid or would break a live
 // object. It reads the file every second, which sees a ConfigMap's symlink swap like any other change.
-func (s *server) reload(ctx context.Context, loader *config.Loader, inForce string) {
+func (s *server) reload(ctx context.Context, loader *setup.Loader, inForce string) {
 	const retryRefused = 30 * time.Second // the object that stood in its way may have been changed
 	if s.watcher != nil {
 		select {
@@ -53,7 +53,7 @@ func (s *server) reload(ctx context.Context, loader *config.Loader, inForce stri
 	}
 }
 
-func (s *server) reconfigure(loader *config.Loader, text string) error {
+func (s *server) reconfigure(loader *setup.Loader, text string) error {
 	c, err := loader.Parse(text)
 	if err != nil {
 		return err
@@ -62,10 +62,9 @@ func (s *server) reconfigure(loader *config.Loader, text string) error {
 		s.log.Warn("addresses, periods, certificate paths and the log level change only at a restart")
 		c.Server = s.settings
 	}
-	s.sources.Watch(c.Sources)
-	if err := s.scaler.Reconfigure(c); err != nil {
+	if err := s.scaler.Reload(c.Config, s.sources.Watch(c.Clients)); err != nil {
 		return err
 	}
-	s.notifier.Configure(c.Notify)
+	s.notifier.Configure(c.Receivers)
 	return nil
 }

@@ -7,7 +7,7 @@ import (
 	"net/http"
 	"slices"
 
-	"github.com/headroom/headroom/internal/metrics"
+	"github.com/headroom/headroom/internal/report/metrics"
 	"github.com/headroom/headroom/pkg/policy"
 )
 

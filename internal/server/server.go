@@ -22,12 +22,13 @@ import (
 	"google.golang.org/grpc/reflection"
 
 	"github.com/headroom/headroom/internal/config"
+	"github.com/headroom/headroom/internal/engine/leader"
 	"github.com/headroom/headroom/internal/kube"
-	"github.com/headroom/headroom/internal/leader"
-	"github.com/headroom/headroom/internal/metrics"
-	"github.com/headroom/headroom/internal/news"
-	"github.com/headroom/headroom/internal/notify"
-	"github.com/headroom/headroom/internal/web"
+	"github.com/headroom/headroom/internal/report/changes"
+	"github.com/headroom/headroom/internal/report/metrics"
+	"github.com/headroom/headroom/internal/report/notify"
+	"github.com/headroom/headroom/internal/report/web"
+	"github.com/headroom/headroom/internal/server/setup"
 	"github.com/headroom/headroom/scaler"
 )
 
@@ -37,7 +38,7 @@ const (
 )
 
 // Run serves until ctx ends, and then lets the calls in progress finish.
-func Run(ctx context.Context, loader *config.Loader, newLogger func(slog.Level) *slog.Logger) error {
+func Run(ctx context.Context, loader *setup.Loader, newLogger func(slog.Level) *slog.Logger) error {
 	text, err := loader.ReadFile()
 	if err != nil {
 		return err
@@ -52,7 +53,7 @@ func Run(ctx context.Context, loader *config.Loader, newLogger func(slog.Level) 
 			return err
 		}
 	}
-	s.instrument(c)
+	s.instrument()
 	if err := s.connect(c); err != nil {
 		return err
 	}
@@ -66,7 +67,7 @@ func Run(ctx context.Context, loader *config.Loader, newLogger func(slog.Level) 
 	group.Go(func() error { return s.serveGRPC(ctx, grpcServer) })
 	group.Go(func() error { s.scaler.Run(ctx); return nil })
 	group.Go(func() error { s.page.Run(ctx); return nil })
-	group.Go(func() error { s.tellNews(ctx); return nil })
+	group.Go(func() error { s.report(ctx); return nil })
 	if s.watcher != nil {
 		group.Go(func() error { return s.watcher.Run(ctx, s.scaler) })
 	}
@@ -87,7 +88,7 @@ type server struct {
 	scaler   *scaler.Scaler
 	watcher  *kube.Watcher // nil when running alone
 	page     *web.Page
-	reporter *news.Reporter
+	reporter *changes.Reporter
 	notifier *notify.Notifier
 	health   *health.Server
 	ready    atomic.Bool
@@ -99,7 +100,7 @@ type server struct {
 	listening    chan net.Addr // gets the gRPC address once calls are taken
 }
 
-func (s *server) connect(c *config.Config) error {
+func (s *server) connect(c *setup.Setup) error {
 	cluster, err := kube.Connect(s.settings.Kubeconfig)
 	if err != nil {
 		return fmt.Errorf("cannot find the cluster: %w", err)
@@ -107,7 +108,7 @@ func (s *server) connect(c *config.Config) error {
 	if err := s.connectPeers(cluster); err != nil {
 		return err
 	}
-	options := scaler.Options{Config: c, Log: s.log, Role: s.replica.Role}
+	options := scaler.Options{Config: c.Config, Sources: s.sources.Watch(c.Clients), Log: s.log, Role: s.replica.Role}
 	if cluster == nil {
 		s.log.Warn("running alone, with no cluster: any caller's trigger is answered, and the last answer is taken as the current count; pass --kubeconfig to watch one")
 	} else {
@@ -118,7 +119,7 @@ func (s *server) connect(c *config.Config) error {
 	}
 	s.scaler = scaler.New(options)
 	s.page = web.New(s.scaler, time.Now)
-	return s.connectNews(cluster)
+	return s.connectReports(cluster, c.Receivers)
 }
 
 func (s *server) newGRPC() *grpc.Server {

@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"github.com/headroom/headroom/internal/whole"
+	"github.com/headroom/headroom/internal/round"
 	"github.com/headroom/headroom/pkg/decide"
 	"github.com/headroom/headroom/pkg/policy"
 	"github.com/headroom/headroom/pkg/window"
@@ -61,7 +61,7 @@ func (k stock) answer(object *decide.Object) (a Answer) {
 			floor := w.Min
 			for _, e := range w.Expect {
 				s := &p.Signals[e.Signal]
-				floor = max(floor, whole.Up(replicasFor(s, o.Readings[e.Load.Index].Value, max(s.Headroom, w.Headroom), o)))
+				floor = max(floor, round.Up(replicasFor(s, o.Readings[e.Load.Index].Value, max(s.Headroom, w.Headroom), o)))
 			}
 			trigger("cron", float64(floor), true)
 		}

@@ -11,8 +11,8 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/headroom/headroom/internal/phrase"
-	"github.com/headroom/headroom/internal/trace"
+	"github.com/headroom/headroom/internal/sim/trace"
+	"github.com/headroom/headroom/internal/text/format"
 	"github.com/headroom/headroom/pkg/hpa"
 	"github.com/headroom/headroom/pkg/policy"
 )
@@ -66,7 +66,7 @@ func DefaultModel() Model {
 
 // Assumptions says what a reader of the results must know.
 func (m *Model) Assumptions() string {
-	return phrase.Sprintf("A reading is the mean of %v that ended %v ago, and the HPA acts every %v. "+
+	return format.Sprintf("A reading is the mean of %v that ended %v ago, and the HPA acts every %v. "+
 		"A replica costs from when it is asked for, and serves after its start-up time. "+
 		"The run keda has the same thresholds and cron triggers with no lead, and knows no warm-up, budget or forecast.", m.Average, m.Delay, m.Step)
 }
@@ -108,9 +108,9 @@ func New(sc Scenario) (*Simulation, error) {
 	s := &Simulation{From: from.In(cmp.Or(sc.Zone, time.UTC)), Steps: int(length / sc.Model.Step), Model: sc.Model}
 	switch {
 	case s.Steps == 0:
-		return nil, errors.New(phrase.Sprintf("%v of load is less than one step of %v", length, s.Step))
+		return nil, errors.New(format.Sprintf("%v of load is less than one step of %v", length, s.Step))
 	case s.Steps > maxSamples/len(sc.Objects):
-		return nil, errors.New(phrase.Sprintf("%v steps for each of %v objects is over the limit of %v in all; shorten --duration, or lengthen --step",
+		return nil, errors.New(format.Sprintf("%v steps for each of %v objects is over the limit of %v in all; shorten --duration, or lengthen --step",
 			s.Steps, len(sc.Objects), maxSamples))
 	}
 	var faults []error
@@ -146,7 +146,7 @@ func (sc *Scenario) span() (from time.Time, length time.Duration, err error) {
 	case from.Before(start) || !from.Before(end):
 		return from, 0, fmt.Errorf("--from %s is outside the load, which runs from %s to %s", from.Format(time.RFC3339), start.Format(time.RFC3339), end.Format(time.RFC3339))
 	case sc.Duration > end.Sub(from):
-		return from, 0, errors.New(phrase.Sprintf("--duration is %v, but the load ends after %v", sc.Duration, end.Sub(from)))
+		return from, 0, errors.New(format.Sprintf("--duration is %v, but the load ends after %v", sc.Duration, end.Sub(from)))
 	}
 	return from, cmp.Or(sc.Duration, end.Sub(from)), nil
 }
@@ -154,6 +154,6 @@ func (sc *Scenario) span() (from time.Time, length time.Duration, err error) {
 // Time returns when a step begins.
 func (s *Simulation) Time(step int) time.Time { return s.From.Add(time.Duration(step) * s.Step) }
 
-func (s *Simulation) note(format string, args ...any) {
-	s.Notes = append(s.Notes, phrase.Sprintf(format, args...))
+func (s *Simulation) note(text string, args ...any) {
+	s.Notes = append(s.Notes, format.Sprintf(text, args...))
 }

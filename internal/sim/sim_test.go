@@ -8,8 +8,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/headroom/headroom/internal/decode"
-	"github.com/headroom/headroom/internal/trace"
+	"github.com/headroom/headroom/internal/config/decode"
+	"github.com/headroom/headroom/internal/sim/trace"
 	"github.com/headroom/headroom/pkg/hpa"
 	"github.com/headroom/headroom/pkg/policy"
 )

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/headroom/headroom/internal/trace"
+	"github.com/headroom/headroom/internal/sim/trace"
 	"github.com/headroom/headroom/pkg/decide"
 	"github.com/headroom/headroom/pkg/forecast"
 	"github.com/headroom/headroom/pkg/hpa"

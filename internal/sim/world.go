@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"github.com/headroom/headroom/internal/whole"
+	"github.com/headroom/headroom/internal/round"
 	"github.com/headroom/headroom/pkg/decide"
 	"github.com/headroom/headroom/pkg/hpa"
 	"github.com/headroom/headroom/pkg/policy"
@@ -152,7 +152,7 @@ func (w *world) serve() {
 	}
 }
 
-func over(used, limit float64) bool { return used > limit*(1+whole.Slack) }
+func over(used, limit float64) bool { return used > limit*(1+round.Slack) }
 
 // attempt works out what a fleet tries to complete, and adds what that costs to its downstreams.
 func (w *world) attempt(f *fleet, a *Answer) {

@@ -6,6 +6,7 @@ import (
 	"math"
 	"time"
 
+	"github.com/headroom/headroom/internal/text/message"
 	"github.com/headroom/headroom/pkg/decide"
 	"github.com/headroom/headroom/pkg/forecast"
 	"github.com/headroom/headroom/pkg/policy"
@@ -43,7 +44,7 @@ func (r *Reader) Read(page *Page) error {
 
 // Replay brings readers up to until, reading each distinct query once. It returns an error, or nil, for each.
 // Progress is told of each share of the work as it is done.
-func (cs Clients) Replay(ctx context.Context, readers []*Reader, until time.Time, progress func(share float64)) []error {
+func (set Set) Replay(ctx context.Context, readers []*Reader, until time.Time, progress func(share float64)) []error {
 	groups, starts := map[Request][]int{}, map[Request]time.Time{}
 	for i, r := range readers {
 		request := ValueRequest(r.Input)
@@ -54,7 +55,7 @@ func (cs Clients) Replay(ctx context.Context, readers []*Reader, until time.Time
 	faults := make([]error, len(readers))
 	for request, group := range groups {
 		all := float64(until.Sub(starts[request])/step+1) * float64(len(groups))
-		err := NewPager(request).each(ctx, cs, starts[request], until, func(page *Page) {
+		err := NewPager(request).each(ctx, set, starts[request], until, func(page *Page) {
 			for _, i := range group {
 				faults[i] = cmp.Or(faults[i], readers[i].Read(page))
 			}
@@ -68,9 +69,9 @@ func (cs Clients) Replay(ctx context.Context, readers []*Reader, until time.Time
 }
 
 // each visits the pages up to until. It gives up at the third error in a row, when even a small page has failed.
-func (p *Pager) each(ctx context.Context, cs Clients, from, until time.Time, visit func(*Page)) error {
+func (p *Pager) each(ctx context.Context, set Set, from, until time.Time, visit func(*Page)) error {
 	for failures := 0; !from.After(until); {
-		page, err := p.Read(ctx, cs, from, until)
+		page, err := p.Read(ctx, set, from, until)
 		if err == nil {
 			visit(page)
 			from, failures = page.next(), 0
@@ -100,8 +101,8 @@ func (f *Forecaster) AddTo(r *decide.Reading, now time.Time, fault error) {
 		r.Forecast = &decide.Forecast{Value: expected.Load(), Ahead: expected.At.Sub(now), Error: expected.Error}
 		return
 	}
-	if r.Learning = now.Sub(f.Next) > 2*step; fault != nil && r.Fault == "" {
-		r.Fault = "has no forecast, because its history " + fault.Error()
+	if r.Learning = now.Sub(f.Next) > 2*step; fault != nil && r.Cause == nil {
+		SetFault(r, decide.NoForecast, message.New("forecast.noHistory", message.Subject, message.Of(fault).About(message.New("forecast.history"))))
 	}
 }
 
@@ -116,7 +117,7 @@ func Forecasted(p *policy.Policy, target *decide.Target) (inputs []*policy.Input
 }
 
 // ForecastOnce adds forecasts to the objects' readings, from their history up to a time.
-func (cs Clients) ForecastOnce(ctx context.Context, objects []decide.Object, at time.Time) {
+func (set Set) ForecastOnce(ctx context.Context, objects []decide.Object, at time.Time) {
 	var (
 		forecasters []*Forecaster
 		readers     []*Reader
@@ -131,7 +132,7 @@ func (cs Clients) ForecastOnce(ctx context.Context, objects []decide.Object, at 
 			}
 		}
 	}
-	for i, fault := range cs.Replay(ctx, readers, at, func(float64) {}) {
+	for i, fault := range set.Replay(ctx, readers, at, func(float64) {}) {
 		forecasters[i].AddTo(readings[i], at, fault)
 	}
 }

@@ -1,4 +1,4 @@
-package source
+package source_test
 
 import (
 	"fmt"
@@ -10,6 +10,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/headroom/headroom/internal/config"
+	"github.com/headroom/headroom/internal/source"
+	"github.com/headroom/headroom/internal/source/prometheus"
 	"github.com/headroom/headroom/pkg/policy"
 )
 
@@ -24,11 +27,11 @@ func replayed(t *testing.T, in policy.Input, minutes int, answer func(start, end
 	}))
 	defer server.Close()
 	address, _ := url.Parse(server.URL)
-	clients := Clients{"": {Name: "p", URL: address, Timeout: time.Minute, HTTP: server.Client()}}
+	clients := source.Set{"": prometheus.New(config.Source{Name: "p", URL: address, Timeout: time.Minute}, server.Client())}
 
 	var got []string
-	reader := &Reader{Input: &in, Next: time.Unix(0, 0), Take: func(at time.Time, v float64) { got = append(got, fmt.Sprintf("%d=%v", at.Unix()/60, v)) }}
-	faults := clients.Replay(t.Context(), []*Reader{reader}, time.Unix(int64(60*minutes), 0), func(float64) {})
+	reader := &source.Reader{Input: &in, Next: time.Unix(0, 0), Take: func(at time.Time, v float64) { got = append(got, fmt.Sprintf("%d=%v", at.Unix()/60, v)) }}
+	faults := clients.Replay(t.Context(), []*source.Reader{reader}, time.Unix(int64(60*minutes), 0), func(float64) {})
 	return strings.Join(got, " "), faults[0]
 }
 

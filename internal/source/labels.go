@@ -11,20 +11,21 @@ import (
 	"github.com/headroom/headroom/pkg/policy"
 )
 
-// labelSet is a series' labels in one string, which for a fleet's 50,000 pods takes a fifth of what maps do.
-type labelSet string
+// Labels is a series' labels in one string, which for a fleet's 50,000 pods takes a fifth of what maps do.
+type Labels string
 
 // Neither byte is UTF-8, so neither is in a label.
 const afterName, afterValue = "\xfe", "\xff"
 
-func (s *labelSet) UnmarshalJSON(data []byte) error {
+// UnmarshalJSON reads an object of names and values.
+func (s *Labels) UnmarshalJSON(data []byte) error {
 	var labels map[string]string
 	err := json.Unmarshal(data, &labels)
 	packed := make([]byte, 0, 256)
 	for name, value := range labels {
 		packed = appendLabel(packed, policy.Label{Name: name, Value: value})
 	}
-	*s = labelSet(packed)
+	*s = Labels(packed)
 	return err
 }
 
@@ -32,18 +33,18 @@ func appendLabel(packed []byte, l policy.Label) []byte {
 	return append(append(append(append(packed, l.Name...), afterName...), l.Value...), afterValue...)
 }
 
-func pack(labels []policy.Label) labelSet {
+func pack(labels []policy.Label) Labels {
 	packed := make([]byte, 0, 256)
 	for _, l := range labels {
 		packed = appendLabel(packed, l)
 	}
-	return labelSet(packed)
+	return Labels(packed)
 }
 
 // each yields the labels, still packed.
-func (s labelSet) each() iter.Seq[string] { return strings.SplitAfterSeq(string(s), afterValue) }
+func (s Labels) each() iter.Seq[string] { return strings.SplitAfterSeq(string(s), afterValue) }
 
-func (s labelSet) get(name string) string {
+func (s Labels) get(name string) string {
 	for label := range s.each() {
 		if found, value, _ := strings.Cut(label, afterName); found == name {
 			return strings.TrimSuffix(value, afterValue)
@@ -52,7 +53,7 @@ func (s labelSet) get(name string) string {
 	return ""
 }
 
-func (s labelSet) matches(match []policy.Label) bool {
+func (s Labels) matches(match []policy.Label) bool {
 	return !slices.ContainsFunc(match, func(l policy.Label) bool { return s.get(l.Name) != l.Value })
 }
 
@@ -64,23 +65,17 @@ func describe(match []policy.Label) string {
 	return "{" + strings.Join(parts, ", ") + "}"
 }
 
-// row is one series of a reply.
-type row[T any] struct {
-	labels labelSet
-	value  T
-}
-
 // table is the series of a reply. It is indexed by each label that is matched on, so that every object of a
 // fleet finds its rows in constant time. Pod names, which are most of the values, seldom are.
 type table[T any] struct {
-	rows []row[T]
+	rows []Series[T]
 
 	indexing sync.Mutex
 	indexes  map[string]map[string][]int32 // by a label's name, then by its value
 }
 
 // find returns the rows that have every label of match.
-func (t *table[T]) find(match []policy.Label) []row[T] {
+func (t *table[T]) find(match []policy.Label) []Series[T] {
 	if len(match) == 0 {
 		return t.rows
 	}
@@ -94,14 +89,14 @@ func (t *table[T]) find(match []policy.Label) []row[T] {
 			fewest, narrowed = having, true
 		}
 	}
-	candidates := make([]row[T], len(fewest))
+	candidates := make([]Series[T], len(fewest))
 	for i, at := range fewest {
 		candidates[i] = t.rows[at]
 	}
 	if !narrowed {
 		candidates = slices.Clone(t.rows)
 	}
-	return slices.DeleteFunc(candidates, func(r row[T]) bool { return !r.labels.matches(match) })
+	return slices.DeleteFunc(candidates, func(r Series[T]) bool { return !r.Labels.matches(match) })
 }
 
 // index costs a pass over the rows for a new name. The first pass notes every name, so one that no row has costs nothing.
@@ -111,7 +106,7 @@ func (t *table[T]) index(name string) map[string][]int32 {
 	if t.indexes == nil {
 		t.indexes = map[string]map[string][]int32{}
 		for _, r := range t.rows {
-			for label := range r.labels.each() {
+			for label := range r.Labels.each() {
 				found, _, _ := strings.Cut(label, afterName)
 				t.indexes[found] = nil
 			}
@@ -121,7 +116,7 @@ func (t *table[T]) index(name string) map[string][]int32 {
 	if exists && index == nil {
 		index = map[string][]int32{}
 		for i, r := range t.rows {
-			value := r.labels.get(name)
+			value := r.Labels.get(name)
 			index[value] = append(index[value], int32(i))
 		}
 		t.indexes[name] = index

@@ -12,7 +12,7 @@ import (
 )
 
 // ReadOnce reads inputs at one time, sending each distinct query once. The readings are in the inputs' order.
-func (cs Clients) ReadOnce(ctx context.Context, inputs []*policy.Input, at time.Time) []decide.Reading {
+func (set Set) ReadOnce(ctx context.Context, inputs []*policy.Input, at time.Time) []decide.Reading {
 	var (
 		mu      sync.Mutex
 		results = map[Request]Result{}
@@ -26,7 +26,7 @@ func (cs Clients) ReadOnce(ctx context.Context, inputs []*policy.Input, at time.
 		}
 		asked[r] = true
 		group.Go(func() error {
-			answer, err := cs.Query(ctx, r, at)
+			answer, err := set.Query(ctx, r, at)
 			mu.Lock()
 			defer mu.Unlock()
 			results[r] = Result{Answer: answer, At: at, Err: err}

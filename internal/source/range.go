@@ -2,15 +2,12 @@ package source
 
 import (
 	"context"
-	"encoding/json"
-	"fmt"
 	"math"
-	"net/url"
-	"strconv"
 	"time"
 
 	"github.com/prometheus/common/model"
 
+	"github.com/headroom/headroom/internal/text/message"
 	"github.com/headroom/headroom/pkg/forecast"
 	"github.com/headroom/headroom/pkg/policy"
 )
@@ -41,34 +38,19 @@ func NewPager(r Request) *Pager {
 	return p
 }
 
-// Read returns a page that starts at from and ends by until. After an error, the next page is smaller.
-func (p *Pager) Read(ctx context.Context, cs Clients, from, until time.Time) (*Page, error) {
-	c := cs[p.request.Source]
-	if c == nil {
+// Read returns a page that begins at start and ends by until. After an error, the next page is smaller.
+func (p *Pager) Read(ctx context.Context, set Set, start, until time.Time) (*Page, error) {
+	from, page := set[p.request.Source], &Page{from: start, points: min(p.points, int(until.Sub(start)/step)+1)}
+	if from == nil {
 		return nil, errNoSource
 	}
-	maxBytes, _ := p.request.limits()
-	page := &Page{from: from, points: min(p.points, int(until.Sub(from)/step)+1)}
-	data, err := c.post(ctx, "query_range", url.Values{
-		"query": {p.request.Expr},
-		"start": {unixSeconds(from)},
-		"end":   {unixSeconds(page.at(page.points - 1))},
-		"step":  {strconv.FormatFloat(step.Seconds(), 'f', -1, 64)},
-	}, maxBytes)
-	var series []struct {
-		Metric labelSet
-		Values []model.SamplePair
-	}
-	if err == nil && (data.ResultType != "matrix" || json.Unmarshal(data.Result, &series) != nil) {
-		err = errGarbled
-	}
+	series, err := from.QueryRange(ctx, p.request, start, page.at(page.points-1), step)
 	if err != nil {
 		p.points = max(1, p.points/4)
 		return nil, err
 	}
-	for _, s := range series {
-		page.rows = append(page.rows, row[[]model.SamplePair]{s.Metric, s.Values})
-	}
+	maxBytes, _ := p.request.Limits()
+	page.rows = series
 	p.points = max(1, min(2*p.points, mostPoints, int(maxBytes)/bytesPerSample/max(1, len(series))))
 	return page, nil
 }
@@ -94,7 +76,7 @@ func (p *Page) values(in *policy.Input) ([]float64, error) {
 		values[i] = math.NaN()
 	}
 	for _, s := range p.find(in.Query.Match) {
-		for _, sample := range s.value {
+		for _, sample := range s.Value {
 			i, v := int(sample.Timestamp.Time().Sub(p.from).Round(step)/step), float64(sample.Value)
 			switch {
 			case i < 0 || i >= p.points || !(v >= 0) || math.IsInf(v, 0):
@@ -103,7 +85,7 @@ func (p *Page) values(in *policy.Input) ([]float64, error) {
 			case in.PodLabel != "":
 				values[i] += v
 			default:
-				return nil, fmt.Errorf("had several series at %s; wrap the query in sum()", p.at(i).UTC().Format(time.RFC3339))
+				return nil, message.NewError("reading.severalInHistory", message.Subject, p.at(i).UTC().Format(time.RFC3339))
 			}
 		}
 	}

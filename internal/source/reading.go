@@ -1,11 +1,11 @@
 package source
 
 import (
-	"errors"
 	"math"
 	"time"
 
-	"github.com/headroom/headroom/internal/phrase"
+	"github.com/headroom/headroom/internal/text/format"
+	"github.com/headroom/headroom/internal/text/message"
 	"github.com/headroom/headroom/pkg/decide"
 	"github.com/headroom/headroom/pkg/policy"
 )
@@ -30,6 +30,16 @@ func FreshnessRequest(in *policy.Input) (Request, bool) {
 	return Request{Source: q.Source, Expr: "max(timestamp(" + q.Freshness + "))", Platform: q.Platform}, q.Freshness != ""
 }
 
+// SetFault records what is wrong with a reading.
+func SetFault(r *decide.Reading, kind decide.FaultKind, m message.Message) {
+	r.Cause, r.Fault = &decide.Fault{Kind: kind, Message: decide.Message(m)}, m.String()
+}
+
+func unusable(kind decide.FaultKind, code string, args ...any) (r decide.Reading) {
+	SetFault(&r, kind, message.New(code, args...))
+	return r
+}
+
 // Reading applies an input's failure rules to the results of its two requests.
 func Reading(in *policy.Input, value, freshness Result, now time.Time) decide.Reading {
 	q := in.Query
@@ -42,14 +52,14 @@ func Reading(in *policy.Input, value, freshness Result, now time.Time) decide.Re
 	}
 	answered := value.Answer != nil && freshness.Answer != nil
 	if !answered && failure == nil {
-		return decide.Reading{Fault: "has had no answer yet"} // too soon for the default: a restart must not scale a fleet up
+		return unusable(decide.NotRead, "reading.noAnswerYet", message.Subject) // too soon for the default: a restart must not scale a fleet up
 	}
 
 	var r decide.Reading
 	if answered {
 		r = value.Answer.read(in)
-		if fault := staleness(q, freshness); fault != "" {
-			r = decide.Reading{Fault: fault}
+		if q.Freshness != "" {
+			r = unlessStale(r, q, freshness)
 		}
 	}
 	if failure != nil {
@@ -58,7 +68,7 @@ func Reading(in *policy.Input, value, freshness Result, now time.Time) decide.Re
 		} else {
 			r.Quality = decide.Kept
 		}
-		r.Fault = failure.Error()
+		SetFault(&r, decide.QueryFailed, message.Of(failure))
 	}
 	if r.Quality == decide.Unusable && q.Default != nil {
 		r.Quality, r.Value = decide.Default, *q.Default
@@ -66,24 +76,19 @@ func Reading(in *policy.Input, value, freshness Result, now time.Time) decide.Re
 	return r
 }
 
-func staleness(q *policy.Query, freshness Result) string {
-	if q.Freshness == "" {
-		return ""
-	}
+func unlessStale(r decide.Reading, q *policy.Query, freshness Result) decide.Reading {
 	if freshness.Answer.Size() == 0 {
-		return phrase.Sprintf("is stale: %v has no recent sample; check that it is being scraped", q.Freshness)
+		return unusable(decide.Stale, "reading.noRecentSample", message.Subject, q.Freshness)
 	}
-	age := float64(freshness.At.UnixMilli())/1000 - freshness.Answer.rows[0].value
-	if age <= q.MaxAge.Seconds() {
-		return ""
+	if age := float64(freshness.At.UnixMilli())/1000 - freshness.Answer.rows[0].Value; !(age <= q.MaxAge.Seconds()) {
+		return unusable(decide.Stale, "reading.tooOld", message.Subject, q.Freshness, format.Seconds(age), q.MaxAge)
 	}
-	return phrase.Sprintf("is stale: the newest sample of %v is %v old, over the maxAge of %v; check that it is being scraped",
-		q.Freshness, phrase.Seconds(age), q.MaxAge)
+	return r
 }
 
 // podsKey is all that a reading of pods depends on, beside the answer.
 type podsKey struct {
-	match       labelSet
+	match       Labels
 	podLabel    string
 	zeroOnEmpty bool
 }
@@ -111,22 +116,23 @@ func (a *Answer) pick(in *policy.Input) decide.Reading {
 		count = len(rows)
 	}
 	switch {
-	case a.odd != nil:
-		return decide.Reading{Fault: a.odd.Error()}
+	case a.notNumbers != nil:
+		m := message.Of(a.notNumbers)
+		return unusable(decide.BadValue, m.Code(), m.Args()...)
 	case count == 0 && q.ZeroOnEmpty:
 		return decide.Read(in, 0)
 	case count == 0 && len(q.Match) > 0:
-		return decide.Reading{Fault: "is empty: the catalog's answer has no row " + describe(q.Match) + "; check the labels, or set onEmpty: zero"}
+		return unusable(decide.Empty, "reading.noRow", message.Subject, describe(q.Match))
 	case count == 0:
-		return decide.Reading{Fault: "is empty; check the query's labels, or set onEmpty: zero if no series means no load"}
+		return unusable(decide.Empty, "reading.empty", message.Subject)
 	case in.PodLabel != "":
 		return perPod(in, rows)
 	case count > 1 && len(q.Match) > 0:
-		return decide.Reading{Fault: phrase.Sprintf("has %v series for %v; narrow it with labels, or have the catalog sum them", count, describe(q.Match))}
+		return unusable(decide.BadValue, "reading.severalRows", message.Subject, count, describe(q.Match))
 	case count > 1:
-		return decide.Reading{Fault: phrase.Sprintf("returned %v series; wrap the query in sum()", count)}
+		return unusable(decide.BadValue, "reading.severalSeries", message.Subject, count)
 	}
-	return sample(in, rows[0].value)
+	return sample(in, rows[0].Value)
 }
 
 func sample(in *policy.Input, v float64) decide.Reading {
@@ -136,35 +142,37 @@ func sample(in *policy.Input, v float64) decide.Reading {
 	return decide.Read(in, v)
 }
 
-// perPod reads one series for each pod. A bad sample spoils only its own pod.
-func perPod(in *policy.Input, rows []row[float64]) decide.Reading {
+// perPod reads one series for each pod. A bad sample affects only its own pod.
+func perPod(in *policy.Input, rows []Series[float64]) decide.Reading {
 	r := decide.Reading{Quality: decide.Good, Pods: make(map[string]float64, len(rows))}
-	var spoilt []string
+	var bad []string
+	var fault message.Message
 	for _, row := range rows {
-		pod := row.labels.get(in.PodLabel)
+		pod := row.Labels.get(in.PodLabel)
 		_, repeated := r.Pods[pod]
-		switch s := sample(in, row.value); {
+		switch s := sample(in, row.Value); {
 		case pod == "":
-			r.Fault = phrase.Sprintf("has a series with no %q label; group the query by it, or set podLabel", in.PodLabel)
+			fault = message.New("reading.noPodLabel", message.Subject, format.Quoted(in.PodLabel))
 		case repeated:
-			spoilt, r.Fault = append(spoilt, pod), phrase.Sprintf("has several series for pod %v; wrap the query in sum by (%v)", oneLine(pod), in.PodLabel)
+			bad, fault = append(bad, pod), message.New("reading.severalForPod", message.Subject, Excerpt(pod), in.PodLabel)
 		case s.Quality != decide.Good:
-			spoilt, r.Fault = append(spoilt, pod), phrase.Sprintf("for pod %v %v", oneLine(pod), s.Fault)
+			why := message.Message(s.Cause.Message).About(message.New("reading.pod", Excerpt(pod)))
+			bad, fault = append(bad, pod), message.New("reading.badSample", message.Subject, why)
 		default:
 			r.Pods[pod] = s.Value
 		}
 	}
-	for _, pod := range spoilt {
+	for _, pod := range bad {
 		delete(r.Pods, pod)
 	}
 	if len(r.Pods) == 0 {
-		return decide.Reading{Fault: r.Fault}
+		r = decide.Reading{}
+	}
+	if fault.Code() != "" {
+		SetFault(&r, decide.BadValue, fault)
 	}
 	for _, v := range r.Pods {
 		r.Value += v / float64(len(r.Pods))
 	}
 	return r
 }
-
-// ErrOverdue stands for a refresh that should have happened and has not.
-var ErrOverdue = errors.New("has not been refreshed in time; the source is slow, or this namespace has too many slow queries")

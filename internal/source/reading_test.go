@@ -1,4 +1,4 @@
-package source
+package source_test
 
 import (
 	"cmp"
@@ -11,6 +11,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/headroom/headroom/internal/config"
+	"github.com/headroom/headroom/internal/source"
+	"github.com/headroom/headroom/internal/source/prometheus"
 	"github.com/headroom/headroom/pkg/decide"
 	"github.com/headroom/headroom/pkg/policy"
 )
@@ -34,8 +37,8 @@ func TestWhatMakesAReadingUnusable(t *testing.T) {
 		"is negative":          {body: vector(`{"metric":{},"value":[1,"-1"]}`)},
 		"cannot be read":       {body: vector(`{"metric":{},"value":[1,"five"]}`)},
 		"series cannot":        {body: vector(`{"metric":{}}`)},
-		"over 10,000 series":   {body: vector(strings.Repeat(five+",", maxTenantSeries) + five)},
-		"over 4 MiB":           {body: strings.Repeat(" ", maxTenantBytes+1)},
+		"over 10,000 series":   {body: vector(strings.Repeat(five+",", 10_000) + five)},
+		"over 4 MiB":           {body: strings.Repeat(" ", 4<<20+1)},
 		"up is 3m20s old":      {body: vector(five), newest: `{"value":[1,"1799999800"]}`},
 		"up has no recent sam": {body: vector(five), newest: " "},
 	} {
@@ -61,28 +64,32 @@ func TestWhatMakesAReadingUnusable(t *testing.T) {
 	}
 }
 
-func clientsAt(t *testing.T, address string) Clients {
+func clientsAt(t *testing.T, address string) source.Set {
 	u, err := url.Parse(address)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return Clients{"": {Name: "main", URL: u, Timeout: time.Minute, HTTP: http.DefaultClient}}
+	return source.Set{"": prometheus.New(config.Source{Name: "main", URL: u, Timeout: time.Minute}, http.DefaultClient)}
 }
 
-func TestAnErrorNeverHoldsTheURL(t *testing.T) {
+func TestAnErrorNeverContainsTheURL(t *testing.T) {
 	server := httptest.NewServer(nil)
 	server.Close()
-	_, err := clientsAt(t, strings.Replace(server.URL, "//", "//alice:hunter2@", 1)+"/t0ken").Query(t.Context(), Request{}, time.Now())
+	_, err := clientsAt(t, strings.Replace(server.URL, "//", "//alice:hunter2@", 1)+"/t0ken").Query(t.Context(), source.Request{}, time.Now())
 	if err == nil || strings.Contains(err.Error(), "alice") || strings.Contains(err.Error(), "t0ken") {
 		t.Errorf("got %v", err)
 	}
 }
 
 func TestEachObjectFindsItsOwnRows(t *testing.T) {
-	answer, err := parseVector([]byte(`[
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		fmt.Fprint(w, vector(`
 		{"metric":{"namespace":"shop","app":"cart","pod":"a"},"value":[1,"1"]},
 		{"metric":{"namespace":"shop","app":"web","pod":"b","canary":"yes"},"value":[1,"2"]},
-		{"metric":{"namespace":"bank","app":"web","pod":"c"},"value":[1,"4"]}]`), true, 10)
+		{"metric":{"namespace":"bank","app":"web","pod":"c"},"value":[1,"4"]}`))
+	}))
+	defer server.Close()
+	answer, err := clientsAt(t, server.URL).Query(t.Context(), source.Request{Rows: true}, time.Now())
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -100,7 +107,7 @@ func TestEachObjectFindsItsOwnRows(t *testing.T) {
 			name, value, _ := strings.Cut(pair, "=")
 			in.Query.Match = append(in.Query.Match, policy.Label{Name: name, Value: value})
 		}
-		if got := answer.read(in).Pods; !maps.Equal(got, want) {
+		if got := source.Reading(in, source.Result{Answer: answer}, source.Result{}, time.Now()).Pods; !maps.Equal(got, want) {
 			t.Errorf("{%s}: got %v, want %v", match, got, want)
 		}
 	}

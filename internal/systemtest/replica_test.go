@@ -18,9 +18,11 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/headroom/headroom/internal/config"
+	"github.com/headroom/headroom/internal/config/manifest"
+	"github.com/headroom/headroom/internal/engine/leader"
 	"github.com/headroom/headroom/internal/kube"
-	"github.com/headroom/headroom/internal/leader"
-	"github.com/headroom/headroom/internal/manifest"
+	"github.com/headroom/headroom/internal/source"
+	"github.com/headroom/headroom/internal/source/prometheus"
 	pb "github.com/headroom/headroom/proto/headroom/v1"
 	"github.com/headroom/headroom/scaler"
 )
@@ -75,14 +77,17 @@ func (p *process) config() *config.Config {
 	if err != nil {
 		p.t.Fatal(err)
 	}
-	c.Sources["main"].HTTP = &http.Client{Transport: p}
 	return c
+}
+
+func (p *process) sources() source.Set {
+	return source.Set{"main": prometheus.New(p.config().Sources[0], &http.Client{Transport: p})}
 }
 
 func (w *world) start(index int) {
 	p := &process{world: w, index: index, contact: time.Now(), ended: make(chan struct{}), views: map[string]*view{}, reads: map[string]*reads{}}
 	p.replica = leader.New(leader.Options{Election: p, Store: p, Dial: func(address string) (leader.Conn, error) { return link{p, address}, nil }})
-	p.scaler = scaler.New(scaler.Options{Config: p.config(), Cluster: p, Role: p.replica.Role, Tick: step})
+	p.scaler = scaler.New(scaler.Options{Config: p.config(), Sources: p.sources(), Cluster: p, Role: p.replica.Role, Tick: step})
 	p.scaler.Register(p)
 	w.processes[index] = p
 	w.deliverWatches()
@@ -126,7 +131,7 @@ func (w *world) runProcesses() {
 		case p != nil && w.hits(reloaded, "", i) && w.steps%12 == 0:
 			c := p.config()
 			w.unlocked(func() {
-				if err := p.scaler.Reconfigure(c); err != nil {
+				if err := p.scaler.Reload(c, p.sources()); err != nil {
 					w.t.Error(err)
 				}
 			})

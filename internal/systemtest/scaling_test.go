@@ -2,12 +2,13 @@ package systemtest
 
 import (
 	"errors"
+	"fmt"
 	"math"
 	"slices"
 	"strings"
 	"time"
 
-	"github.com/headroom/headroom/internal/lint"
+	"github.com/headroom/headroom/internal/config/lint"
 )
 
 // This file holds the rules that judge a change of count. They go by what the source served and what the pods did.
@@ -104,7 +105,7 @@ func (w *world) checkFallback(t *tenant, a *answer) {
 	}
 	c := (&process{world: w}).config()
 	triggers := t.plan.object(edits{}).Compile(&c.Platform)
-	if !strings.Contains(strings.Join(lint.Traps(triggers[0], began), "\n"), "fallback") {
+	if !strings.Contains(fmt.Sprint(lint.Traps(triggers[0], began)), "fallback") {
 		w.violate("S1", t, "is lowered by a fallback of which validate gives no warning")
 	}
 }

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/headroom/headroom/internal/manifest"
+	"github.com/headroom/headroom/internal/config/manifest"
 	"github.com/headroom/headroom/pkg/hpa"
 )
 

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/headroom/headroom/internal/status"
+	"github.com/headroom/headroom/internal/engine/status"
 	"github.com/headroom/headroom/pkg/decide"
 	pb "github.com/headroom/headroom/proto/headroom/v1"
 )

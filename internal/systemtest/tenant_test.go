@@ -9,8 +9,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/headroom/headroom/internal/config/manifest"
 	"github.com/headroom/headroom/internal/kube"
-	"github.com/headroom/headroom/internal/manifest"
 	"github.com/headroom/headroom/pkg/hpa"
 )
 

@@ -7,7 +7,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/headroom/headroom/internal/whole"
+	"github.com/headroom/headroom/internal/round"
 	"github.com/headroom/headroom/pkg/policy"
 )
 
@@ -29,10 +29,10 @@ func (a Amount) times(n int) Amount {
 func (a Amount) fits(cost Amount) int {
 	n := policy.MaxReplicas
 	if cost.Accesses > 0 {
-		n = whole.Down(a.Accesses / cost.Accesses)
+		n = round.Down(a.Accesses / cost.Accesses)
 	}
 	if cost.Connections > 0 {
-		n = min(n, whole.Down(a.Connections/cost.Connections))
+		n = min(n, round.Down(a.Connections/cost.Connections))
 	}
 	return n
 }
@@ -252,5 +252,5 @@ func shareOutRest(limit, rest, spare Amount, members []*member) {
 
 // padded forgives the error that many subtractions leave in a limit.
 func padded(limit Amount) Amount {
-	return Amount{limit.Accesses * (1 + whole.Slack), limit.Connections * (1 + whole.Slack)}
+	return Amount{limit.Accesses * (1 + round.Slack), limit.Connections * (1 + round.Slack)}
 }

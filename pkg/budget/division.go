@@ -3,7 +3,7 @@ package budget
 import (
 	"container/heap"
 
-	"github.com/headroom/headroom/internal/whole"
+	"github.com/headroom/headroom/internal/round"
 )
 
 // division hands out room to members, which are sorted by priority and then by key.
@@ -108,7 +108,7 @@ type asker struct {
 
 // shortOf returns the replicas that would take a to level, without passing its goal.
 func (a asker) shortOf(level float64) int {
-	return max(0, min(whole.Up(level/a.unit), a.goal)-a.count)
+	return max(0, min(round.Up(level/a.unit), a.goal)-a.count)
 }
 
 // queue is a heap whose first asker holds least for its weight.
@@ -125,7 +125,7 @@ func (q *queue) Pop() any {
 
 func (q queue) Less(i, j int) bool {
 	a, b := float64(q[i].count)*q[i].unit, float64(q[j].count)*q[j].unit
-	if max(a, b)-min(a, b) <= whole.Slack*a {
+	if max(a, b)-min(a, b) <= round.Slack*a {
 		return q[i].rank < q[j].rank
 	}
 	return a < b

@@ -3,10 +3,16 @@ package decide
 import (
 	"time"
 
-	"github.com/headroom/headroom/internal/phrase"
-	"github.com/headroom/headroom/internal/whole"
+	"github.com/headroom/headroom/internal/round"
+	"github.com/headroom/headroom/internal/text/format"
 	"github.com/headroom/headroom/pkg/policy"
 )
+
+var backlogKind = signalKind{
+	propose:  (*run).backlog,
+	measure:  func(r *run, s *policy.Signal) Measure { return measureOf(r.value(s.Main), r.value(s.PerReplica)) },
+	complete: func(s *policy.Signal) bool { return s.PerReplica != nil && s.ArrivalRate != nil && s.DrainWithin > 0 },
+}
 
 // queue is a backlog signal's readings. Rates are in events a second.
 type queue struct {
@@ -17,7 +23,7 @@ type queue struct {
 func (r *run) queue(s *policy.Signal) queue {
 	q := queue{r.value(s.Main), r.value(s.ArrivalRate), r.value(s.PerReplica), policy.MaxReplicas}
 	if s.Partitions != nil {
-		q.partitions = max(1, whole.Down(r.value(s.Partitions)))
+		q.partitions = max(1, round.Down(r.value(s.Partitions)))
 	}
 	return q
 }
@@ -26,7 +32,7 @@ func (r *run) queue(s *policy.Signal) queue {
 func (q queue) rateToDrain(seconds float64) float64 { return q.arriving + q.waiting/seconds }
 
 func (q queue) replicasToDrain(seconds float64) int {
-	return whole.Up(q.rateToDrain(seconds) / q.perReplica)
+	return round.Up(q.rateToDrain(seconds) / q.perReplica)
 }
 
 func (q queue) rateOf(replicas int) float64 {
@@ -35,7 +41,7 @@ func (q queue) rateOf(replicas int) float64 {
 
 // secondsAt returns how long the queue takes to empty at a rate, or nil if it never does.
 func (q queue) secondsAt(rate float64) *float64 {
-	if rate <= q.arriving*(1+whole.Slack) {
+	if rate <= q.arriving*(1+round.Slack) {
 		return nil
 	}
 	return new(q.waiting / (rate - q.arriving))
@@ -46,40 +52,40 @@ func (r *run) backlog(s *policy.Signal, m *signalMemory) proposal {
 	// Consumers that keep up leave no backlog, so a minute's arrivals count toward being active.
 	p := proposal{replicas: q.replicasToDrain(within), reads: q.waiting + 60*q.arriving}
 	p.exact = min(q.rateToDrain(within)/q.perReplica, float64(q.partitions))
-	p.reason = say("%v/s arriving plus %v waiting within %v is %v/s, at %v/s a replica",
+	p.reason = say("backlog.size",
 		q.arriving, q.waiting, s.DrainWithin, q.rateToDrain(within), q.perReplica)
 
 	if startup := r.startup(); p.replicas > r.n && startup > 0 {
 		later := q
 		later.waiting = max(0, q.waiting+(q.arriving-q.rateOf(r.n))*startup.Seconds())
 		if n := later.replicasToDrain(max(within-startup.Seconds(), within/2)); n > p.replicas {
-			p.replicas, p.reason = n, p.reason.and(", and more to make up for a startup of %v", startup)
+			p.replicas, p.reason = n, p.reason.and("backlog.startup", startup)
 		}
 	}
 	// Worked out afresh at each poll, the need decays with the backlog and the drain never ends.
 	// So replicas stay until the rest would take them half a minute.
 	if n := min(r.n, q.replicasToDrain(30)); n > p.replicas {
-		p.replicas, p.reason = n, p.reason.and("; %v stay until the drain is done", n)
+		p.replicas, p.reason = n, p.reason.and("backlog.untilDrained", n)
 	}
-	if n := min(r.n, r.rideOutStall(&m.stall, q, within, p.replicas)); n > p.replicas {
-		p.replicas, p.reason = n, p.reason.and("; %v stay, since the consumers lately stalled and were scaled back up", n)
+	if n := min(r.n, r.replicasForStall(&m.stall, q, within, p.replicas)); n > p.replicas {
+		p.replicas, p.reason = n, p.reason.and("backlog.stalled", n)
 	}
 	if p.replicas > q.partitions {
-		p.replicas, p.reason = q.partitions, p.reason.and("; there are only %v partitions", q.partitions)
+		p.replicas, p.reason = q.partitions, p.reason.and("backlog.partitions", q.partitions)
 	}
 	if r.bottleneckIsElsewhere(s, q, p.replicas) && p.replicas > r.n {
-		p.replicas, p.reason = r.n, p.reason.and("; but the replicas that run are waiting on something else")
+		p.replicas, p.reason = r.n, p.reason.and("backlog.waitsElsewhere")
 	}
 	if s.OldestAge != nil && r.value(s.OldestAge) > within {
-		r.warn(Stuck, "%v is stuck: its oldest event has waited %v, over the %v asked for; look for a blocked partition or an event that keeps failing",
-			s.Name, phrase.Seconds(r.value(s.OldestAge)), s.DrainWithin)
+		r.warn(Stuck, s.Name, "backlog.stuck",
+			s.Name, format.Seconds(r.value(s.OldestAge)), s.DrainWithin)
 	}
 
 	// One replica more in twelve is noise to the HPA, yet can be all that drains the queue.
 	if p.replicas > r.n && !r.o.NoPast && q.rateOf(r.n) < q.rateToDrain(1.05*within) && q.waiting > 0 {
 		r.drainIsLate = r.drainIsLate || r.o.HPA.NearestUp(r.o.Target.Running) <= q.partitions
 	}
-	p.catchUp = max(0, p.replicas-whole.Up(q.arriving/q.perReplica))
+	p.catchUp = max(0, p.replicas-round.Up(q.arriving/q.perReplica))
 	return p
 }
 
@@ -90,11 +96,11 @@ type stall struct {
 	rate   float64 // that the replicas could complete then
 }
 
-// rideOutStall returns the replicas that would catch up after a stall with no scale-up, or 0 if there has been none.
+// replicasForStall returns the replicas that would catch up after a stall with no scale-up, or 0 if there has been none.
 //
 // Each scaling can cause a rebalance. At 750/s, one of 45s leaves 33,750 events, which takes 8 replicas to 9. When
 // those have drained it, going back to 8 causes the next one. So a scale-down that had to be undone is not tried again.
-func (r *run) rideOutStall(m *stall, q queue, within float64, need int) int {
+func (r *run) replicasForStall(m *stall, q queue, within float64, need int) int {
 	const (
 		shortest, longest = time.Minute, 2 * time.Minute
 		explains          = 5 * time.Minute // of arrivals waiting, at the most
@@ -127,7 +133,7 @@ func (r *run) bottleneckIsElsewhere(s *policy.Signal, q queue, need int) bool {
 	if waits := q.waiting > able || q.waiting > 0 && need > r.n; !waits || done >= able/2 {
 		return false
 	}
-	r.warn(Bottleneck, "%v completes %v/s where its warm replicas could do %v/s: the bottleneck is elsewhere, and more replicas would make it worse",
+	r.warn(Bottleneck, s.Name, "backlog.bottleneck",
 		s.Name, done, able)
 	return true
 }

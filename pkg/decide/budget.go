@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/headroom/headroom/internal/whole"
+	"github.com/headroom/headroom/internal/round"
 	"github.com/headroom/headroom/pkg/policy"
 )
 
@@ -51,13 +51,13 @@ func (r *run) costBudgets() {
 	memories := make([]budgetMemory, len(r.p.Budgets))
 	for i := range r.p.Budgets {
 		b, l := &r.p.Budgets[i], &r.limits[i]
-		*l = limit{budget: b, ceiling: policy.MaxReplicas, hard: policy.MaxReplicas, reason: say("the downstream is not hot")}
+		*l = limit{budget: b, ceiling: policy.MaxReplicas, hard: policy.MaxReplicas, reason: say("limit.notOverloaded")}
 		l.use = BudgetUse{Name: b.Name, Shared: b.Member != nil}
 		memories[i] = r.Memory.budget(b.Name)
 		if r.o.Target.Frozen && b.Member == nil {
 			continue
 		}
-		r.appraise(l, &memories[i])
+		r.estimateBudget(l, &memories[i])
 		if b.Member == nil {
 			r.limitAccesses(l)
 			r.limitConnections(l)
@@ -72,28 +72,28 @@ func (r *run) limitAccesses(l *limit) {
 	if l.use.AccessesPerEvent == nil || l.use.AccessLimit == nil {
 		return
 	}
-	perEvent, round := *l.use.AccessesPerEvent, whole.Down
+	perEvent, toReplicas := *l.use.AccessesPerEvent, round.Down
 	if l.budget.RateLimited {
-		round = whole.Up
+		toReplicas = round.Up
 	}
 	rate := l.capacity.Accesses / perEvent
 	if l.hasRate() {
 		l.use.MaxEventsPerSecond = &rate
 	}
-	fit := round(rate / l.perReplica)
-	reason := say("%v accesses/s at %v an event allow %v events/s, at %v/s a replica", l.capacity.Accesses, perEvent, rate, l.perReplica)
+	fit := toReplicas(rate / l.perReplica)
+	reason := say("limit.accesses", l.capacity.Accesses, perEvent, rate, l.perReplica)
 	switch doubted := cmp.Or(l.cost.doubted, l.capacity.doubted); {
 	case doubted == nil:
 		l.force(fit, reason)
 		r.warnIfOverdrawn(l, fit)
 	case fit < r.stay:
-		l.lower(r.stay, reason.and("; but %v has no current reading, so there is no scale-down", doubted.Name))
+		l.lower(r.stay, reason.and("limit.inDoubt", doubted.Name))
 	default:
 		l.lower(fit, reason)
 	}
 	if l.cost.steady > l.cost.Accesses || l.capacity.steady < l.capacity.Accesses {
-		steady := round(l.capacity.steady / l.cost.steady)
-		l.lower(max(steady, r.stay), reason.and("; but the figures are noisy, and lately allowed only %v", steady))
+		steady := toReplicas(l.capacity.steady / l.cost.steady)
+		l.lower(max(steady, r.stay), reason.and("limit.noisy", steady))
 	}
 }
 
@@ -102,11 +102,11 @@ func (r *run) limitConnections(l *limit) {
 	if b.MaxConnections == 0 {
 		return
 	}
-	fit := whole.Down(b.MaxConnections / b.ConnectionsPerReplica)
-	reason := say("%v connections at %v a replica", b.MaxConnections, b.ConnectionsPerReplica)
+	fit := round.Down(b.MaxConnections / b.ConnectionsPerReplica)
+	reason := say("limit.connections", b.MaxConnections, b.ConnectionsPerReplica)
 	l.force(fit, reason)
 	if lingering := r.o.Target.lingering(); lingering > 0 {
-		l.lower(max(r.stay, fit-lingering), reason.and(", with %v surge or terminating pods holding theirs", lingering))
+		l.lower(max(r.stay, fit-lingering), reason.and("limit.lingeringPods", lingering))
 	}
 	r.warnIfOverdrawn(l, fit)
 }
@@ -114,19 +114,19 @@ func (r *run) limitConnections(l *limit) {
 func (r *run) warnIfOverdrawn(l *limit, fit int) {
 	switch least := r.o.HPA.Min; {
 	case fit < least && least > 1:
-		r.warn(Overdrawn, "minReplicaCount overdraws %v, which has room for %v of the %v; lower it, or raise the budget", l.budget.Name, fit, replicas(least))
+		r.warn(Overdrawn, l.budget.Name, "limit.minimumOverdraws", l.budget.Name, fit, replicas(least))
 	case fit < 1 && max(r.Desired, least) > 0:
-		r.warn(Overdrawn, "even one replica overdraws %v; raise the budget, or have the consumer obey the permitted rate", l.budget.Name)
+		r.warn(Overdrawn, l.budget.Name, "limit.oneOverdraws", l.budget.Name)
 	}
 }
 
 // stopGrowth allows no scale-up while the downstream is hot, or while the budget cannot be worked out.
 func (r *run) stopGrowth(l *limit) {
 	if b := l.budget; b.HoldWhen != nil && l.level > b.HoldAbove {
-		l.lower(r.stay, say("the downstream is hot (%v is above %v), so there is no scale-up", l.level, b.HoldAbove))
+		l.lower(r.stay, say("limit.overloaded", l.level, b.HoldAbove))
 	}
 	if unknown := cmp.Or(l.capacity.unknown, l.cost.unknown, l.levelTrust.unknown); unknown != nil {
-		l.lower(r.stay, say("%v is unusable and has no earlier value, so there is no scale-up", unknown.Name))
+		l.lower(r.stay, say("limit.unknown", unknown.Name))
 	}
 }
 
@@ -147,14 +147,16 @@ func (r *run) applyBudget(l *limit) {
 		to = r.Desired // maxReplicaCount or the pause binds
 	}
 	if to < r.Desired && to < r.floor.replicas && r.canGrow() {
-		r.warn(FloorHeldBack, "window %v asks for %v, but budget %v allows %v; raise the budget, or lower the floor",
-			r.floor.window, replicas(r.floor.replicas), l.budget.Name, to)
+		r.Warnings = append(r.Warnings, Warning{
+			Kind: FloorHeldBack, Name: r.floor.window, Budget: l.budget.Name, Wanted: r.floor.replicas,
+			Message: say("floor.limitedByBudget", r.floor.window, replicas(r.floor.replicas), l.budget.Name, to),
+		})
 	}
 	reason := l.reason
 	if to == r.Desired && l.ceiling < policy.MaxReplicas && !l.use.Shared {
-		reason = say("room for %v: %v", l.ceiling, reason)
+		reason = say("limit.room", l.ceiling, reason)
 	}
-	r.step("budget/"+l.budget.Name, to, reason)
+	r.step(Rule{ByBudget, l.budget.Name}, to, reason)
 }
 
 // recordBudgets publishes what each budget came to.

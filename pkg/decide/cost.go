@@ -44,13 +44,13 @@ type figure struct {
 	old   bool
 }
 
-// ledger reads a budget's inputs, falling back on their last good values.
-type ledger struct {
+// figureReader reads a budget's inputs, falling back on their last good values.
+type figureReader struct {
 	readings    []Reading
 	before, now []figure
 }
 
-func (l *ledger) read(in *policy.Input, t *trust) float64 {
+func (l *figureReader) read(in *policy.Input, t *trust) float64 {
 	reading := &l.readings[in.Index]
 	if reading.Quality == Good {
 		l.now = append(l.now, figure{name: in.Name, value: reading.Value})
@@ -72,10 +72,10 @@ func (l *ledger) read(in *policy.Input, t *trust) float64 {
 	return l.before[i].value
 }
 
-// appraise works out what a replica costs, what there is to spend and how hot the downstream is.
-func (r *run) appraise(l *limit, m *budgetMemory) {
+// estimateBudget works out what a replica costs, what there is to spend and how hot the downstream is.
+func (r *run) estimateBudget(l *limit, m *budgetMemory) {
 	b := l.budget
-	inputs := ledger{readings: r.o.Readings, before: m.figures, now: make([]figure, 0, len(m.figures))}
+	inputs := figureReader{readings: r.o.Readings, before: m.figures, now: make([]figure, 0, len(m.figures))}
 	l.capacity.Amount = budget.Amount{Accesses: math.Inf(1), Connections: math.Inf(1)}
 	if b.MaxConnections > 0 {
 		l.capacity.Connections, l.cost.Connections = b.MaxConnections, b.ConnectionsPerReplica
@@ -102,7 +102,7 @@ func (r *run) appraise(l *limit, m *budgetMemory) {
 	}
 }
 
-func (l *limit) readCapacity(inputs *ledger) (reserved float64) {
+func (l *limit) readCapacity(inputs *figureReader) (reserved float64) {
 	if l.budget.Capacity == nil {
 		return 0
 	}
@@ -118,7 +118,7 @@ func (l *limit) readCapacity(inputs *ledger) (reserved float64) {
 }
 
 // readCost leaves an unknown cost at what its known inputs come to: a class of unknown share adds nothing.
-func (r *run) readCost(l *limit, inputs *ledger, reserved float64) {
+func (r *run) readCost(l *limit, inputs *figureReader, reserved float64) {
 	b, t := l.budget, &l.cost.trust
 	s, multiple := &r.p.Signals[b.Signal], 1.0
 	accesses := inputs.read(b.Accesses, t)

@@ -14,15 +14,15 @@ func (r *run) damp() {
 	m.highs = m.highs.add(now, r.evidence(), down, unknownHigh)
 
 	if allowed := max(r.n, -m.lows.highest(now)); up > 0 && asked > allowed {
-		r.step("scaleUp", allowed, say("the signals have not asked for more throughout the last %v", up))
+		r.step(Rule{Kind: ByScaleUp}, allowed, say("wait.scaleUp", up))
 	}
 	highest := m.highs.highest(now)
 	if allowed := min(r.n, highest); down > 0 && asked < allowed {
-		reason := say("the signals have not asked for fewer throughout the last %v", down)
+		reason := say("wait.scaleDown", down)
 		if highest == unknownHigh {
-			reason = say("headroom has watched the signals for only %v of the %v that scaleDown waits", m.highs.watched(now).Truncate(time.Second), down)
+			reason = say("wait.noHistory", m.highs.watched(now).Truncate(time.Second), down)
 		}
-		r.step("scaleDown", allowed, reason)
+		r.step(Rule{Kind: ByScaleDown}, allowed, reason)
 		r.awake = m.idle.IsZero() || r.within(m.idle, down)
 		r.stepsDown = false
 	}

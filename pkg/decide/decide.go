@@ -13,6 +13,9 @@ import (
 // Decide returns the replicas that p asks for, with each step that led there.
 // A shared budget is divided as if this object were its only member; see Together.
 func Decide(p *policy.Policy, o Observation) Decision {
+	if err := Check(p, &o); err != nil {
+		return refuse(&o, err)
+	}
 	if p.Shares() {
 		return Together([]Object{{Policy: p, Observation: o}})[0]
 	}
@@ -29,19 +32,29 @@ type Object struct {
 }
 
 // Together decides for objects that may share budgets. No decision depends on the objects' order.
+// If Check refuses an object, its count holds, and no other gets more of a shared budget.
 func Together(objects []Object) []Decision {
-	runs := make([]*run, len(objects))
+	decisions, runs := make([]Decision, len(objects)), make([]run, len(objects))
+	valid, refused := make([]*run, 0, len(objects)), false
 	for i := range objects {
-		runs[i] = &run{key: objects[i].Key, p: objects[i].Policy, o: &objects[i].Observation}
+		o := &objects[i]
+		if err := Check(o.Policy, &o.Observation); err != nil {
+			decisions[i], refused = refuse(&o.Observation, err), true
+			continue
+		}
+		runs[i] = run{key: o.Key, p: o.Policy, o: &o.Observation}
+		valid = append(valid, &runs[i])
 	}
-	timeHandovers(runs)
-	for _, r := range runs {
+	timeHandovers(valid)
+	for _, r := range valid {
 		r.ask()
+		r.unknownMembers = refused
 	}
-	share(runs)
-	decisions := make([]Decision, len(runs))
-	for i, r := range runs {
-		decisions[i] = r.answer()
+	share(valid)
+	for i := range runs {
+		if runs[i].p != nil {
+			decisions[i] = runs[i].answer()
+		}
 	}
 	return decisions
 }
@@ -55,9 +68,10 @@ func (r *run) ask() {
 		r.warnOfReadings()
 		r.countPods()
 		r.findWindows()
+		r.measureSignals()
 		r.takeHighestSignal()
 		r.damp()
-		r.holdUnseen()
+		r.holdWhenCutOff()
 		r.applyWindows()
 	}
 	r.costBudgets()
@@ -90,14 +104,16 @@ type run struct {
 	o   *Observation
 
 	n     int  // the count that the rules call N
-	stay  int  // the count that lowers nothing: N or, with the cluster out of sight, the most that it may be
+	stay  int  // the count that lowers nothing: N or, with no way to the API server, the most that it may be
 	live  int  // Desired, were there no backlog
 	sure  int  // the most that signals and floors ask for on good readings
 	awake bool // something that is not under its activeAbove asks for replicas
 
 	pods     census
 	elapsed  time.Duration // since the last decision
-	handover time.Duration // for the other members of its shared budgets to let go
+	handover time.Duration // for the other members of its shared budgets to release replicas
+
+	unknownMembers bool // Check has refused another object, whose use of the shared budgets is therefore not known
 
 	doubt         bool // some signal's readings cannot be trusted to lower the count
 	onlyLearning  bool // and all that is missing is a forecast
@@ -126,7 +142,7 @@ func (r *run) begin() {
 	r.Memory, r.elapsed = r.o.Memory.at(r.o)
 	r.Current, r.n = t.Replicas, t.Replicas
 	r.ceiling.replicas = policy.MaxReplicas
-	r.BoundBy = "idle"
+	r.bind(Rule{Kind: ByIdle}, 0)
 	r.Steps = make([]Step, 0, len(r.p.Signals)+len(r.p.Budgets)+1)
 
 	// Within its tolerance the HPA adopts status.replicas, surge included. Building on that count
@@ -141,26 +157,34 @@ func (r *run) begin() {
 }
 
 // step moves the count and says why. The last step that changes the count binds it.
-func (r *run) step(name string, replicas int, reason Message) {
+func (r *run) step(rule Rule, replicas int, reason Message) {
+	r.record(rule, replicas, reason)
 	if replicas != r.Desired {
-		r.Desired, r.BoundBy = replicas, name
+		r.bind(rule, replicas)
 	}
-	r.Steps = append(r.Steps, Step{Name: name, Replicas: replicas, Reason: reason})
 }
 
-func (r *run) warn(kind WarningKind, format string, args ...any) {
-	r.Warnings = append(r.Warnings, Warning{Kind: kind, Message: say(format, args...)})
+func (r *run) record(rule Rule, replicas int, reason Message) {
+	r.Steps = append(r.Steps, Step{Name: rule.String(), Rule: rule, Replicas: replicas, Reason: reason})
+}
+
+// bind sets the count, on account of the last step recorded.
+func (r *run) bind(rule Rule, replicas int) {
+	r.Desired, r.Bound, r.BoundBy, r.binding = replicas, rule, string(rule.Kind), len(r.Steps)
+	if rule.Name != "" {
+		r.BoundBy = r.Steps[len(r.Steps)-1].Name
+	}
 }
 
 func (r *run) clamp() {
 	switch least, most := r.o.HPA.Min, r.o.HPA.Max; {
 	case r.Desired < least:
-		r.step("minReplicaCount", least, say("the ScaledObject keeps at least %v", least))
+		r.step(Rule{Kind: ByMinimum}, least, say("keda.minimum", least))
 	case r.Desired > most && r.cutOff(): // it may have been raised since, and the HPA enforces the true one
 	case r.Desired > most:
 		if r.floor.replicas > most {
-			r.warn(Conflict, "window %v asks for %v, but maxReplicaCount is %v; raise it", r.floor.window, replicas(r.floor.replicas), most)
+			r.warn(Conflict, r.floor.window, "floor.overMaximum", r.floor.window, replicas(r.floor.replicas), most)
 		}
-		r.step("maxReplicaCount", most, say("the ScaledObject allows at most %v", most))
+		r.step(Rule{Kind: ByMaximum}, most, say("keda.maximum", most))
 	}
 }

@@ -1,10 +1,8 @@
 package decide
 
 import (
-	"slices"
 	"time"
 
-	"github.com/headroom/headroom/internal/phrase"
 	"github.com/headroom/headroom/pkg/window"
 )
 
@@ -12,27 +10,85 @@ import (
 type Decision struct {
 	Current int
 	Desired int
-	BoundBy string // the last step that changed the count
 	Active  bool
+
+	Bound   Rule   // the last that changed the count
+	BoundBy string // Bound as text, such as budget/orders-db
+	// Driver is the highest signal, or the window that overruled it. Under a budget or maxReplicaCount, it is still why the count moves.
+	Driver Rule
 
 	Reported float64 // the value for KEDA
 	Landing  int     // the count that the HPA makes of it
 	Blind    bool    // nothing can be said: fail the call, so that the HPA holds and KEDA's fallback works
 
 	Steps    []Step
+	Signals  []Measure // one for each of the policy's, in their order
 	Windows  []Opening
 	Budgets  []BudgetUse
 	Drains   []Drain
 	Warnings []Warning
 
 	Memory Memory // for the next Observation
+
+	binding int // one more than the index of the step that set Desired
 }
+
+// Binding returns the step that set the count, or nil if none did. For a hold, that may be the signal which is held.
+func (d *Decision) Binding() *Step {
+	if d.binding == 0 {
+		return nil
+	}
+	return &d.Steps[d.binding-1]
+}
+
+// Rule is a part of a policy or of a ScaledObject that can set the count.
+type Rule struct {
+	Kind RuleKind
+	Name string // of a signal, a window or a budget
+}
+
+func (r Rule) String() string {
+	if r.Name == "" {
+		return string(r.Kind)
+	}
+	return string(r.Kind) + "/" + r.Name
+}
+
+// RuleKind lets a program tell rules apart.
+type RuleKind string
+
+// The kinds of rule, in the order in which they are applied.
+const (
+	BySignal    RuleKind = "signal"
+	ByRollout   RuleKind = "rollout"
+	ByHold      RuleKind = "hold"
+	ByScaleUp   RuleKind = "scaleUp"
+	ByScaleDown RuleKind = "scaleDown"
+	ByWindow    RuleKind = "window"
+	ByBudget    RuleKind = "budget"
+	ByMinimum   RuleKind = "minReplicaCount"
+	ByMaximum   RuleKind = "maxReplicaCount"
+	ByPause     RuleKind = "paused"
+	ByIdle      RuleKind = "idle"
+)
 
 // Step is a signal's proposal, or the count after a later rule.
 type Step struct {
-	Name     string
+	Name     string // Rule as text
 	Replicas int
 	Reason   Message
+	Rule     Rule
+}
+
+// Measure is what a signal reads, and what that is compared with. The figures are 0 while its Quality is Unusable.
+type Measure struct {
+	Quality Quality // of its main reading
+	Value   float64 // for podUsage, the mean of the warm pods
+	Load    float64 // for podUsage, the sum over all of the target's pods; otherwise Value
+
+	// Threshold is what one replica should take or, for a level, the line over which it adds replicas.
+	// LowerThreshold is the same, except for a level that has a below.
+	Threshold, LowerThreshold float64
 }
 
 // Opening is a window's current or next opening.
@@ -54,7 +110,7 @@ type BudgetUse struct {
 	RequiredCapacity   *float64 // accesses/s that would drain the backlog in time
 
 	Shared          bool
-	Held            int     // replicas' worth that this object holds
+	Held            int     // the replicas that count against the budget
 	Accesses        float64 // per second, that those can make
 	Connections     float64
 	AccessLimit     *float64 // the capacity, less what is reserved
@@ -65,54 +121,5 @@ type BudgetUse struct {
 type Drain struct {
 	Signal      string
 	Seconds     *float64
-	BestSeconds *float64 // at the permitted rate, were replicas divisible
+	BestSeconds *float64 // at the permitted rate, ignoring rounding
 }
-
-// WarningKind lets a program tell warnings apart.
-type WarningKind string
-
-// The kinds of warning.
-const (
-	BadReading     WarningKind = "bad-reading"
-	CannotCatchUp  WarningKind = "cannot-catch-up"
-	SlowDrain      WarningKind = "slow-drain"
-	Stuck          WarningKind = "stuck"
-	Bottleneck     WarningKind = "bottleneck"
-	FloorHeldBack  WarningKind = "floor-held-back" // by a budget
-	Conflict       WarningKind = "conflict"
-	Overdrawn      WarningKind = "overdrawn"
-	OutOfReach     WarningKind = "out-of-reach"
-	FloorAtRisk    WarningKind = "floor-at-risk" // from a pause, disabled scale-up, an unknown startup or late pods
-	PodsNotReady   WarningKind = "pods-not-ready"
-	RolloutStalled WarningKind = "rollout-stalled"
-	NoLeader       WarningKind = "no-leader"
-)
-
-// Warning is something that a person should look at.
-type Warning struct {
-	Kind WarningKind
-	Message
-}
-
-// Message is a sentence that is put together only when someone reads it. Most never are.
-type Message struct {
-	format string
-	args   []any
-}
-
-func say(format string, args ...any) Message { return Message{format, args} }
-
-func (m Message) String() string { return phrase.Sprintf(m.format, m.args...) }
-
-// Parts returns the sentence's English format and its arguments, for translating it. An argument may be a Message.
-func (m Message) Parts() (format string, args []any) { return m.format, slices.Clone(m.args) }
-
-// and continues the sentence.
-func (m Message) and(format string, args ...any) Message {
-	return say("%v%v", m, say(format, args...))
-}
-
-type (
-	percent  = phrase.Percent
-	replicas = phrase.Replicas
-)

@@ -3,8 +3,8 @@ package decide
 import (
 	"math"
 
-	"github.com/headroom/headroom/internal/phrase"
-	"github.com/headroom/headroom/internal/whole"
+	"github.com/headroom/headroom/internal/round"
+	"github.com/headroom/headroom/internal/text/format"
 	"github.com/headroom/headroom/pkg/policy"
 )
 
@@ -41,34 +41,33 @@ func (r *run) predictDrain(signal int) {
 	}
 	if w := r.ceilingBefore(drain.Seconds, q, rate); w != nil {
 		r.Drains = append(r.Drains, Drain{Signal: s.Name, BestSeconds: drain.BestSeconds})
-		r.warn(SlowDrain, "%v will not have drained when window %v limits the count to %v at %v; shorten drainWithin, or move the window",
+		r.warn(SlowDrain, s.Name, "drain.beforeCeiling",
 			s.Name, w.Name, *w.Ceiling, w.Start)
 		return
 	}
 	r.Drains = append(r.Drains, drain)
-	if plannedStop := r.ceiling.replicas == 0; plannedStop || rate*(1+whole.Slack) >= q.rateToDrain(within) {
+	if plannedStop := r.ceiling.replicas == 0; plannedStop || rate*(1+round.Slack) >= q.rateToDrain(within) {
 		return
 	}
 
 	switch {
 	case working < r.Desired:
 	case tightest != nil && tightest.RequiredCapacity != nil && permitted < q.rateToDrain(within):
-		cause = say("%v would need %v accesses/s", tightest.Name, *tightest.RequiredCapacity)
-		if tightest.Shared {
-			cause = cause.and(" for this object alone")
+		if cause = say("drain.needsCapacity", tightest.Name, *tightest.RequiredCapacity); tightest.Shared {
+			cause = say("drain.needsSharedCapacity", tightest.Name, *tightest.RequiredCapacity)
 		}
 	case r.Desired >= q.partitions:
-		cause = say("it has only %v partitions; add more", q.partitions)
+		cause = say("drain.partitions", q.partitions)
 	}
 	if drain.Seconds != nil {
-		r.warn(SlowDrain, "%v drains in %v, not the %v asked for: %v", s.Name, phrase.Seconds(*drain.Seconds), s.DrainWithin, cause)
+		r.warn(SlowDrain, s.Name, "drain.slow", s.Name, format.Seconds(*drain.Seconds), s.DrainWithin, cause)
 		return
 	}
 	if drain.BestSeconds != nil && r.Desired == tightest.MaxReplicas && q.rateOf(r.Desired+1) > permitted {
-		cause = say("rounding down to whole replicas is the cause, since %v allows %v/s: have the consumers obey the permitted rate and set rateLimited, or %v",
+		cause = say("drain.rounding",
 			tightest.Name, permitted, cause)
 	}
-	r.warn(CannotCatchUp, "%v cannot catch up: %v/s arrive and %v/s leave, so the backlog grows by %v/s; %v",
+	r.warn(CannotCatchUp, s.Name, "drain.cannotCatchUp",
 		s.Name, q.arriving, rate, max(0, q.arriving-rate), cause)
 }
 
@@ -76,11 +75,11 @@ func (r *run) predictDrain(signal int) {
 func (r *run) workingReplicas() (int, Message) {
 	switch started := max(0, r.Current-r.pods.stuck); {
 	case r.pods.stuck > 0 && started < r.Desired:
-		return started, say("%v of its pods are not starting", r.pods.stuck)
+		return started, say("drain.podsNotStarting", r.pods.stuck)
 	case !r.canGrow() && r.Desired > r.unmoved():
-		return r.unmoved(), say("its scale-up is disabled")
+		return r.unmoved(), say("keda.noScaleUp")
 	}
-	return r.Desired, say("the count is bound by %v", r.BoundBy)
+	return r.Desired, say("drain.boundBy", r.BoundBy)
 }
 
 // ceilingBefore returns the first window that will cut a drain's rate before so many seconds have passed, or nil.

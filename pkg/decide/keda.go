@@ -7,13 +7,16 @@ import "github.com/headroom/headroom/pkg/hpa"
 // freeze is the decision for an object that KEDA does not scale.
 func (r *run) freeze() {
 	pause := &r.o.Pause
-	r.Desired, r.BoundBy = r.Current, "paused"
+	count := r.Current
 	if pause.Replicas != nil {
-		r.step("paused", *pause.Replicas, say("the annotation paused-replicas sets the count"))
+		count = *pause.Replicas
+		r.record(Rule{Kind: ByPause}, count, say("keda.pausedAt"))
 	}
+	r.bind(Rule{Kind: ByPause}, count)
 	r.Active, r.Reported, r.Landing = r.Desired > 0, float64(r.Desired), r.Desired
 	if pause.All {
 		r.findWindows()
+		r.measureSignals()
 		r.warnOfFloors()
 	}
 }
@@ -39,9 +42,9 @@ func (r *run) unmoved() int {
 func (r *run) applyPause() {
 	switch n := r.unmoved(); {
 	case r.o.Pause.ScaleOut && r.Desired > n:
-		r.step("paused", n, say("the annotation paused-scale-out stops a scale-up"))
+		r.step(Rule{Kind: ByPause}, n, say("keda.pausedScaleOut"))
 	case r.o.Pause.ScaleIn && r.Desired < n:
-		r.step("paused", n, say("the annotation paused-scale-in stops a scale-down"))
+		r.step(Rule{Kind: ByPause}, n, say("keda.pausedScaleIn"))
 	}
 }
 
@@ -54,7 +57,7 @@ func (r *run) applyIdle() {
 	if r.Desired <= r.o.HPA.Min && !r.p.Shadow {
 		r.Reported = float64(*idle)
 	}
-	r.step("idle", *idle, say("the object is not active, so KEDA takes it to idleReplicaCount"))
+	r.step(Rule{Kind: ByIdle}, *idle, say("keda.idle"))
 	if !r.p.Shadow {
 		r.Landing = *idle
 	}

@@ -3,7 +3,7 @@ package decide
 import (
 	"time"
 
-	"github.com/headroom/headroom/internal/whole"
+	"github.com/headroom/headroom/internal/round"
 	"github.com/headroom/headroom/pkg/policy"
 )
 
@@ -31,7 +31,7 @@ func (r *run) lead(w *policy.Window, floor int, startup time.Duration) time.Dura
 	}
 	spec := r.o.HPA
 	if w.Headroom > 0 && floor == 0 {
-		floor = whole.Up(float64(max(spec.Min, 1)) / (1 - w.Headroom))
+		floor = round.Up(float64(max(spec.Min, 1)) / (1 - w.Headroom))
 	}
 	lead := r.handover + startup + r.p.Warmup + spec.ClimbTime(spec.Min, min(floor, spec.Max)) + margin
 	if spec.Min == 0 || r.o.Idle != nil {
@@ -50,7 +50,7 @@ func timeHandovers(runs []*run) {
 	for _, r := range runs {
 		for i := range r.p.Budgets {
 			if b := &r.p.Budgets[i]; b.Member != nil {
-				s, d := budgets[b.Name], r.timeToLetGo()
+				s, d := budgets[b.Name], r.releaseTime()
 				if s.second = max(s.second, min(s.first, d)); d > s.first {
 					s.member, s.first = r, d
 				}
@@ -71,7 +71,7 @@ func timeHandovers(runs []*run) {
 	}
 }
 
-func (r *run) timeToLetGo() time.Duration {
+func (r *run) releaseTime() time.Duration {
 	const termination = 30 * time.Second // a pod's default grace period
 	const longest = time.Hour            // so that one member cannot keep everyone's floors open
 	spec, t := r.o.HPA, &r.o.Target
@@ -109,13 +109,13 @@ func (r *run) warnOfFloors() {
 	switch {
 	case next == nil:
 	case r.o.Target.Frozen:
-		r.warn(FloorAtRisk, "window %v needs %v at %v, but the object is paused at %v; remove the pause annotation", next.Name, replicas(next.Floor), next.Start, count)
+		r.warn(FloorAtRisk, next.Name, "floor.paused", next.Name, replicas(next.Floor), next.Start, count)
 	case r.o.Pause.ScaleOut:
-		r.warn(FloorAtRisk, "window %v needs %v at %v, but scale-up is paused; remove the annotation paused-scale-out", next.Name, replicas(next.Floor), next.Start)
+		r.warn(FloorAtRisk, next.Name, "floor.scaleUpPaused", next.Name, replicas(next.Floor), next.Start)
 	case !r.canGrow():
-		r.warn(FloorAtRisk, "window %v needs %v at %v, but scale-up is disabled; remove behavior.scaleUp.selectPolicy", next.Name, replicas(next.Floor), next.Start)
+		r.warn(FloorAtRisk, next.Name, "floor.scaleUpDisabled", next.Name, replicas(next.Floor), next.Start)
 	case unsized != nil:
-		r.warn(FloorAtRisk, "window %v may be late: no pod has shown how long a start takes, so its lead allows nothing for that; set startup", unsized.Name)
+		r.warn(FloorAtRisk, unsized.Name, "floor.unknownStartup", unsized.Name)
 	}
 }
 
@@ -139,6 +139,6 @@ func (r *run) warnOfLatePods(o *Opening) {
 		expected = max(live, r.Desired) - late
 	}
 	if expected < need {
-		r.warn(FloorAtRisk, "window %v needs %v at %v, and only %v are ready or on time; see why the other pods are late", o.Name, replicas(need), o.Start, expected)
+		r.warn(FloorAtRisk, o.Name, "floor.latePods", o.Name, replicas(need), o.Start, expected)
 	}
 }

@@ -3,9 +3,21 @@ package decide
 import (
 	"time"
 
-	"github.com/headroom/headroom/internal/whole"
+	"github.com/headroom/headroom/internal/round"
 	"github.com/headroom/headroom/pkg/policy"
 )
+
+var levelKind = signalKind{
+	propose: (*run).level,
+	measure: func(r *run, s *policy.Signal) Measure {
+		m := measureOf(r.value(s.Main), s.Above)
+		if s.Below != nil {
+			m.LowerThreshold = *s.Below
+		}
+		return m
+	},
+	complete: func(s *policy.Signal) bool { return s.Below == nil || *s.Below <= s.Above },
+}
 
 // guard is what a guard has added.
 type guard struct {
@@ -29,27 +41,27 @@ func (r *run) level(s *policy.Signal, m *signalMemory) proposal {
 	var p proposal
 	switch {
 	case level > s.Above:
-		p = r.stepUp(s, m, say("%v is above %v", level, s.Above))
+		p = r.stepUp(s, m, say("level.above", level, s.Above))
 	case s.Below == nil:
-		p = r.standDown(s, &m.guard, say("%v is not above %v", level, s.Above))
+		p = r.releaseGuard(s, &m.guard, say("level.notAbove", level, s.Above))
 	case level < *s.Below:
-		p = r.stepDown(s, say("%v is below %v", level, *s.Below))
+		p = r.stepDown(s, say("level.below", level, *s.Below))
 	default:
-		p = proposal{replicas: r.n, reason: say("%v is between %v and %v", level, *s.Below, s.Above)}
+		p = proposal{replicas: r.n, reason: say("level.between", level, *s.Below, s.Above)}
 	}
 	p.reads = level
 	return p
 }
 
 func stepSize(s *policy.Signal, n int) int {
-	return max(1, s.Step.Replicas, whole.Up(s.Step.Share*float64(n)))
+	return max(1, s.Step.Replicas, round.Up(s.Step.Share*float64(n)))
 }
 
 func (r *run) coolingDown(s *policy.Signal, reason Message) (proposal, bool) {
 	if !r.within(r.o.Target.LastScaled, s.Cooldown) {
 		return proposal{}, false
 	}
-	return proposal{replicas: r.n, reason: reason.and(", but the last scaling was less than the cooldown of %v ago", s.Cooldown)}, true
+	return proposal{replicas: r.n, reason: reason.and("level.cooldown", s.Cooldown)}, true
 }
 
 func (r *run) stepUp(s *policy.Signal, m *signalMemory, reason Message) proposal {
@@ -62,20 +74,20 @@ func (r *run) stepUp(s *policy.Signal, m *signalMemory, reason Message) proposal
 	switch pending := r.pendingSince(asked); {
 	case waits:
 	case r.lastStepIsWarming():
-		p = proposal{replicas: r.n, reason: reason.and(", but the replicas last asked for are not yet warm")}
+		p = proposal{replicas: r.n, reason: reason.and("level.warming")}
 	case pending > 0:
-		p = proposal{replicas: r.n, reason: reason.and(", but %v of the replicas last asked for have not started", pending)}
+		p = proposal{replicas: r.n, reason: reason.and("level.pending", pending)}
 	default:
 		if m.climb.began.IsZero() {
 			m.climb = climb{began: r.o.Now, from: max(r.n, 1), level: level}
 		}
 		size := stepSize(s, r.n)
-		p = proposal{replicas: min(r.n+size, policy.MaxReplicas), reason: reason.and(": add %v", size)}
+		p = proposal{replicas: min(r.n+size, policy.MaxReplicas), reason: say("level.stepUp", level, s.Above, size)}
 		r.stepsUp = true
 	}
 	// Within a tenth is no better. Only warm pods can have helped.
 	if c := m.climb; c.from > 0 && min(r.n, r.warmPods()) >= 2*c.from && level > 0.9*c.level {
-		r.warn(Bottleneck, "%v is %v with %v, and was %v with %v: more replicas do not help, so look for the cause downstream",
+		r.warn(Bottleneck, s.Name, "level.noImprovement",
 			s.Name, level, replicas(r.n), c.level, c.from)
 	}
 	if g := &m.guard; s.Below == nil {
@@ -107,14 +119,14 @@ func (r *run) stepDown(s *policy.Signal, reason Message) proposal {
 		return p
 	}
 	if r.n <= 1 {
-		return proposal{replicas: r.n, reason: reason.and(", but a level leaves the last replica")}
+		return proposal{replicas: r.n, reason: reason.and("level.lastReplica")}
 	}
 	to := max(1, r.n-stepSize(s, r.n))
-	return proposal{replicas: to, stepsDown: true, reason: reason.and(": remove %v", r.n-to)}
+	return proposal{replicas: to, stepsDown: true, reason: say("level.stepDown", r.value(s.Main), *s.Below, r.n-to)}
 }
 
-// standDown is a guard that is not crossed. It keeps what it added for holdFor, then gives back a step each cooldown.
-func (r *run) standDown(s *policy.Signal, g *guard, reason Message) proposal {
+// releaseGuard is a guard that is not crossed. It keeps what it added for holdFor, then gives back a step each cooldown.
+func (r *run) releaseGuard(s *policy.Signal, g *guard, reason Message) proposal {
 	g.replicas = min(g.replicas, r.n)
 	if g.since.After(r.o.Now) {
 		g.since = r.o.Now // the clock stepped back
@@ -125,7 +137,7 @@ func (r *run) standDown(s *policy.Signal, g *guard, reason Message) proposal {
 	}
 	if g.replicas <= g.base || r.o.NoPast {
 		*g = guard{}
-		return proposal{reason: reason.and(", so the guard asks for nothing")}
+		return proposal{reason: reason.and("guard.idle")}
 	}
-	return proposal{replicas: g.replicas, reason: reason.and("; the guard keeps what it added, and gives a step back in %v", g.wait-r.o.Now.Sub(g.since))}
+	return proposal{replicas: g.replicas, reason: reason.and("guard.keeps", g.wait-r.o.Now.Sub(g.since))}
 }

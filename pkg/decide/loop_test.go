@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/headroom/headroom/internal/config"
-	"github.com/headroom/headroom/internal/decode"
+	"github.com/headroom/headroom/internal/config/decode"
 	"github.com/headroom/headroom/pkg/decide"
 	"github.com/headroom/headroom/pkg/hpa"
 	"github.com/headroom/headroom/pkg/policy"

@@ -16,10 +16,10 @@ type Memory struct {
 	serving  int       // the most pods that have been ready, of those that should still run
 	unready  time.Time // when over a quarter of them last were not
 
-	highs, lows peak      // of the signals' proposals; lows holds them negated
-	idle        time.Time // since when no signal has asked for replicas from above its activeAbove
-	doubted     time.Time // since when some signal has been in doubt
-	outOfSight  outOfSight
+	highs, lows   peak      // of the signals' proposals; lows holds them negated
+	idle          time.Time // since when no signal has asked for replicas from above its activeAbove
+	doubted       time.Time // since when some signal has been in doubt
+	disconnection disconnection
 
 	given     peak      // of the counts that the HPA was sent towards
 	unsettled time.Time // until then the HPA may act on a count that is not in given
@@ -73,7 +73,7 @@ func (m Memory) at(o *Observation) (Memory, time.Duration) {
 // resume allows for what another replica of headroom may have done since the last decision.
 func (m Memory) resume(o *Observation) Memory {
 	m.began, m.unsettled = o.Now, o.Now.Add(2*o.HPA.SyncPeriod())
-	m.interrupted, m.anchor, m.outOfSight = false, 0, outOfSight{}
+	m.interrupted, m.anchor, m.disconnection = false, 0, disconnection{}
 	if n := o.Target.Replicas; n > m.replicas { // the signals may have asked for it
 		m.highs, m.idle = m.highs.replace(max(m.highs.current, n)), time.Time{}
 	}

@@ -1,10 +1,11 @@
 package decide
 
 import (
-	"math"
+	"fmt"
+	"maps"
+	"slices"
 	"time"
 
-	"github.com/headroom/headroom/internal/phrase"
 	"github.com/headroom/headroom/pkg/hpa"
 	"github.com/headroom/headroom/pkg/policy"
 )
@@ -29,6 +30,31 @@ type Observation struct {
 	Standby bool   // another replica of headroom may be answering now, and knows more
 }
 
+// Observe returns an observation of a target that runs so many replicas, all of them warm. The values are readings by
+// name, such as qps or orders.arrivalRate, and replace the policy's own numbers. A query that has no value is
+// unusable, so the count holds. To decide over time, copy each Decision's Memory into the next observation.
+func Observe(p *policy.Policy, now time.Time, spec hpa.Spec, replicas int, values map[string]float64) (Observation, error) {
+	o := Observation{Now: now, HPA: spec, Target: Target{Replicas: replicas, Running: replicas}}
+	if p != nil && !slices.Contains(p.Inputs, nil) {
+		o.Readings = Constants(p)
+	}
+	if err := Check(p, &o); err != nil {
+		return Observation{}, err
+	}
+	for _, name := range slices.Sorted(maps.Keys(values)) {
+		known := make([]string, len(p.Inputs))
+		for i, in := range p.Inputs {
+			if known[i] = in.Name; in.Name == name {
+				o.Readings[i] = Read(in, values[name])
+			}
+		}
+		if !slices.Contains(known, name) {
+			return Observation{}, fmt.Errorf("%q is not a reading of this policy; use one of %q", name, known)
+		}
+	}
+	return o, nil
+}
+
 // Pause is what a ScaledObject's annotations stop KEDA from doing.
 type Pause struct {
 	Replicas          *int // the count that it is paused at, if one is given
@@ -41,8 +67,8 @@ type Target struct {
 	Replicas   int // spec.replicas
 	Running    int // status.replicas, which includes a rollout's surge
 	RollingOut bool
-	Frozen     bool // paused, or its policy is broken: it only holds its part of shared budgets
-	Stale      bool // the cluster is out of sight, so all of this is as it last was
+	Frozen     bool // paused, or its policy is broken: it only keeps its part of shared budgets
+	Stale      bool // the API server cannot be reached, so all of this is as it last was
 
 	Pods      []Pod
 	PodsKnown bool // if not, every replica counts as warm
@@ -72,6 +98,33 @@ func (p *Pod) Warm(now time.Time, warmup time.Duration) bool {
 	return p.Ready && !p.Terminating && (warmup == 0 || now.Sub(p.Started) >= warmup)
 }
 
+// PodCounts is a target's pods by their state. If its pods are not known, each is its replicas.
+type PodCounts struct {
+	Started int // their containers run, even if they are unready or terminating
+	Ready   int // and not terminating
+	Warm    int
+}
+
+// CountPods counts the target's pods at a time.
+func (t *Target) CountPods(now time.Time, warmup time.Duration) (c PodCounts) {
+	if !t.PodsKnown {
+		return PodCounts{t.Replicas, t.Replicas, t.Replicas}
+	}
+	for i := range t.Pods {
+		pod := &t.Pods[i]
+		if pod.Ready || !pod.Started.IsZero() {
+			c.Started++
+		}
+		if pod.Warm(now, 0) {
+			c.Ready++
+		}
+		if pod.Warm(now, warmup) {
+			c.Warm++
+		}
+	}
+	return c
+}
+
 // lingering counts the pods beyond spec.replicas: a rollout's surge, and those on their way out.
 func (t *Target) lingering() int {
 	terminating := 0
@@ -81,91 +134,6 @@ func (t *Target) lingering() int {
 		}
 	}
 	return terminating + max(0, max(t.Running, len(t.Pods)-terminating)-t.Replicas)
-}
-
-// Quality is how far a reading can be trusted.
-type Quality int
-
-// The qualities of a reading.
-const (
-	Unusable Quality = iota
-	Default          // the input's default: it may scale up, never down
-	Kept             // the last good reading, while refreshes fail: the same
-	Good
-)
-
-// Reading is an input's value at one time.
-type Reading struct {
-	Quality Quality
-	Fault   string // what is wrong, and the mend where there is one
-
-	Value    float64
-	Pods     map[string]float64 // by pod name, usable samples only; if nil, every pod reads Value
-	Forecast *Forecast
-	Learning bool // its history has not been read up to the present, and a forecast may be why the replicas run
-}
-
-// Forecast is the load expected when a replica asked for now would be serving.
-type Forecast struct {
-	Value float64
-	Ahead time.Duration
-	Error float64 // its recent error, as a share of the load
-}
-
-// Read returns the reading of a value for an input: good, or unusable if it makes no sense there.
-func Read(in *policy.Input, value float64) Reading {
-	switch {
-	case math.IsNaN(value):
-		return Reading{Fault: "is NaN; if that means no load, set onEmpty: zero"}
-	case math.IsInf(value, 0):
-		return Reading{Fault: "is infinite; look for a division by zero"}
-	case value < 0:
-		return Reading{Fault: phrase.Sprintf("is negative (%v); wrap the query in clamp_min(…, 0) if that is harmless", value)}
-	case value == 0 && in.Range == policy.Positive:
-		return Reading{Fault: "is 0, and must be above 0"}
-	case value > 1 && in.Range == policy.Share:
-		return Reading{Fault: phrase.Sprintf("is %v, and a share is at most 1; divide a percentage by 100", value)}
-	}
-	return Reading{Quality: Good, Value: value}
-}
-
-// Constants returns a policy's readings with its numbers filled in and its queries unread.
-func Constants(p *policy.Policy) []Reading {
-	readings := make([]Reading, len(p.Inputs))
-	for i, in := range p.Inputs {
-		if in.Query == nil {
-			readings[i] = Read(in, in.Value)
-		} else {
-			readings[i].Fault = "has not been read"
-		}
-	}
-	return readings
-}
-
-func (r *run) value(in *policy.Input) float64 { return r.o.Readings[in.Index].Value }
-
-// worst returns the lowest quality among inputs, and the input that has it. Nil inputs are skipped.
-func (r *run) worst(inputs ...*policy.Input) (Quality, *policy.Input) {
-	quality, culprit := Good, (*policy.Input)(nil)
-	for _, in := range inputs {
-		if in != nil && r.o.Readings[in.Index].Quality < quality {
-			quality, culprit = r.o.Readings[in.Index].Quality, in
-		}
-	}
-	return quality, culprit
-}
-
-func (r *run) warnOfReadings() {
-	for i, in := range r.p.Inputs {
-		switch reading := &r.o.Readings[i]; {
-		case reading.Quality == Default:
-			r.warn(BadReading, "%v %v (its default, %v, stands in)", in.Name, reading.Fault, reading.Value)
-		case reading.Quality == Kept:
-			r.warn(BadReading, "%v %v (its last good reading stands)", in.Name, reading.Fault)
-		case reading.Fault != "":
-			r.warn(BadReading, "%v %v", in.Name, reading.Fault)
-		}
-	}
 }
 
 // within reports whether t was less than d ago. A time far in the future is the work of a clock that

@@ -66,14 +66,14 @@ func (r *run) checkPods() (understated bool) {
 	switch had := max(c.proven, m.serving); {
 	case 4*(had-c.ready) > had:
 		m.unready = r.o.Now
-		r.warn(PodsNotReady, "only %v of the %v pods that had started are ready, so signals do not scale down; look for overload or a crash loop", c.ready, had)
+		r.warn(PodsNotReady, "", "pods.unready", c.ready, had)
 	case c.unschedulable > 0:
-		r.warn(PodsNotReady, "%v of the %v cannot be scheduled; add nodes, or lower the pods' requests", c.unschedulable, replicas(t.Replicas))
+		r.warn(PodsNotReady, "", "pods.unschedulable", c.unschedulable, replicas(t.Replicas))
 	case c.stuck > 0:
-		r.warn(PodsNotReady, "%v of the %v have not started; see the pods' events, and the namespace's ResourceQuota", c.stuck, replicas(t.Replicas))
+		r.warn(PodsNotReady, "", "pods.notStarted", c.stuck, replicas(t.Replicas))
 	}
 	if t.RollingOut && !c.newest.IsZero() && len(r.p.Signals) > 0 && !r.within(c.newest, 30*time.Minute+2*r.startup()) {
-		r.warn(RolloutStalled, "the rollout has created no pod for %v, and signals do not scale down until it ends; finish it, or roll it back",
+		r.warn(RolloutStalled, "", "pods.rolloutStalled",
 			r.o.Now.Sub(c.newest).Truncate(time.Minute))
 	}
 	return r.within(m.unready, readingsLag)
@@ -92,17 +92,10 @@ func (r *run) pendingSince(since time.Time) int {
 }
 
 func (r *run) warmPods() int {
-	t := &r.o.Target
-	if !t.PodsKnown {
+	if !r.o.Target.PodsKnown {
 		return r.n
 	}
-	warm := 0
-	for i := range t.Pods {
-		if t.Pods[i].Warm(r.o.Now, r.p.Warmup) {
-			warm++
-		}
-	}
-	return warm
+	return r.o.Target.CountPods(r.o.Now, r.p.Warmup).Warm
 }
 
 // startup is the time from asking for a replica until it serves.

@@ -15,13 +15,8 @@ func TestNoScaleUpPassesABudget(t *testing.T) {
 signals: [{name: q, backlog: 0, perReplica: 100, drainWithin: 10m}, {name: p99, level: 0, above: 0.4, step: 20%%}]
 windows: [{name: promo, start: "12:10", end: "12:25", min: %d}]
 budgets: [{name: db, capacity: 0, accesses: 3, classes: [{name: poison, share: 0, factor: 3}]}]`, d.between(1, 150)), d.between(1, 100), d.spec())
-		// An HPA with no behavior climbs on to a value for five minutes after it is withdrawn, so its budget stays put.
-		varies := a.hpa.Spec.Behavior != nil
-		capacity, poison := float64(d.between(1000, 30_000)), d.Float64()/5
 		for now := noon; now.Before(noon.Add(30 * time.Minute)); {
-			if varies {
-				capacity, poison = float64(d.between(1000, 30_000)), d.Float64()/5
-			}
+			capacity, poison := float64(d.between(1000, 30_000)), d.Float64()/5
 			a.set("db.capacity", capacity)
 			a.set("db.poison", poison)
 			a.set("q", float64(d.IntN(5_000_000)))

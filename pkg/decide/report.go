@@ -1,10 +1,6 @@
 package decide
 
-import (
-	"strings"
-
-	"github.com/headroom/headroom/pkg/policy"
-)
+import "github.com/headroom/headroom/pkg/policy"
 
 // report finds the value to tell KEDA. The HPA ignores one within its tolerance, so 22 replicas would
 // never become a promo's 24, nor 11 a budget's 10, if the count were simply reported as it is.
@@ -20,17 +16,16 @@ func (r *run) report() {
 	r.Blind = r.Blind && r.floor.replicas == 0 && lowest >= max(r.n, r.o.Fallback)
 	r.Blind = (r.countIsUnknown() || r.Blind) && !r.errorScalesDown()
 
-	const mend = "set behavior.scaleUp.tolerance: 0 (Kubernetes 1.35 and later)"
 	switch n := r.unmoved(); {
 	case r.Landing > n && !r.canGrow() && (n > 0 || r.o.Pause.ScaleOut), r.Landing < n && !r.o.canShrink() && (r.Landing > 0 || r.o.Pause.ScaleIn):
 		r.Reported, r.Landing, r.overshoots = float64(r.Desired), n, false
 	case !r.canGrow(), r.Desired > r.o.HPA.Max:
 	case r.Landing < min(r.Desired, r.floor.replicas):
-		r.warn(OutOfReach, "the floor in window %v is out of reach: the HPA ignores a move from %v to %v, and a larger one would break a ceiling; %v",
-			r.floor.window, r.Landing, r.Desired, mend)
-	case r.Landing < r.Desired && r.Desired > r.n && (strings.HasPrefix(r.BoundBy, "budget/") || r.Desired == ceiling && r.stepsUp):
-		r.warn(OutOfReach, "the grant of %v is out of reach: the HPA ignores a move from %v, and a larger one would break the budget; %v",
-			replicas(r.Desired), r.Landing, mend)
+		r.warn(OutOfReach, r.floor.window, "floor.outOfReach",
+			r.floor.window, r.Landing, r.Desired)
+	case r.Landing < r.Desired && r.Desired > r.n && (r.Bound.Kind == ByBudget || r.Desired == ceiling && r.stepsUp):
+		r.warn(OutOfReach, r.Bound.Name, "limit.outOfReach",
+			replicas(r.Desired), r.Landing)
 	}
 	if r.p.Shadow {
 		r.shadow()

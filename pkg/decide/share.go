@@ -9,8 +9,8 @@ import (
 	"github.com/headroom/headroom/pkg/policy"
 )
 
-// seat is one object's place in a shared budget.
-type seat struct {
+// member is one object's place in a shared budget.
+type member struct {
 	run   *run
 	limit *limit
 	// claim rests on the best figures that there are, and bounds a scale-up.
@@ -26,65 +26,65 @@ type seat struct {
 
 // share divides every shared budget among the runs that claim it, and sets their ceilings.
 func share(runs []*run) {
-	tables, seatsOf, passes := map[string][]*seat{}, make(map[*run][]*seat), 1
+	budgets, membershipsOf, passes := map[string][]*member{}, make(map[*run][]*member), 1
 	for _, r := range runs {
 		for i := range r.limits {
 			if l := &r.limits[i]; l.budget.Member != nil {
-				s := &seat{run: r, limit: l, elsewhere: policy.MaxReplicas}
-				tables[l.budget.Name] = append(tables[l.budget.Name], s)
-				seatsOf[r] = append(seatsOf[r], s)
+				m := &member{run: r, limit: l, elsewhere: policy.MaxReplicas}
+				budgets[l.budget.Name] = append(budgets[l.budget.Name], m)
+				membershipsOf[r] = append(membershipsOf[r], m)
 			}
 		}
 		// What one budget denies an object, it need not claim from another. Each pass is safe alone.
-		if len(seatsOf[r]) > 1 {
+		if len(membershipsOf[r]) > 1 {
 			passes = 3
 		}
 	}
-	names := slices.Sorted(maps.Keys(tables))
+	names := slices.Sorted(maps.Keys(budgets))
 	for range passes {
 		for _, name := range names {
-			for _, s := range tables[name] {
-				s.elsewhere = policy.MaxReplicas
-				for _, other := range seatsOf[s.run] {
-					if other != s && other.short() {
-						s.elsewhere = min(s.elsewhere, max(other.grant.Entitled, min(other.keep, s.run.Current)))
+			for _, m := range budgets[name] {
+				m.elsewhere = policy.MaxReplicas
+				for _, other := range membershipsOf[m.run] {
+					if other != m && other.short() {
+						m.elsewhere = min(m.elsewhere, max(other.grant.Entitled, min(other.keep, m.run.Current)))
 					}
 				}
 			}
-			divide(tables[name])
+			divide(budgets[name])
 		}
 	}
 	for _, name := range names {
-		for _, s := range tables[name] {
-			s.settle()
+		for _, m := range budgets[name] {
+			m.settle()
 		}
 	}
 }
 
-func (s *seat) short() bool { return !s.claim.Fixed && s.grant.Entitled < s.claim.Need.Replicas }
+func (m *member) short() bool { return !m.claim.Fixed && m.grant.Entitled < m.claim.Need.Replicas }
 
 // divide divides one budget. A shadow member must change nobody's count, so the others divide without
 // it, and it is told what it would get if every shadow were live.
-func divide(table []*seat) {
-	for _, s := range table {
-		s.makeClaims()
+func divide(all []*member) {
+	for _, m := range all {
+		m.makeClaims()
 	}
-	live := slices.DeleteFunc(slices.Clone(table), func(s *seat) bool { return s.run.p.Shadow })
-	if len(live) < len(table) {
-		divideAmong(table)
+	live := slices.DeleteFunc(slices.Clone(all), func(m *member) bool { return m.run.p.Shadow })
+	if len(live) < len(all) {
+		divideAmong(all)
 	}
 	divideAmong(live)
 }
 
-func divideAmong(seats []*seat) {
+func divideAmong(members []*member) {
 	// Members read the same capacity. Should one have read less, or none at all, the least that is known stands.
 	capacity := budget.Amount{Accesses: math.Inf(1), Connections: math.Inf(1)}
 	sureCapacity := capacity
-	claims, frozen, known, differ := make([]budget.Claim, len(seats)), false, false, false
-	for i, s := range seats {
-		claims[i], differ = s.claim, differ || s.sure != s.claim
-		o, c := s.run.o, &s.limit.capacity
-		frozen = frozen || o.Standby || o.Target.Stale || o.Now.Before(s.run.Memory.unsettled)
+	claims, frozen, known, differ := make([]budget.Claim, len(members)), false, false, false
+	for i, m := range members {
+		claims[i], differ = m.claim, differ || m.sure != m.claim
+		o, c := m.run.o, &m.limit.capacity
+		frozen = frozen || m.run.unknownMembers || o.Standby || o.Target.Stale || o.Now.Before(m.run.Memory.unsettled)
 		if o.Target.Frozen {
 			continue // its policy may date from an older config
 		}
@@ -95,30 +95,30 @@ func divideAmong(seats []*seat) {
 		known = known || c.unknown == nil
 	}
 	for i, grant := range budget.Divide(capacity, claims, frozen || !known) {
-		seats[i].grant, seats[i].keep, seats[i].frozen = grant, grant.Entitled, frozen || !known
+		members[i].grant, members[i].keep, members[i].frozen = grant, grant.Entitled, frozen || !known
 	}
 	if !differ && sureCapacity == capacity {
 		return
 	}
-	for i, s := range seats {
-		claims[i] = s.sure
+	for i, m := range members {
+		claims[i] = m.sure
 	}
 	for i, grant := range budget.Divide(sureCapacity, claims, true) {
-		seats[i].keep = grant.Entitled
+		members[i].keep = grant.Entitled
 	}
 }
 
-func (s *seat) makeClaims() {
-	r, l := s.run, s.limit
+func (m *member) makeClaims() {
+	r, l := m.run, m.limit
 	spec, t := r.o.HPA, &r.o.Target
 	c := budget.Claim{
 		Key: r.key, Terms: *l.budget.Member, Cost: l.cost.forGrowth(), CostUnknown: l.cost.unknown != nil, RateLimited: l.budget.RateLimited,
 		Current: r.Current, NearestUp: min(spec.NearestUp(t.Running), spec.Max), Held: r.held(), Lingering: t.lingering(),
 		Fixed: t.Frozen || l.cost.unknown != nil,
 	}
-	s.claim, s.sure = c, c
-	if s.sure.Cost.Accesses = l.cost.Accesses; l.cost.doubted != nil {
-		s.sure.Cost.Accesses = 0
+	m.claim, m.sure = c, c
+	if m.sure.Cost.Accesses = l.cost.Accesses; l.cost.doubted != nil {
+		m.sure.Cost.Accesses = 0
 	}
 	wakes := r.awake && r.Desired > 0 && !r.o.Pause.ScaleOut
 	if c.Fixed || r.unmoved() == 0 && !wakes {
@@ -126,7 +126,7 @@ func (s *seat) makeClaims() {
 	}
 
 	most, hard := r.budgetCeilings()
-	if most = min(most, s.elsewhere); r.o.Standby || !r.canGrow() {
+	if most = min(most, m.elsewhere); r.o.Standby || !r.canGrow() {
 		most = min(most, max(r.Current, 1))
 	}
 	least := max(spec.Min, min(r.Desired, 1))
@@ -141,7 +141,7 @@ func (s *seat) makeClaims() {
 	fill := func(c *budget.Claim) {
 		c.Min, c.Live, c.Need = least, ask(r.live, r.stepsUp), ask(r.Desired, r.stepsUp || r.drainIsLate)
 	}
-	fill(&s.claim)
+	fill(&m.claim)
 
 	// What a default or a kept reading asks for may come out of what is free, but not out of another member.
 	// Nor may more replicas for a member whose last ones have not started.
@@ -150,65 +150,64 @@ func (s *seat) makeClaims() {
 	} else if r.doubt || r.floor.doubt {
 		most = min(most, max(r.Current, r.sure))
 	}
-	fill(&s.sure)
+	fill(&m.sure)
 }
 
-// settle turns a seat's grant into its object's ceiling.
-func (s *seat) settle() {
-	r, l, g := s.run, s.limit, s.grant
+// settle turns a member's grant into its object's ceiling.
+func (m *member) settle() {
+	r, l, g := m.run, m.limit, m.grant
 	if l.hasRate() && !r.o.Standby && !r.o.Target.Stale {
 		l.use.MaxEventsPerSecond = new(g.Accesses / *l.use.AccessesPerEvent)
 	}
-	if s.claim.Fixed {
-		s.warnOfOverdraft()
+	if m.claim.Fixed {
+		m.warnOfOverdraft()
 		return
 	}
-	need := s.claim.Need.Replicas
-	reason := say("shared: it asks for %v and its part is %v", replicas(need), g.Entitled)
+	need := m.claim.Need.Replicas
+	reason := say("shared.part", replicas(need), g.Entitled)
 	if l.use.MaxEventsPerSecond != nil {
-		reason = reason.and(", which is %v events/s at a cost of %v each", *l.use.MaxEventsPerSecond, *l.use.AccessesPerEvent)
+		reason = reason.and("shared.rate", *l.use.MaxEventsPerSecond, *l.use.AccessesPerEvent)
 	}
 
-	ceiling, hard := g.Ceiling, s.keep
-	if s.sure.Need == s.claim.Need {
-		ceiling = min(ceiling, s.keep) // or it would be taken back at the next sync
+	ceiling, hard := g.Ceiling, m.keep
+	if m.sure.Need == m.claim.Need {
+		ceiling = min(ceiling, m.keep) // or it would be taken back at the next sync
 	}
-	if s.frozen {
-		ceiling = min(ceiling, max(r.Current, s.claim.Min)) // what it was promised earlier may have been handed on since
+	if m.frozen {
+		ceiling = min(ceiling, max(r.Current, m.claim.Min)) // what it was promised earlier may have been handed on since
 	}
-	switch stays := min(r.stay, s.keep); {
+	switch stays := min(r.stay, m.keep); {
 	case ceiling < stays:
-		ceiling, reason = stays, reason.and("; it keeps %v, since only current and steady figures can lower a count", stays)
-	case ceiling >= min(g.Entitled, s.keep):
+		ceiling, reason = stays, reason.and("shared.keeps", stays)
+	case ceiling >= min(g.Entitled, m.keep):
 	case r.o.Standby || r.o.Target.Stale:
-	case s.frozen:
-		reason = reason.and("; headroom has just taken over, and waits for the HPAs to settle")
+	case m.frozen:
+		reason = reason.and("shared.takeover")
 	default:
-		reason, hard = reason.and("; it has %v until others let go", ceiling), ceiling
+		reason, hard = reason.and("shared.handover", ceiling), ceiling
 	}
 	switch {
 	case r.Desired <= ceiling:
 	case r.o.Standby || r.o.Target.Stale:
-		reason = say("shared: only a leader that can see the cluster grants more")
+		reason = say("shared.noLeader")
 	case !r.canGrow():
-		reason = reason.and("; its scale-up is disabled")
+		reason = reason.and("keda.noScaleUp")
 	}
 	if l.ceiling == policy.MaxReplicas {
 		l.yields = ceiling >= need
 	}
 	l.lower(ceiling, reason)
 	l.hard = min(l.hard, max(hard, ceiling, 1))
-	if s.warnOfOverdraft(); g.Overdrawn {
-		r.warn(Overdrawn, "the members' minimums overdraw %v; lower a minReplicaCount, or raise the budget", l.budget.Name)
+	if m.warnOfOverdraft(); g.Overdrawn {
+		r.warn(Overdrawn, l.budget.Name, "shared.minimumsOverdraw", l.budget.Name)
 	}
 }
 
-func (s *seat) warnOfOverdraft() {
-	const format = "this object overdraws its %v share of %v by %v; lower its minReplicaCount or its cost, or have the platform raise the share"
-	switch b, over := s.limit.budget, s.grant.Overdraft; {
+func (m *member) warnOfOverdraft() {
+	switch b, over := m.limit.budget, m.grant.Overdraft; {
 	case over.Accesses > 0:
-		s.run.warn(Overdrawn, format, percent(b.Member.MaxShare), b.Name, say("%v accesses/s", over.Accesses))
+		m.run.warn(Overdrawn, b.Name, "shared.overdraftOfAccesses", percent(b.Member.MaxShare), b.Name, over.Accesses)
 	case over.Connections > 0:
-		s.run.warn(Overdrawn, format, percent(b.Member.MaxShare), b.Name, say("%v connections", over.Connections))
+		m.run.warn(Overdrawn, b.Name, "shared.overdraftOfConnections", percent(b.Member.MaxShare), b.Name, over.Connections)
 	}
 }

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/headroom/headroom/internal/whole"
+	"github.com/headroom/headroom/internal/round"
 	"github.com/headroom/headroom/pkg/policy"
 	"github.com/headroom/headroom/pkg/window"
 )
@@ -71,11 +71,11 @@ func (r *run) floorOf(w *policy.Window, headroom float64) (floor int, reason Mes
 		quality, culprit := r.worst(e.Load, s.PerReplica)
 		if quality != Unusable {
 			if n, why := r.size(s, r.value(e.Load), max(s.Headroom, headroom)); n > floor {
-				floor, reason = n, say(", for an expected %v of %v", s.Name, why)
+				floor, reason = n, say("floor.expected", s.Name, why)
 			}
 		}
 		if doubt = doubt || quality < Good; quality < Good && r.n > floor {
-			floor, reason = r.n, say(", holding the count because %v cannot be trusted", culprit.Name)
+			floor, reason = r.n, say("floor.inDoubt", culprit.Name)
 		}
 	}
 	return floor, reason, doubt
@@ -97,7 +97,7 @@ func (r *run) applyWindows() {
 	var ceilingReason, floorReason Message
 	r.openings(func(w *policy.Window, o *Opening) {
 		if w.Max != nil && !now.Before(o.Start) && *w.Max < r.ceiling.replicas {
-			r.ceiling, ceilingReason = bound{replicas: *w.Max, window: w.Name}, say("at most %v until %v", *w.Max, o.End)
+			r.ceiling, ceilingReason = bound{replicas: *w.Max, window: w.Name}, say("ceiling.open", *w.Max, o.End)
 		}
 		if early := o.Opens.Sub(now); w.HasFloor() && (early <= 0 || early < w.Ramp) {
 			floor, reason, doubt := r.floorNow(w, o, early)
@@ -110,18 +110,26 @@ func (r *run) applyWindows() {
 		}
 	})
 	if r.ceiling.window != "" {
-		r.step("window/"+r.ceiling.window, min(r.Desired, r.ceiling.replicas), ceilingReason)
+		r.windowStep(r.ceiling.window, min(r.Desired, r.ceiling.replicas), ceilingReason)
 	}
 	if r.floor.window != "" {
-		r.step("window/"+r.floor.window, max(r.Desired, r.floor.replicas), floorReason)
+		r.windowStep(r.floor.window, max(r.Desired, r.floor.replicas), floorReason)
 		r.awake = true
 	}
 	if r.floor.replicas > r.ceiling.replicas {
-		r.warn(Conflict, "window %v asks for %v and overrules the ceiling of %v in window %v",
+		r.warn(Conflict, r.floor.window, "floor.overCeiling",
 			r.floor.window, replicas(r.floor.replicas), r.ceiling.replicas, r.ceiling.window)
 		r.ceiling = bound{replicas: policy.MaxReplicas}
 	}
 	r.live = min(max(r.live, r.floor.replicas), r.Desired)
+}
+
+func (r *run) windowStep(name string, replicas int, reason Message) {
+	rule := Rule{ByWindow, name}
+	if replicas != r.Desired {
+		r.Driver = rule
+	}
+	r.step(rule, replicas, reason)
 }
 
 // floorNow returns a floor that is open, or on its ramp with so long to go.
@@ -130,13 +138,13 @@ func (r *run) floorNow(w *policy.Window, o *Opening, early time.Duration) (int, 
 	switch {
 	case early > 0:
 		share := 1 - early.Seconds()/w.Ramp.Seconds()
-		reached := whole.Up(float64(floor) * share)
+		reached := round.Up(float64(floor) * share)
 		if doubt {
 			reached = max(reached, r.n)
 		}
-		return reached, say("%v of the way up to %v, which it reaches at %v%v", percent(share), floor, o.Opens, why), doubt
+		return reached, say("floor.ramp", percent(share), floor, o.Opens).then(why), doubt
 	case r.o.Now.Before(o.Start):
-		return floor, say("at least %v, opened %v early to be serving at %v%v", floor, o.Start.Sub(o.Opens), o.Start, why), doubt
+		return floor, say("floor.lead", floor, o.Start.Sub(o.Opens), o.Start).then(why), doubt
 	}
-	return floor, say("at least %v until %v%v", floor, o.End, why), doubt
+	return floor, say("floor.open", floor, o.End).then(why), doubt
 }

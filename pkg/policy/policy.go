@@ -77,6 +77,9 @@ type Signal struct {
 	ProcessedRate *Input
 }
 
+// IsGuard reports whether the signal is a level that only adds replicas, and so asks for nothing in calm times.
+func (s *Signal) IsGuard() bool { return s.Kind == Level && s.Below == nil }
+
 // Step is a number of replicas, or else a share of the current count.
 type Step struct {
 	Replicas int

@@ -1,14 +1,14 @@
 package window
 
 import (
-	"errors"
-	"fmt"
 	"regexp"
 	"strconv"
 	"strings"
 	"time"
 
 	cron "github.com/netresearch/go-cron"
+
+	"github.com/headroom/headroom/internal/text/message"
 )
 
 // Moment is a window's start or end: a date and time, a time of day, or a cron schedule.
@@ -51,17 +51,17 @@ func ParseMoment(text string) (Moment, error) {
 	}
 	switch {
 	case strings.Contains(text, "TZ="):
-		return Moment{}, errors.New("names a zone; put that in timezone, and five cron fields here")
+		return Moment{}, message.NewError("time.zoneInCron", message.Subject)
 	case len(fields) != 5:
-		return Moment{}, errors.New("is not a time; write 2026-11-11 20:00, or 20:00, or five cron fields such as 0 20 * * Mon-Fri")
+		return Moment{}, message.NewError("time.notATime", message.Subject)
 	}
 	schedule, err := cronParser.Parse(text)
 	if err != nil {
-		return Moment{}, fmt.Errorf("is not valid cron: %w", err)
+		return Moment{}, message.NewError("time.badCron", message.Subject, err)
 	}
 	spec, ok := schedule.(*cron.SpecSchedule)
 	if !ok {
-		return Moment{}, errors.New("is not five-field cron")
+		return Moment{}, message.NewError("time.notFiveFields", message.Subject)
 	}
 	return Moment{recurs: fromCron(spec)}, nil
 }
@@ -83,7 +83,7 @@ func parseDateTime(date string, clock []string, zone string) (Moment, error) {
 	default:
 		t, err := time.Parse("-0700", (strings.ReplaceAll(zone, ":", "") + "00")[:5])
 		if err != nil || offset(t).Abs() > 14*time.Hour {
-			return Moment{}, errors.New("has an impossible offset; write one like +08:00")
+			return Moment{}, message.NewError("time.badOffset", message.Subject)
 		}
 		m.zone = time.FixedZone(zone, int(offset(t).Seconds()))
 	}
@@ -98,7 +98,7 @@ func parseClock(parts []string) (time.Duration, error) {
 	}
 	d := time.Duration(hms[0]*3600+hms[1]*60+hms[2]) * time.Second
 	if hms[1] > 59 || hms[2] > 59 || d > day {
-		return 0, errors.New("is not a time of day; use 00:00 to 24:00")
+		return 0, message.NewError("time.notATimeOfDay", message.Subject)
 	}
 	return d, nil
 }
@@ -106,7 +106,7 @@ func parseClock(parts []string) (time.Duration, error) {
 func parseDate(text string) (time.Time, error) {
 	t, err := time.Parse("2006-1-2", strings.ReplaceAll(strings.TrimSpace(text), "/", "-"))
 	if err != nil || t.Year() < 1970 {
-		return t, errors.New("is not a date from 1970 on; write one like 2026-10-01")
+		return t, message.NewError("time.notADate", message.Subject)
 	}
 	return t, nil
 }
@@ -124,9 +124,9 @@ func ParseDates(text string) (Dates, error) {
 	last, errLast := parseDate(to)
 	switch {
 	case errFirst != nil || errLast != nil:
-		return Dates{}, errors.New("is not a date or a range; write 2026-10-01 or 2026-10-01..2026-10-07")
+		return Dates{}, message.NewError("time.notADateRange", message.Subject)
 	case last.Before(first):
-		return Dates{}, errors.New("ends before it starts; swap the dates")
+		return Dates{}, message.NewError("time.rangeBackwards", message.Subject)
 	}
 	return Dates{first, last}, nil
 }
@@ -147,7 +147,7 @@ func ParseDays(text string) (Days, error) {
 		first, okFirst := parseWeekday(from)
 		last, okLast := parseWeekday(to)
 		if !okFirst || !okLast {
-			return 0, errors.New("is not a day; write one like Mon, or a range like Mon-Fri")
+			return 0, message.NewError("time.notADay", message.Subject)
 		}
 		for days |= 1 << first; first != last; days |= 1 << first {
 			first = (first + 1) % 7

@@ -7,8 +7,9 @@ package window
 
 import (
 	"cmp"
-	"errors"
 	"time"
+
+	"github.com/headroom/headroom/internal/text/message"
 )
 
 // Span is one opening of a window: from Start, inclusive, to End, exclusive.
@@ -39,7 +40,7 @@ func New(spec Spec) (*Schedule, error) {
 	spec.Days, spec.Except = cmp.Or(spec.Days, everyDay), merged(spec.Except)
 	s := &Schedule{spec: spec}
 	if (spec.Duration > 0) == (spec.End != Moment{}) || spec.Start == (Moment{}) {
-		return nil, errors.New("needs a start, and either an end or a duration")
+		return nil, message.NewError("window.incomplete")
 	}
 	if spec.Start.recurs == nil {
 		return s, s.fixOnce()
@@ -64,26 +65,26 @@ func (s *Schedule) fixOnce() error {
 	case end.Equal(start):
 		return errSame
 	case end.Before(start):
-		return errors.New("end is before start; swap them, or mend the date")
+		return message.NewError("window.endBeforeStart")
 	case !s.allows(wallOf(start)):
-		return errors.New("never opens, because days or except rules out its only start; remove them")
+		return message.NewError("window.onlyStartExcluded")
 	}
 	s.once = &Span{start, end}
 	return nil
 }
 
 var (
-	errSame     = errors.New("start equals end; give a later end, or a duration")
-	errEndNever = errors.New("end never comes; check its day and month")
+	errSame     = message.NewError("window.startEqualsEnd")
+	errEndNever = message.NewError("window.endNeverComes")
 )
 
 func (s *Schedule) checkRecurring() error {
 	start, end := s.spec.Start, s.spec.End
 	switch {
 	case end.recurs == nil && s.spec.Duration == 0:
-		return errors.New("end is a date but start repeats; give both as dates, or neither")
+		return message.NewError("window.dateAfterRepeat")
 	case s.starts.never():
-		return errors.New("never opens; check the day and month of start, and days")
+		return message.NewError("window.neverOpens")
 	case end.recurs == nil:
 		return nil
 	case end.recurs.never():

@@ -3,7 +3,7 @@ package report
 import (
 	"slices"
 
-	"github.com/headroom/headroom/internal/plot"
+	"github.com/headroom/headroom/internal/report/plot"
 	"github.com/headroom/headroom/internal/sim"
 	"github.com/headroom/headroom/pkg/policy"
 )

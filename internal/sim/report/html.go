@@ -6,9 +6,9 @@ import (
 	"io"
 	"time"
 
-	"github.com/headroom/headroom/internal/phrase"
-	"github.com/headroom/headroom/internal/plot"
+	"github.com/headroom/headroom/internal/report/plot"
 	"github.com/headroom/headroom/internal/sim"
+	"github.com/headroom/headroom/internal/text/format"
 	"github.com/headroom/headroom/pkg/policy"
 )
 
@@ -38,7 +38,7 @@ func HTML(w io.Writer, c *sim.Comparison) error {
 			first := max(0, min(step-width/2, c.Steps-width))
 			sections = append(sections, section{
 				Title:   "The hardest hours",
-				Caption: phrase.Sprintf("Around %v, when either run was furthest behind the load.", c.Time(step)),
+				Caption: format.Sprintf("Around %v, when either run was furthest behind the load.", c.Time(step)),
 				Figures: figures(all, first, first+width),
 			})
 		}

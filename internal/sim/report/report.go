@@ -6,15 +6,15 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/headroom/headroom/internal/phrase"
 	"github.com/headroom/headroom/internal/sim"
+	"github.com/headroom/headroom/internal/text/format"
 	"github.com/headroom/headroom/pkg/policy"
 )
 
 // title names the objects that were played.
 func title(c *sim.Comparison) string {
 	if objects := c.Headroom.Objects; len(objects) > 3 {
-		return phrase.Sprintf("%v and %v other objects", objects[0].Key, len(objects)-1)
+		return format.Sprintf("%v and %v other objects", objects[0].Key, len(objects)-1)
 	}
 	var keys []string
 	for _, o := range c.Headroom.Objects {
@@ -24,7 +24,7 @@ func title(c *sim.Comparison) string {
 }
 
 func period(c *sim.Comparison) string {
-	return phrase.Sprintf("%v of load from %v, in steps of %v", c.Time(c.Steps).Sub(c.From), c.From, c.Step)
+	return format.Sprintf("%v of load from %v, in steps of %v", c.Time(c.Steps).Sub(c.From), c.From, c.Step)
 }
 
 func hasSignal(run *sim.Run, kind policy.Kind) bool {
@@ -53,14 +53,14 @@ type column struct {
 
 func columns(c *sim.Comparison) []column {
 	figure := func(name string, shown bool, cell func(*sim.Score) any) column {
-		return column{name, shown, func(s *sim.Score, _ *sim.Run) string { return phrase.Sprintf("%v", cell(s)) }}
+		return column{name, shown, func(s *sim.Score, _ *sim.Run) string { return format.Sprintf("%v", cell(s)) }}
 	}
 	setting := func(name string, cell func(*sim.Settings) any) column {
 		return column{name, c.Goal != nil, func(_ *sim.Score, run *sim.Run) string {
 			if run == nil || run.Settings == nil {
 				return ""
 			}
-			return phrase.Sprintf("%v", cell(run.Settings))
+			return format.Sprintf("%v", cell(run.Settings))
 		}}
 	}
 	change := func(_ *sim.Score, run *sim.Run) string {
@@ -77,7 +77,7 @@ func columns(c *sim.Comparison) []column {
 		figure("overdrawn", len(c.Headroom.Downstreams) > 0, func(s *sim.Score) any { return s.Overdrawn }),
 		figure("peak", true, func(s *sim.Score) any { return s.PeakReplicas }),
 		figure("scalings", true, func(s *sim.Score) any { return s.ScaleEvents }),
-		setting("headroom", func(s *sim.Settings) any { return phrase.Percent(s.Headroom) }),
+		setting("headroom", func(s *sim.Settings) any { return format.Percent(s.Headroom) }),
 		setting("scale-down", func(s *sim.Settings) any { return s.ScaleDownWindow }),
 	}, func(c column) bool { return !c.shown })
 }
@@ -119,9 +119,9 @@ func share(s float64) string {
 
 func drain(s *sim.Score) string {
 	if s.Undrained {
-		return "over " + phrase.Duration(s.Drain)
+		return "over " + format.Duration(s.Drain)
 	}
-	return phrase.Duration(s.Drain)
+	return format.Duration(s.Drain)
 }
 
 // advice is what a search for a goal found.
@@ -134,19 +134,19 @@ func newAdvice(c *sim.Comparison) (a advice) {
 	if c.Goal == nil {
 		return a
 	}
-	goal, best := phrase.Percent(*c.Goal), c.Headroom
-	say := func(format string, args ...any) { a.Verdict = append(a.Verdict, phrase.Sprintf(format, args...)) }
+	goal, best := format.Percent(*c.Goal), c.Headroom
+	add := func(text string, args ...any) { a.Verdict = append(a.Verdict, format.Sprintf(text, args...)) }
 	if best.Unserved > *c.Goal {
-		say("No setting leaves at most %v unserved: the most generous leaves %v.", goal, share(best.Unserved))
-		say("Look for a maxReplicaCount or a budget that binds, or a surge that needs a window.")
+		add("No setting leaves at most %v unserved: the most generous leaves %v.", goal, share(best.Unserved))
+		add("Look for a maxReplicaCount or a budget that binds, or a surge that needs a window.")
 		return a
 	}
-	say("The cheapest settings that leave at most %v unserved cost %v replica-hours:", goal, best.ReplicaHours)
-	say("%v the policy as written (unserved: %v),", against(best, c.AsWritten), share(c.AsWritten.Unserved))
+	add("The cheapest settings that leave at most %v unserved cost %v replica-hours:", goal, best.ReplicaHours)
+	add("%v the policy as written (unserved: %v),", against(best, c.AsWritten), share(c.AsWritten.Unserved))
 	if c.KEDA.Unserved > *c.Goal {
-		say("and no setting takes stock KEDA to that goal.")
+		add("and no setting takes stock KEDA to that goal.")
 	} else {
-		say("and %v stock KEDA at its own cheapest.", against(best, c.KEDA))
+		add("and %v stock KEDA at its own cheapest.", against(best, c.KEDA))
 	}
 
 	var names []string
@@ -166,7 +166,7 @@ advanced:
     behavior:
       scaleDown:
         stabilizationWindowSeconds: %.0f
-`, strings.Join(names, " and "), phrase.Percent(best.Settings.Headroom), best.Settings.ScaleDownWindow.Seconds())
+`, strings.Join(names, " and "), format.Percent(best.Settings.Headroom), best.Settings.ScaleDownWindow.Seconds())
 	return a
 }
 
@@ -186,7 +186,7 @@ func notes(c *sim.Comparison) []string {
 	all := slices.Clone(c.Notes)
 	for _, o := range c.Headroom.Objects {
 		for _, w := range o.Warnings {
-			all = append(all, phrase.Sprintf("%v warned at %v: %v", o.Key, w.Time, w.Message))
+			all = append(all, format.Sprintf("%v warned at %v: %v", o.Key, w.Time, w.Message))
 		}
 	}
 	return all

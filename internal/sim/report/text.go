@@ -7,7 +7,7 @@ import (
 	"strings"
 	"text/tabwriter"
 
-	"github.com/headroom/headroom/internal/plot"
+	"github.com/headroom/headroom/internal/report/plot"
 	"github.com/headroom/headroom/internal/sim"
 )
 

@@ -27,7 +27,7 @@ type GetDecisionRequest struct {
 	state     protoimpl.MessageState `protogen:"open.v1"`
 	Namespace string                 `protobuf:"bytes,1,opt,name=namespace,proto3" json:"namespace,omitempty"`
 	Name      string                 `protobuf:"bytes,2,opt,name=name,proto3" json:"name,omitempty"`
-	// Rehearse another time, with the readings and replicas of now.
+	// Decide for another time, with the readings and replicas of now.
 	At            *timestamppb.Timestamp `protobuf:"bytes,3,opt,name=at,proto3" json:"at,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -134,7 +134,7 @@ type ListDecisionsRequest struct {
 	state     protoimpl.MessageState `protogen:"open.v1"`
 	Namespace string                 `protobuf:"bytes,1,opt,name=namespace,proto3" json:"namespace,omitempty"`
 	Name      string                 `protobuf:"bytes,2,opt,name=name,proto3" json:"name,omitempty"`
-	// Rehearse another time, with the readings and replicas of now.
+	// Decide for another time, with the readings and replicas of now.
 	At            *timestamppb.Timestamp `protobuf:"bytes,3,opt,name=at,proto3" json:"at,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -275,9 +275,14 @@ type Decision struct {
 	WarmPods    int32 `protobuf:"varint,23,opt,name=warm_pods,json=warmPods,proto3" json:"warm_pods,omitempty"`
 	WarmingPods int32 `protobuf:"varint,24,opt,name=warming_pods,json=warmingPods,proto3" json:"warming_pods,omitempty"`
 	// Set for a shadow trigger.
-	Shadow        *Shadow `protobuf:"bytes,25,opt,name=shadow,proto3" json:"shadow,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Shadow *Shadow `protobuf:"bytes,25,opt,name=shadow,proto3" json:"shadow,omitempty"`
+	// The trigger's condition, as on the page: steady, scaling-up, scaling-down, warming-up, paused, at-maximum,
+	// window-not-ready, no-readings, no-target, broken-policy, or the kind of its worst warning.
+	State string `protobuf:"bytes,26,opt,name=state,proto3" json:"state,omitempty"`
+	// The decision's warnings, with their kinds. Empty with an error.
+	WarningDetails []*Warning `protobuf:"bytes,27,rep,name=warning_details,json=warningDetails,proto3" json:"warning_details,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
 }
 
 func (x *Decision) Reset() {
@@ -485,6 +490,83 @@ func (x *Decision) GetShadow() *Shadow {
 	return nil
 }
 
+func (x *Decision) GetState() string {
+	if x != nil {
+		return x.State
+	}
+	return ""
+}
+
+func (x *Decision) GetWarningDetails() []*Warning {
+	if x != nil {
+		return x.WarningDetails
+	}
+	return nil
+}
+
+// Warning is something that a person should look at.
+type Warning struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Such as bad-reading or cannot-catch-up.
+	Kind string `protobuf:"bytes,1,opt,name=kind,proto3" json:"kind,omitempty"`
+	// The reading, signal, window or budget that it is about, if there is one.
+	Name          string `protobuf:"bytes,2,opt,name=name,proto3" json:"name,omitempty"`
+	Message       string `protobuf:"bytes,3,opt,name=message,proto3" json:"message,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Warning) Reset() {
+	*x = Warning{}
+	mi := &file_headroom_v1_decision_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Warning) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Warning) ProtoMessage() {}
+
+func (x *Warning) ProtoReflect() protoreflect.Message {
+	mi := &file_headroom_v1_decision_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Warning.ProtoReflect.Descriptor instead.
+func (*Warning) Descriptor() ([]byte, []int) {
+	return file_headroom_v1_decision_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *Warning) GetKind() string {
+	if x != nil {
+		return x.Kind
+	}
+	return ""
+}
+
+func (x *Warning) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *Warning) GetMessage() string {
+	if x != nil {
+		return x.Message
+	}
+	return ""
+}
+
 // Reading is one input's value.
 type Reading struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -494,15 +576,17 @@ type Reading struct {
 	// good, kept, default or unusable.
 	Quality string `protobuf:"bytes,3,opt,name=quality,proto3" json:"quality,omitempty"`
 	// Empty for a number in the policy.
-	Query         string    `protobuf:"bytes,4,opt,name=query,proto3" json:"query,omitempty"`
-	Forecast      *Forecast `protobuf:"bytes,5,opt,name=forecast,proto3" json:"forecast,omitempty"`
+	Query    string    `protobuf:"bytes,4,opt,name=query,proto3" json:"query,omitempty"`
+	Forecast *Forecast `protobuf:"bytes,5,opt,name=forecast,proto3" json:"forecast,omitempty"`
+	// What is wrong, if anything is: not-read, query-failed, stale, empty, bad-value or no-forecast.
+	Fault         string `protobuf:"bytes,6,opt,name=fault,proto3" json:"fault,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Reading) Reset() {
 	*x = Reading{}
-	mi := &file_headroom_v1_decision_proto_msgTypes[5]
+	mi := &file_headroom_v1_decision_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -514,7 +598,7 @@ func (x *Reading) String() string {
 func (*Reading) ProtoMessage() {}
 
 func (x *Reading) ProtoReflect() protoreflect.Message {
-	mi := &file_headroom_v1_decision_proto_msgTypes[5]
+	mi := &file_headroom_v1_decision_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -527,7 +611,7 @@ func (x *Reading) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Reading.ProtoReflect.Descriptor instead.
 func (*Reading) Descriptor() ([]byte, []int) {
-	return file_headroom_v1_decision_proto_rawDescGZIP(), []int{5}
+	return file_headroom_v1_decision_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Reading) GetName() string {
@@ -565,6 +649,13 @@ func (x *Reading) GetForecast() *Forecast {
 	return nil
 }
 
+func (x *Reading) GetFault() string {
+	if x != nil {
+		return x.Fault
+	}
+	return ""
+}
+
 // Forecast is the load expected when a replica asked for now would be serving.
 type Forecast struct {
 	state        protoimpl.MessageState `protogen:"open.v1"`
@@ -578,7 +669,7 @@ type Forecast struct {
 
 func (x *Forecast) Reset() {
 	*x = Forecast{}
-	mi := &file_headroom_v1_decision_proto_msgTypes[6]
+	mi := &file_headroom_v1_decision_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -590,7 +681,7 @@ func (x *Forecast) String() string {
 func (*Forecast) ProtoMessage() {}
 
 func (x *Forecast) ProtoReflect() protoreflect.Message {
-	mi := &file_headroom_v1_decision_proto_msgTypes[6]
+	mi := &file_headroom_v1_decision_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -603,7 +694,7 @@ func (x *Forecast) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Forecast.ProtoReflect.Descriptor instead.
 func (*Forecast) Descriptor() ([]byte, []int) {
-	return file_headroom_v1_decision_proto_rawDescGZIP(), []int{6}
+	return file_headroom_v1_decision_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Forecast) GetValue() float64 {
@@ -629,17 +720,19 @@ func (x *Forecast) GetError() float64 {
 
 // Step is a signal's proposal, or the count after a later rule.
 type Step struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Name          string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
-	Replicas      int32                  `protobuf:"varint,2,opt,name=replicas,proto3" json:"replicas,omitempty"`
-	Reason        string                 `protobuf:"bytes,3,opt,name=reason,proto3" json:"reason,omitempty"`
+	state    protoimpl.MessageState `protogen:"open.v1"`
+	Name     string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	Replicas int32                  `protobuf:"varint,2,opt,name=replicas,proto3" json:"replicas,omitempty"`
+	Reason   string                 `protobuf:"bytes,3,opt,name=reason,proto3" json:"reason,omitempty"`
+	// The name without any /NAME: signal, window, budget, hold and so on.
+	Kind          string `protobuf:"bytes,4,opt,name=kind,proto3" json:"kind,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Step) Reset() {
 	*x = Step{}
-	mi := &file_headroom_v1_decision_proto_msgTypes[7]
+	mi := &file_headroom_v1_decision_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -651,7 +744,7 @@ func (x *Step) String() string {
 func (*Step) ProtoMessage() {}
 
 func (x *Step) ProtoReflect() protoreflect.Message {
-	mi := &file_headroom_v1_decision_proto_msgTypes[7]
+	mi := &file_headroom_v1_decision_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -664,7 +757,7 @@ func (x *Step) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Step.ProtoReflect.Descriptor instead.
 func (*Step) Descriptor() ([]byte, []int) {
-	return file_headroom_v1_decision_proto_rawDescGZIP(), []int{7}
+	return file_headroom_v1_decision_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *Step) GetName() string {
@@ -684,6 +777,13 @@ func (x *Step) GetReplicas() int32 {
 func (x *Step) GetReason() string {
 	if x != nil {
 		return x.Reason
+	}
+	return ""
+}
+
+func (x *Step) GetKind() string {
+	if x != nil {
+		return x.Kind
 	}
 	return ""
 }
@@ -712,7 +812,7 @@ type Budget struct {
 
 func (x *Budget) Reset() {
 	*x = Budget{}
-	mi := &file_headroom_v1_decision_proto_msgTypes[8]
+	mi := &file_headroom_v1_decision_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -724,7 +824,7 @@ func (x *Budget) String() string {
 func (*Budget) ProtoMessage() {}
 
 func (x *Budget) ProtoReflect() protoreflect.Message {
-	mi := &file_headroom_v1_decision_proto_msgTypes[8]
+	mi := &file_headroom_v1_decision_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -737,7 +837,7 @@ func (x *Budget) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Budget.ProtoReflect.Descriptor instead.
 func (*Budget) Descriptor() ([]byte, []int) {
-	return file_headroom_v1_decision_proto_rawDescGZIP(), []int{8}
+	return file_headroom_v1_decision_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *Budget) GetName() string {
@@ -822,7 +922,7 @@ type Drain struct {
 	state        protoimpl.MessageState `protogen:"open.v1"`
 	Signal       string                 `protobuf:"bytes,1,opt,name=signal,proto3" json:"signal,omitempty"`
 	DrainSeconds *float64               `protobuf:"fixed64,2,opt,name=drain_seconds,json=drainSeconds,proto3,oneof" json:"drain_seconds,omitempty"`
-	// At the permitted rate, were replicas divisible.
+	// At the permitted rate, ignoring rounding.
 	BestDrainSeconds *float64 `protobuf:"fixed64,3,opt,name=best_drain_seconds,json=bestDrainSeconds,proto3,oneof" json:"best_drain_seconds,omitempty"`
 	unknownFields    protoimpl.UnknownFields
 	sizeCache        protoimpl.SizeCache
@@ -830,7 +930,7 @@ type Drain struct {
 
 func (x *Drain) Reset() {
 	*x = Drain{}
-	mi := &file_headroom_v1_decision_proto_msgTypes[9]
+	mi := &file_headroom_v1_decision_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -842,7 +942,7 @@ func (x *Drain) String() string {
 func (*Drain) ProtoMessage() {}
 
 func (x *Drain) ProtoReflect() protoreflect.Message {
-	mi := &file_headroom_v1_decision_proto_msgTypes[9]
+	mi := &file_headroom_v1_decision_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -855,7 +955,7 @@ func (x *Drain) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Drain.ProtoReflect.Descriptor instead.
 func (*Drain) Descriptor() ([]byte, []int) {
-	return file_headroom_v1_decision_proto_rawDescGZIP(), []int{9}
+	return file_headroom_v1_decision_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *Drain) GetSignal() string {
@@ -898,7 +998,7 @@ type Window struct {
 
 func (x *Window) Reset() {
 	*x = Window{}
-	mi := &file_headroom_v1_decision_proto_msgTypes[10]
+	mi := &file_headroom_v1_decision_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -910,7 +1010,7 @@ func (x *Window) String() string {
 func (*Window) ProtoMessage() {}
 
 func (x *Window) ProtoReflect() protoreflect.Message {
-	mi := &file_headroom_v1_decision_proto_msgTypes[10]
+	mi := &file_headroom_v1_decision_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -923,7 +1023,7 @@ func (x *Window) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Window.ProtoReflect.Descriptor instead.
 func (*Window) Descriptor() ([]byte, []int) {
-	return file_headroom_v1_decision_proto_rawDescGZIP(), []int{10}
+	return file_headroom_v1_decision_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *Window) GetName() string {
@@ -998,7 +1098,7 @@ type Shadow struct {
 
 func (x *Shadow) Reset() {
 	*x = Shadow{}
-	mi := &file_headroom_v1_decision_proto_msgTypes[11]
+	mi := &file_headroom_v1_decision_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1010,7 +1110,7 @@ func (x *Shadow) String() string {
 func (*Shadow) ProtoMessage() {}
 
 func (x *Shadow) ProtoReflect() protoreflect.Message {
-	mi := &file_headroom_v1_decision_proto_msgTypes[11]
+	mi := &file_headroom_v1_decision_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1023,7 +1123,7 @@ func (x *Shadow) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Shadow.ProtoReflect.Descriptor instead.
 func (*Shadow) Descriptor() ([]byte, []int) {
-	return file_headroom_v1_decision_proto_rawDescGZIP(), []int{11}
+	return file_headroom_v1_decision_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *Shadow) GetObservedSeconds() float64 {
@@ -1077,7 +1177,7 @@ const file_headroom_v1_decision_proto_rawDesc = "" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12*\n" +
 	"\x02at\x18\x03 \x01(\v2\x1a.google.protobuf.TimestampR\x02at\"L\n" +
 	"\x15ListDecisionsResponse\x123\n" +
-	"\tdecisions\x18\x01 \x03(\v2\x15.headroom.v1.DecisionR\tdecisions\"\xfb\x06\n" +
+	"\tdecisions\x18\x01 \x03(\v2\x15.headroom.v1.DecisionR\tdecisions\"\xd0\a\n" +
 	"\bDecision\x12\x1c\n" +
 	"\tnamespace\x18\x01 \x01(\tR\tnamespace\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12.\n" +
@@ -1104,22 +1204,30 @@ const file_headroom_v1_decision_proto_rawDesc = "" +
 	"\fmax_replicas\x18\x16 \x01(\x05R\vmaxReplicas\x12\x1b\n" +
 	"\twarm_pods\x18\x17 \x01(\x05R\bwarmPods\x12!\n" +
 	"\fwarming_pods\x18\x18 \x01(\x05R\vwarmingPods\x12+\n" +
-	"\x06shadow\x18\x19 \x01(\v2\x13.headroom.v1.ShadowR\x06shadow\"\xa5\x01\n" +
+	"\x06shadow\x18\x19 \x01(\v2\x13.headroom.v1.ShadowR\x06shadow\x12\x14\n" +
+	"\x05state\x18\x1a \x01(\tR\x05state\x12=\n" +
+	"\x0fwarning_details\x18\x1b \x03(\v2\x14.headroom.v1.WarningR\x0ewarningDetails\"K\n" +
+	"\aWarning\x12\x12\n" +
+	"\x04kind\x18\x01 \x01(\tR\x04kind\x12\x12\n" +
+	"\x04name\x18\x02 \x01(\tR\x04name\x12\x18\n" +
+	"\amessage\x18\x03 \x01(\tR\amessage\"\xbb\x01\n" +
 	"\aReading\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x19\n" +
 	"\x05value\x18\x02 \x01(\x01H\x00R\x05value\x88\x01\x01\x12\x18\n" +
 	"\aquality\x18\x03 \x01(\tR\aquality\x12\x14\n" +
 	"\x05query\x18\x04 \x01(\tR\x05query\x121\n" +
-	"\bforecast\x18\x05 \x01(\v2\x15.headroom.v1.ForecastR\bforecastB\b\n" +
+	"\bforecast\x18\x05 \x01(\v2\x15.headroom.v1.ForecastR\bforecast\x12\x14\n" +
+	"\x05fault\x18\x06 \x01(\tR\x05faultB\b\n" +
 	"\x06_value\"[\n" +
 	"\bForecast\x12\x14\n" +
 	"\x05value\x18\x01 \x01(\x01R\x05value\x12#\n" +
 	"\rahead_seconds\x18\x02 \x01(\x01R\faheadSeconds\x12\x14\n" +
-	"\x05error\x18\x03 \x01(\x01R\x05error\"N\n" +
+	"\x05error\x18\x03 \x01(\x01R\x05error\"b\n" +
 	"\x04Step\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x1a\n" +
 	"\breplicas\x18\x02 \x01(\x05R\breplicas\x12\x16\n" +
-	"\x06reason\x18\x03 \x01(\tR\x06reason\"\xae\x04\n" +
+	"\x06reason\x18\x03 \x01(\tR\x06reason\x12\x12\n" +
+	"\x04kind\x18\x04 \x01(\tR\x04kind\"\xae\x04\n" +
 	"\x06Budget\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x121\n" +
 	"\x12accesses_per_event\x18\x02 \x01(\x01H\x00R\x10accessesPerEvent\x88\x01\x01\x126\n" +
@@ -1178,47 +1286,49 @@ func file_headroom_v1_decision_proto_rawDescGZIP() []byte {
 	return file_headroom_v1_decision_proto_rawDescData
 }
 
-var file_headroom_v1_decision_proto_msgTypes = make([]protoimpl.MessageInfo, 12)
+var file_headroom_v1_decision_proto_msgTypes = make([]protoimpl.MessageInfo, 13)
 var file_headroom_v1_decision_proto_goTypes = []any{
 	(*GetDecisionRequest)(nil),    // 0: headroom.v1.GetDecisionRequest
 	(*GetDecisionResponse)(nil),   // 1: headroom.v1.GetDecisionResponse
 	(*ListDecisionsRequest)(nil),  // 2: headroom.v1.ListDecisionsRequest
 	(*ListDecisionsResponse)(nil), // 3: headroom.v1.ListDecisionsResponse
 	(*Decision)(nil),              // 4: headroom.v1.Decision
-	(*Reading)(nil),               // 5: headroom.v1.Reading
-	(*Forecast)(nil),              // 6: headroom.v1.Forecast
-	(*Step)(nil),                  // 7: headroom.v1.Step
-	(*Budget)(nil),                // 8: headroom.v1.Budget
-	(*Drain)(nil),                 // 9: headroom.v1.Drain
-	(*Window)(nil),                // 10: headroom.v1.Window
-	(*Shadow)(nil),                // 11: headroom.v1.Shadow
-	(*timestamppb.Timestamp)(nil), // 12: google.protobuf.Timestamp
+	(*Warning)(nil),               // 5: headroom.v1.Warning
+	(*Reading)(nil),               // 6: headroom.v1.Reading
+	(*Forecast)(nil),              // 7: headroom.v1.Forecast
+	(*Step)(nil),                  // 8: headroom.v1.Step
+	(*Budget)(nil),                // 9: headroom.v1.Budget
+	(*Drain)(nil),                 // 10: headroom.v1.Drain
+	(*Window)(nil),                // 11: headroom.v1.Window
+	(*Shadow)(nil),                // 12: headroom.v1.Shadow
+	(*timestamppb.Timestamp)(nil), // 13: google.protobuf.Timestamp
 }
 var file_headroom_v1_decision_proto_depIdxs = []int32{
-	12, // 0: headroom.v1.GetDecisionRequest.at:type_name -> google.protobuf.Timestamp
+	13, // 0: headroom.v1.GetDecisionRequest.at:type_name -> google.protobuf.Timestamp
 	4,  // 1: headroom.v1.GetDecisionResponse.decision:type_name -> headroom.v1.Decision
-	12, // 2: headroom.v1.ListDecisionsRequest.at:type_name -> google.protobuf.Timestamp
+	13, // 2: headroom.v1.ListDecisionsRequest.at:type_name -> google.protobuf.Timestamp
 	4,  // 3: headroom.v1.ListDecisionsResponse.decisions:type_name -> headroom.v1.Decision
-	12, // 4: headroom.v1.Decision.time:type_name -> google.protobuf.Timestamp
-	5,  // 5: headroom.v1.Decision.readings:type_name -> headroom.v1.Reading
-	7,  // 6: headroom.v1.Decision.steps:type_name -> headroom.v1.Step
-	8,  // 7: headroom.v1.Decision.budgets:type_name -> headroom.v1.Budget
-	9,  // 8: headroom.v1.Decision.drains:type_name -> headroom.v1.Drain
-	10, // 9: headroom.v1.Decision.windows:type_name -> headroom.v1.Window
-	11, // 10: headroom.v1.Decision.shadow:type_name -> headroom.v1.Shadow
-	6,  // 11: headroom.v1.Reading.forecast:type_name -> headroom.v1.Forecast
-	12, // 12: headroom.v1.Window.opens:type_name -> google.protobuf.Timestamp
-	12, // 13: headroom.v1.Window.start:type_name -> google.protobuf.Timestamp
-	12, // 14: headroom.v1.Window.end:type_name -> google.protobuf.Timestamp
-	0,  // 15: headroom.v1.DecisionService.GetDecision:input_type -> headroom.v1.GetDecisionRequest
-	2,  // 16: headroom.v1.DecisionService.ListDecisions:input_type -> headroom.v1.ListDecisionsRequest
-	1,  // 17: headroom.v1.DecisionService.GetDecision:output_type -> headroom.v1.GetDecisionResponse
-	3,  // 18: headroom.v1.DecisionService.ListDecisions:output_type -> headroom.v1.ListDecisionsResponse
-	17, // [17:19] is the sub-list for method output_type
-	15, // [15:17] is the sub-list for method input_type
-	15, // [15:15] is the sub-list for extension type_name
-	15, // [15:15] is the sub-list for extension extendee
-	0,  // [0:15] is the sub-list for field type_name
+	13, // 4: headroom.v1.Decision.time:type_name -> google.protobuf.Timestamp
+	6,  // 5: headroom.v1.Decision.readings:type_name -> headroom.v1.Reading
+	8,  // 6: headroom.v1.Decision.steps:type_name -> headroom.v1.Step
+	9,  // 7: headroom.v1.Decision.budgets:type_name -> headroom.v1.Budget
+	10, // 8: headroom.v1.Decision.drains:type_name -> headroom.v1.Drain
+	11, // 9: headroom.v1.Decision.windows:type_name -> headroom.v1.Window
+	12, // 10: headroom.v1.Decision.shadow:type_name -> headroom.v1.Shadow
+	5,  // 11: headroom.v1.Decision.warning_details:type_name -> headroom.v1.Warning
+	7,  // 12: headroom.v1.Reading.forecast:type_name -> headroom.v1.Forecast
+	13, // 13: headroom.v1.Window.opens:type_name -> google.protobuf.Timestamp
+	13, // 14: headroom.v1.Window.start:type_name -> google.protobuf.Timestamp
+	13, // 15: headroom.v1.Window.end:type_name -> google.protobuf.Timestamp
+	0,  // 16: headroom.v1.DecisionService.GetDecision:input_type -> headroom.v1.GetDecisionRequest
+	2,  // 17: headroom.v1.DecisionService.ListDecisions:input_type -> headroom.v1.ListDecisionsRequest
+	1,  // 18: headroom.v1.DecisionService.GetDecision:output_type -> headroom.v1.GetDecisionResponse
+	3,  // 19: headroom.v1.DecisionService.ListDecisions:output_type -> headroom.v1.ListDecisionsResponse
+	18, // [18:20] is the sub-list for method output_type
+	16, // [16:18] is the sub-list for method input_type
+	16, // [16:16] is the sub-list for extension type_name
+	16, // [16:16] is the sub-list for extension extendee
+	0,  // [0:16] is the sub-list for field type_name
 }
 
 func init() { file_headroom_v1_decision_proto_init() }
@@ -1226,17 +1336,17 @@ func file_headroom_v1_decision_proto_init() {
 	if File_headroom_v1_decision_proto != nil {
 		return
 	}
-	file_headroom_v1_decision_proto_msgTypes[5].OneofWrappers = []any{}
-	file_headroom_v1_decision_proto_msgTypes[8].OneofWrappers = []any{}
+	file_headroom_v1_decision_proto_msgTypes[6].OneofWrappers = []any{}
 	file_headroom_v1_decision_proto_msgTypes[9].OneofWrappers = []any{}
 	file_headroom_v1_decision_proto_msgTypes[10].OneofWrappers = []any{}
+	file_headroom_v1_decision_proto_msgTypes[11].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_headroom_v1_decision_proto_rawDesc), len(file_headroom_v1_decision_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   12,
+			NumMessages:   13,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -1,0 +1,96 @@
+package convert
+
+import (
+	"iter"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/headroom/headroom/internal/config/yamlcheck"
+)
+
+// removed is the tag of an object that has been merged into another.
+const removed = "!removed"
+
+// prune drops removed objects from the Lists under n, and reports whether n itself is removed.
+func prune(n *yaml.Node) bool {
+	n.Content = slices.DeleteFunc(n.Content, prune)
+	return n.Tag == removed
+}
+
+func pairs(mapping *yaml.Node) iter.Seq2[*yaml.Node, *yaml.Node] {
+	return func(yield func(key, value *yaml.Node) bool) {
+		if mapping == nil || mapping.Kind != yaml.MappingNode {
+			return
+		}
+		for pair := range slices.Chunk(mapping.Content, 2) {
+			if !yield(pair[0], pair[1]) {
+				return
+			}
+		}
+	}
+}
+
+// at returns the value at a path of keys, or nil.
+func at(n *yaml.Node, path ...string) *yaml.Node {
+	if len(path) == 0 {
+		return n
+	}
+	for key, value := range pairs(n) {
+		if key.Value == path[0] {
+			return at(value, path[1:]...)
+		}
+	}
+	return nil
+}
+
+// ensure returns the map at a path, making it if need be.
+func ensure(n *yaml.Node, path ...string) *yaml.Node {
+	for _, key := range path {
+		if found := at(n, key); found == nil || found.Kind != yaml.MappingNode {
+			put(n, key, &yaml.Node{Kind: yaml.MappingNode})
+		}
+		n = at(n, key)
+	}
+	return n
+}
+
+// put sets a key. A value that it replaces leaves its comment behind.
+func put(mapping *yaml.Node, key string, value *yaml.Node) {
+	if old := at(mapping, key); old != nil {
+		value.LineComment = old.LineComment
+		mapping.Content[slices.Index(mapping.Content, old)] = value
+		return
+	}
+	mapping.Content = append(mapping.Content, text(key), value)
+}
+
+func text(s string) *yaml.Node { return &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: s} }
+
+func plain(n *yaml.Node) (value any) {
+	_ = yamlcheck.Decode(n, &value) // the whole object has been decoded once already
+	return value
+}
+
+func usesAnchors(n *yaml.Node) bool {
+	return n.Anchor != "" || n.Kind == yaml.AliasNode || slices.ContainsFunc(n.Content, usesAnchors)
+}
+
+// comments returns every comment in and under n.
+func comments(n *yaml.Node) []string {
+	all := []string{n.HeadComment, n.LineComment}
+	for _, child := range n.Content {
+		all = append(all, comments(child)...)
+	}
+	return slices.DeleteFunc(append(all, n.FootComment), func(c string) bool { return c == "" })
+}
+
+func joinComments(lines []string) string { return strings.TrimSpace(strings.Join(lines, "\n")) }
+
+func dropComments(n *yaml.Node) {
+	n.HeadComment, n.LineComment, n.FootComment = "", "", ""
+	for _, child := range n.Content {
+		dropComments(child)
+	}
+}

@@ -1,0 +1,80 @@
+package demo
+
+import (
+	"net/http"
+	"net/http/httptest"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/headroom/headroom/internal/sim"
+)
+
+func TestTheDemoSaysWhatItSaw(t *testing.T) {
+	var out strings.Builder
+	if err := Run(t.Context(), &out); err != nil {
+		t.Fatal(err)
+	}
+	for _, want := range []string{
+		"Simulated:", "gRPC on 127.0.0.1:",
+		"loses 0 requests", "loses 408,000",
+		"the 10 replicas that the database can bear, and drains the queue in 20m", "KEDA goes to 12",
+		"stops at 14 replicas", "runs away to 100",
+	} {
+		if !strings.Contains(out.String(), want) {
+			t.Errorf("no %q in\n%s", want, &out)
+		}
+	}
+}
+
+func TestTheServerScalesAsTheSimulatorSays(t *testing.T) {
+	s, err := newStage(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer s.close()
+	c, err := s.play(t.Context(), script...)
+	if err != nil {
+		t.Fatal(err)
+	}
+	direct, err := c.Play(t.Context(), sim.Headroom())
+	if err != nil {
+		t.Fatal(err)
+	}
+	for i, o := range c.Headroom.Objects {
+		if want := direct.Objects[i].Replicas; !slices.Equal(o.Replicas, want) {
+			t.Errorf("%s over gRPC: %v\nstraight from Decide: %v", o.Key, o.Replicas, want)
+		}
+	}
+	if got := len(s.scaler.Statuses()); got != len(script) {
+		t.Errorf("the scaler is left with %d objects, want %d", got, len(script))
+	}
+}
+
+func TestEveryViewOfThePageHasSomethingToShow(t *testing.T) {
+	s, err := newStage(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer s.close()
+	page, err := s.page(t.Context(), 20)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for path, wants := range map[string][]string{
+		"/":                          {"<dd>20</dd>", "Broken policy", "No readings", "Cannot catch up", "Warming up", "Steady"},
+		"/object?name=shop/checkout": {"window/promo", "since 19:04"},
+		"/object?name=shop/orders":   {"until it is empty"},
+		"/object?name=shop/search":   {"warm in"},
+		"/budgets":                   {"main-db", "4,800 of 4,800 in use"},
+		"/windows":                   {"flash-sale", "budget cart-db allows 32"},
+	} {
+		w := httptest.NewRecorder()
+		page.ServeHTTP(w, httptest.NewRequest(http.MethodGet, path, nil))
+		for _, want := range wants {
+			if !strings.Contains(w.Body.String(), want) {
+				t.Errorf("%s has no %q", path, want)
+			}
+		}
+	}
+}

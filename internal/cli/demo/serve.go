@@ -1,0 +1,104 @@
+package demo
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"net"
+	"net/http"
+	"time"
+
+	"github.com/headroom/headroom/internal/config/manifest"
+	"github.com/headroom/headroom/internal/report/web"
+	"github.com/headroom/headroom/internal/sim/trace"
+)
+
+// The page's hour ends three minutes into the promo, while the new pods are still warming.
+var hourEnds = curtain.Add(15*time.Minute + 15*time.Second)
+
+// hour is the load of the objects that are played for the page.
+var hour = []act{
+	{object: "shop/checkout", traces: map[string]trace.Trace{"qps": evening(1800, 4000)}},
+	{object: "shop/orders", values: map[string]float64{"orders": 950000}},
+	{object: "shop/search", traces: map[string]trace.Trace{"cpu": evening(5, 7)}},
+	{object: "shop/storefront", traces: map[string]trace.Trace{"qps": evening(5200, 7400)}},
+	{object: "shop/cart", traces: map[string]trace.Trace{"qps": evening(1500, 1500)}},
+	{object: "billing/invoices", traces: map[string]trace.Trace{"invoices.arrivalRate": evening(300, 440)}},
+	{object: "growth/emails", traces: map[string]trace.Trace{"emails.arrivalRate": evening(600, 1700)}},
+	{object: "growth/points", traces: map[string]trace.Trace{"points.arrivalRate": evening(240, 240)}},
+	{object: "billing/reports"},
+}
+
+// evening is a load that climbs gently, with a ripple, and moves between two levels in the 90s after 20:00.
+func evening(from, to float64) (t trace.Trace) {
+	const step = 15 * time.Second
+	start := hourEnds.Add(-time.Hour)
+	for i, level := range rise(from, to).Sample(start, step, int(time.Hour/step)+1) {
+		x := float64(i) / float64(time.Hour/step)
+		t = append(t, trace.Point{Time: start.Add(time.Duration(i) * step), Value: level * (0.75 + 0.22*x + 0.02*math.Sin(23*x+from))})
+	}
+	return t
+}
+
+// Serve plays an hour, stops the clock, and serves the page until ctx ends. Plain objects make the fleet up to size.
+func Serve(ctx context.Context, w io.Writer, address string, size int) error {
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", address)
+	if err != nil {
+		return fmt.Errorf("--http-address: %w", err)
+	}
+	defer listener.Close()
+	s, err := newStage(ctx)
+	if err != nil {
+		return err
+	}
+	defer s.close()
+	page, err := s.page(ctx, size)
+	if err != nil {
+		return err
+	}
+	fmt.Fprintf(w, "The scaler and the page are real. The cluster is simulated, and its clock has stopped at %s.\n", s.cluster.Now().Format("15:04"))
+	fmt.Fprintf(w, "Open http://%s/ and stop with Ctrl-C.\n", listener.Addr())
+
+	server := &http.Server{Handler: page, ReadHeaderTimeout: 10 * time.Second}
+	defer context.AfterFunc(ctx, func() { _ = server.Close() })()
+	if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
+		return err
+	}
+	return nil
+}
+
+func (s *stage) page(ctx context.Context, size int) (*web.Page, error) {
+	page := web.New(s.scaler, s.cluster.Now)
+	for _, key := range []string{"growth/coupons", "growth/reviews"} {
+		s.stand(s.triggers[key].Object, 4)
+	}
+	simulation, err := s.simulation(hour, hourEnds.Add(-time.Hour), time.Hour)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := simulation.Play(ctx, s.live(page.Sample)); err != nil {
+		return nil, err
+	}
+	for i := len(s.triggers); i < size; i++ {
+		s.stand(extra(i))
+	}
+	return page, nil
+}
+
+func (s *stage) stand(o *manifest.ScaledObject, replicas int) {
+	s.cluster.stand(o, replicas)
+	s.scaler.Apply(o)
+}
+
+// extra returns one of a crowd of steady objects, each with a daily window.
+func extra(i int) (o *manifest.ScaledObject, replicas int) {
+	o, replicas = new(manifest.ScaledObject), 2+i%7
+	o.Metadata.Namespace, o.Metadata.Name = fmt.Sprintf("team-%03d", i/50), fmt.Sprintf("app-%05d", i)
+	o.Spec.ScaleTargetRef.Name, o.Spec.MinReplicaCount = o.Metadata.Name, 1
+	policy := fmt.Sprintf(`{signals: [{name: qps, total: %d, perReplica: 100}], windows: [{name: rush, start: "%d:00", duration: 2h, min: %d}]}`,
+		100*replicas, 7+i%11, 2*replicas)
+	o.Spec.Triggers = []manifest.TriggerSpec{{Type: "external", Metadata: map[string]string{"policy": policy}}}
+	return o, replicas
+}

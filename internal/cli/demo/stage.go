@@ -1,0 +1,170 @@
+package demo
+
+import (
+	"context"
+	_ "embed"
+	"fmt"
+	"net"
+	"net/http"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/kedacore/keda/v2/pkg/scalers/externalscaler"
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/credentials/insecure"
+
+	"github.com/headroom/headroom/internal/cli/simulate"
+	"github.com/headroom/headroom/internal/config"
+	"github.com/headroom/headroom/internal/config/manifest"
+	"github.com/headroom/headroom/internal/sim"
+	"github.com/headroom/headroom/pkg/decide"
+	"github.com/headroom/headroom/scaler"
+)
+
+var (
+	//go:embed objects.yaml
+	objects string
+	//go:embed fleet.yaml
+	fleet string
+	//go:embed platform.yaml
+	platform string
+)
+
+// A stage is a real Scaler behind a real gRPC server on loopback, in a simulated cluster.
+// Between plays its clock stands still, and the Scaler keeps the objects that have been played.
+type stage struct {
+	scaler  *scaler.Scaler
+	address string // of the gRPC server
+
+	cluster  *cluster
+	triggers map[string]*manifest.Trigger // by namespace/name
+	conn     *grpc.ClientConn
+	grpc     *grpc.Server
+	metrics  *http.Server
+	serving  sync.WaitGroup
+}
+
+// newStage starts a stage, which the caller must close.
+func newStage(ctx context.Context) (_ *stage, err error) {
+	s := &stage{cluster: newCluster(), triggers: map[string]*manifest.Trigger{}, grpc: grpc.NewServer()}
+	s.metrics = &http.Server{Handler: s.cluster, ReadHeaderTimeout: 10 * time.Second}
+	defer func() {
+		if err != nil {
+			s.close()
+		}
+	}()
+
+	metricsAddress, err := s.serve(ctx, s.metrics.Serve)
+	if err != nil {
+		return nil, err
+	}
+	c, err := config.Parse(platform + "sources: [{name: simulated, url: 'http://" + metricsAddress + "'}]")
+	if err != nil {
+		return nil, err
+	}
+	file, err := manifest.Read("the demo's objects", strings.NewReader(objects+"---\n"+fleet))
+	if err != nil {
+		return nil, err
+	}
+	for _, o := range file.Objects {
+		s.triggers[o.Key()] = o.Compile(&c.Platform)[0]
+	}
+
+	s.scaler = scaler.New(scaler.Options{Config: c, Cluster: s.cluster, Now: s.cluster.Now})
+	s.scaler.Register(s.grpc)
+	if s.address, err = s.serve(ctx, s.grpc.Serve); err != nil {
+		return nil, err
+	}
+	if s.conn, err = grpc.NewClient(s.address, grpc.WithTransportCredentials(insecure.NewCredentials())); err != nil {
+		return nil, err
+	}
+	return s, nil
+}
+
+// serve runs a server on a free port of loopback.
+func (s *stage) serve(ctx context.Context, serve func(net.Listener) error) (address string, err error) {
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:0")
+	if err != nil {
+		return "", err
+	}
+	s.serving.Go(func() { _ = serve(listener) }) // a server that has failed shows in the next call to it
+	return listener.Addr().String(), nil
+}
+
+// close stops the servers.
+func (s *stage) close() {
+	if s.conn != nil {
+		_ = s.conn.Close()
+	}
+	s.grpc.Stop()
+	_ = s.metrics.Close()
+	s.serving.Wait()
+}
+
+// play plays acts at once, as fast as it can: first against the Scaler, and then with stock KEDA.
+func (s *stage) play(ctx context.Context, acts ...act) (c *sim.Comparison, err error) {
+	c = new(sim.Comparison)
+	if c.Simulation, err = s.simulation(acts, curtain, length); err != nil {
+		return nil, err
+	}
+	if c.Headroom, err = c.Play(ctx, s.live(func() {})); err != nil {
+		return nil, err
+	}
+	c.KEDA, err = c.Play(ctx, sim.KEDA())
+	return c, err
+}
+
+// live scales by the stage's Scaler, and calls stepped after each round of answers.
+func (s *stage) live(stepped func()) sim.Variant {
+	v := sim.Headroom()
+	v.NewScaler = func() sim.Scaler { return operator{s, externalscaler.NewExternalScalerClient(s.conn), stepped} }
+	return v
+}
+
+func (s *stage) simulation(acts []act, from time.Time, length time.Duration) (*sim.Simulation, error) {
+	scenario := sim.Scenario{Model: model(), From: from, Duration: length}
+	for _, act := range acts {
+		o := simulate.Object(s.triggers[act.object])
+		o.Traces, o.Values = act.traces, act.values
+		scenario.Objects = append(scenario.Objects, o)
+	}
+	return sim.New(scenario)
+}
+
+// operator makes the calls that KEDA makes at each sync of an HPA.
+type operator struct {
+	*stage
+	client  externalscaler.ExternalScalerClient
+	stepped func()
+}
+
+func (o operator) Answer(ctx context.Context, objects []decide.Object, answers []sim.Answer) (err error) {
+	o.cluster.show(objects)
+	for _, object := range objects {
+		o.scaler.Apply(o.triggers[object.Key].Object) // as a watch would, once there are metrics to read
+	}
+	o.scaler.Refresh()
+	for i, object := range objects {
+		if answers[i], err = o.ask(ctx, o.triggers[object.Key]); err != nil {
+			return fmt.Errorf("asking the scaler about %s: %w", object.Key, err)
+		}
+	}
+	o.stepped()
+	return nil
+}
+
+func (o operator) ask(ctx context.Context, t *manifest.Trigger) (sim.Answer, error) {
+	ref := &externalscaler.ScaledObjectRef{Namespace: t.Object.Metadata.Namespace, Name: t.Object.Metadata.Name, ScalerMetadata: t.Spec().Metadata}
+	spec, err := o.client.GetMetricSpec(ctx, ref)
+	if err != nil {
+		return sim.Answer{}, err
+	}
+	metric := spec.GetMetricSpecs()[0]
+	metrics, err := o.client.GetMetrics(ctx, &externalscaler.GetMetricsRequest{ScaledObjectRef: ref, MetricName: metric.GetMetricName()})
+	if err != nil {
+		return sim.Answer{}, err
+	}
+	active, err := o.client.IsActive(ctx, ref)
+	return sim.Answer{Value: metrics.GetMetricValues()[0].GetMetricValueFloat() / metric.GetTargetSizeFloat(), Active: active.GetResult()}, err
+}

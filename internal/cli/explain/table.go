@@ -1,0 +1,136 @@
+package explain
+
+import (
+	"cmp"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/headroom/headroom/internal/text/format"
+	pb "github.com/headroom/headroom/proto/headroom/v1"
+)
+
+// Table writes a line for each decision and their total, then who holds what of their shared budgets.
+func Table(w io.Writer, decisions, fleet []*pb.Decision) {
+	var current, desired int
+	columns(w, func(w io.Writer) {
+		line(w, "OBJECT\tNOW\tDESIRED\tBOUND BY\tWARNING")
+		for _, d := range decisions {
+			current, desired = current+int(d.GetCurrentReplicas()), desired+int(d.GetDesiredReplicas())
+			bound := cmp.Or(d.GetBoundBy(), "error")
+			if d.GetShadow() != nil {
+				bound += " (shadow)"
+			}
+			line(w, "%v\t%v\t%v\t%v\t%v", key(d), int(d.GetCurrentReplicas()), int(d.GetDesiredReplicas()), bound, firstWarning(d))
+		}
+	})
+	line(w, "\nin all: %v → %v", current, format.Replicas(desired))
+	holders(w, decisions, fleet)
+}
+
+func firstWarning(d *pb.Decision) string {
+	warnings := d.GetWarnings()
+	if len(warnings) == 0 {
+		return "-"
+	}
+	first := format.Clip(strings.TrimPrefix(warnings[0], key(d)+": "), 120)
+	if len(warnings) > 1 {
+		first += format.Sprintf(" (and %v more)", len(warnings)-1)
+	}
+	return first
+}
+
+// ShadowReport writes where each shadow trigger would differ from the count that runs, widest difference first.
+func ShadowReport(w io.Writer, shadows []*pb.Decision) {
+	difference := func(d *pb.Decision) int { return int(d.GetDesiredReplicas() - d.GetCurrentReplicas()) }
+	shadows = slices.Clone(shadows)
+	slices.SortStableFunc(shadows, func(a, b *pb.Decision) int {
+		return max(difference(b), -difference(b)) - max(difference(a), -difference(a))
+	})
+	differ := 0
+	columns(w, func(w io.Writer) {
+		line(w, "OBJECT\tRUNS\tWOULD RUN\tBOUND BY\tWATCHED\tWOULD RUN MORE\tWOULD RUN FEWER\tWARNING")
+		for _, d := range shadows {
+			if difference(d) != 0 {
+				differ++
+			}
+			s := d.GetShadow()
+			line(w, "%v\t%v\t%v\t%v\t%v\t%v\t%v\t%v", key(d), int(d.GetCurrentReplicas()), int(d.GetDesiredReplicas()),
+				cmp.Or(d.GetBoundBy(), "error"), format.Seconds(s.GetObservedSeconds()),
+				spell(s.GetMoreSeconds(), s.GetObservedSeconds(), s.GetMostMore()),
+				spell(s.GetFewerSeconds(), s.GetObservedSeconds(), s.GetMostFewer()), firstWarning(d))
+		}
+	})
+	line(w, "\n%v of %v shadow triggers differ now", differ, len(shadows))
+}
+
+func spell(seconds, observed float64, most int32) string {
+	if seconds == 0 {
+		return "-"
+	}
+	return format.Sprintf("%v of the time, by up to %v", format.Percent(seconds/observed), int(most))
+}
+
+// holding is one object's part in a shared budget.
+type holding struct {
+	decision *pb.Decision
+	*pb.Budget
+}
+
+func sharedBudgets(decisions []*pb.Decision) map[string][]holding {
+	budgets := map[string][]holding{}
+	for _, d := range decisions {
+		for _, b := range d.GetBudgets() {
+			if b.GetShared() {
+				budgets[b.GetName()] = append(budgets[b.GetName()], holding{d, b})
+			}
+		}
+	}
+	return budgets
+}
+
+// holders writes who holds what of each shared budget that the decisions have a part in.
+func holders(w io.Writer, decisions, fleet []*pb.Decision) {
+	all := sharedBudgets(fleet)
+	for _, name := range slices.Sorted(maps.Keys(sharedBudgets(decisions))) {
+		line(w, "\nbudget %v: %v", name, totals(all[name]))
+		section(w, func(w io.Writer) {
+			line(w, "  MEMBER\tHOLDS\tMAY RUN\tACCESSES/S\tCONNECTIONS")
+			for _, h := range all[name] {
+				member := key(h.decision)
+				switch {
+				case h.decision.GetShadow() != nil:
+					member += " (shadow: not counted)"
+				case h.decision.GetError() != "":
+					member += " (broken)"
+				case h.decision.GetBoundBy() == "paused":
+					member += " (paused)"
+				}
+				line(w, "  %v\t%v\t%v\t%v\t%v", member, int(h.GetHeldReplicas()), int(h.GetMaxReplicas()), h.GetHeldAccesses(), h.GetHeldConnections())
+			}
+		})
+	}
+}
+
+func totals(members []holding) string {
+	var accesses, connections float64
+	var accessLimit, connectionLimit *float64
+	for _, h := range members {
+		accessLimit, connectionLimit = cmp.Or(accessLimit, h.AccessLimit), cmp.Or(connectionLimit, h.ConnectionLimit)
+		if h.decision.GetShadow() == nil {
+			accesses, connections = accesses+h.GetHeldAccesses(), connections+h.GetHeldConnections()
+		}
+	}
+	var parts []string
+	if accessLimit != nil {
+		parts = append(parts, format.Sprintf("%v of %v accesses/s", accesses, *accessLimit))
+	}
+	if connectionLimit != nil {
+		parts = append(parts, format.Sprintf("%v of %v connections", connections, *connectionLimit))
+	}
+	if len(parts) == 0 {
+		return "its capacity cannot be read"
+	}
+	return strings.Join(parts, " and ") + " are held"
+}

@@ -1,0 +1,186 @@
+// Package simulate turns ScaledObjects, flags, CSV files and range queries into a scenario for the simulator.
+package simulate
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/headroom/headroom/internal/config/manifest"
+	"github.com/headroom/headroom/internal/config/yamlcheck"
+	"github.com/headroom/headroom/internal/engine/whatif"
+	"github.com/headroom/headroom/internal/sim"
+	"github.com/headroom/headroom/internal/sim/trace"
+	"github.com/headroom/headroom/internal/source"
+	"github.com/headroom/headroom/internal/text/format"
+	"github.com/headroom/headroom/pkg/hpa"
+)
+
+// Flags are simulate's, as typed. An empty one was not given.
+type Flags struct {
+	Traces   []string // [OBJECT:]READING=FILE[#COLUMN]
+	Set      []string // [OBJECT:]READING=VALUE
+	Replicas []string // [OBJECT=]COUNT
+	Days     string
+	Duration string
+	Goal     string
+
+	Step, Average, Delay       string
+	Startup                    string
+	ScaleDownWindow, Tolerance string
+	SpikeUsage, SpikeFor       string
+}
+
+// A Setting is what a rehearsal needs beside its flags.
+type Setting struct {
+	Triggers     []*manifest.Trigger
+	Sources      source.Set
+	Zone         *time.Location // of times in files that name none, and of the results
+	From         time.Time      // may be zero
+	Now          time.Time
+	HPATolerance *float64            // the controller manager's, if it is known
+	Progress     func(share float64) // told of each share of the history as it is read
+}
+
+// A Plan is a simulation, and the goal to tune for, if there is one.
+type Plan struct {
+	*sim.Simulation
+	Goal *float64
+}
+
+// planner collects every fault of the flags, so that they are reported at once.
+type planner struct {
+	Setting
+	scenario sim.Scenario
+	problems yamlcheck.Problems
+	notes    []string
+}
+
+// Plan reads the flags, and the load that they point to.
+func (f *Flags) Plan(ctx context.Context, s Setting) (Plan, error) {
+	p := &planner{Setting: s, scenario: sim.Scenario{From: s.From, Zone: s.Zone}}
+	if err := p.addObjects(); err != nil {
+		return Plan{}, err
+	}
+	p.readModel(f)
+	p.readHPA(f)
+	for _, given := range f.Set {
+		p.set(given)
+	}
+	for _, given := range f.Traces {
+		p.trace(given)
+	}
+	for i, count := range p.flags().Replicas(f.Replicas) {
+		p.scenario.Objects[i].Replicas = count
+	}
+	var plan Plan
+	if goal, ok := p.option("--goal", f.Goal).Share(); ok {
+		plan.Goal = &goal
+	}
+	p.scenario.Duration, _ = p.option("--duration", f.Duration).PositiveDuration()
+	days, _ := p.option("--days", f.Days).Int(1, mostDays)
+	err := p.problems.Err()
+	if err == nil && days > 0 {
+		err = p.fetch(ctx, time.Duration(days)*day)
+	}
+	if err != nil {
+		return plan, err
+	}
+
+	if !p.hasTraces() {
+		p.scenario.From, p.scenario.Duration = cmp.Or(s.From, s.Now.Truncate(time.Minute)), cmp.Or(p.scenario.Duration, time.Hour)
+	}
+	if plan.Simulation, err = sim.New(p.scenario); err == nil {
+		plan.Notes = append(p.notes, plan.Notes...)
+	}
+	return plan, err
+}
+
+// Object returns a trigger's ScaledObject for the simulator, with no load yet.
+func Object(t *manifest.Trigger) sim.Object {
+	o := t.Observe(time.Time{})
+	return sim.Object{
+		Key: t.Object.Key(), Policy: t.Policy, HPA: o.HPA, Polling: o.Polling, Cooldown: t.Object.Cooldown(),
+		Traces: map[string]trace.Trace{}, Values: map[string]float64{},
+	}
+}
+
+// option is a flag's value, which is absent if the flag was not given.
+func (p *planner) option(flag, text string) yamlcheck.Node {
+	if text == "" {
+		return p.problems.Root(nil, flag)
+	}
+	return p.problems.Flag(flag, text)
+}
+
+func (p *planner) addObjects() error {
+	var faults []error
+	seen := map[string]bool{}
+	for _, t := range p.Triggers {
+		key := t.Object.Key()
+		if seen[key] {
+			faults = append(faults, fmt.Errorf("%s: has several headroom triggers; merge them into one policy", key))
+		} else if len(t.Object.Spec.Triggers) > 1 {
+			p.note("%v: only its headroom trigger is played", key)
+		}
+		seen[key] = true
+		p.scenario.Objects = append(p.scenario.Objects, Object(t))
+	}
+	return errors.Join(faults...)
+}
+
+func (p *planner) readModel(f *Flags) {
+	m := sim.DefaultModel()
+	duration := func(flag, text string, d *time.Duration, least, most time.Duration) {
+		value := p.option(flag, text)
+		if *d = value.DurationOr(*d); *d < least || *d > most || *d%time.Second != 0 {
+			value.Fail("flag.notWholeSeconds", least, most)
+		}
+	}
+	duration("--step", f.Step, &m.Step, time.Second, 5*time.Minute)
+	duration("--average", f.Average, &m.Average, 0, time.Hour)
+	duration("--delay", f.Delay, &m.Delay, 0, time.Hour)
+	duration("--spike-for", f.SpikeFor, &m.SpikeFor, 0, day)
+	if f.Startup != "" {
+		m.Startup = new(time.Duration)
+		duration("--startup", f.Startup, m.Startup, 0, day)
+	}
+	m.SpikeUsage, _ = p.option("--spike-usage", f.SpikeUsage).Number()
+	p.scenario.Model = m
+}
+
+func (p *planner) readHPA(f *Flags) {
+	window, hasWindow := p.option("--scale-down-window", f.ScaleDownWindow).Duration()
+	tolerance, hasTolerance := p.option("--tolerance", f.Tolerance).Share()
+	for i := range p.scenario.Objects {
+		spec := &p.scenario.Objects[i].HPA
+		spec.Behavior = cmp.Or(spec.Behavior, hpa.DefaultBehavior())
+		if hasWindow {
+			spec.Behavior.Down.Window = window
+		}
+		if hasTolerance {
+			spec.Behavior.Up.Tolerance, spec.Behavior.Down.Tolerance = tolerance, tolerance
+		} else {
+			spec.Tolerance = p.HPATolerance
+		}
+	}
+}
+
+func (p *planner) flags() whatif.Flags {
+	return whatif.Flags{Triggers: p.Triggers, Problems: &p.problems}
+}
+
+func (p *planner) hasTraces() bool {
+	for _, o := range p.scenario.Objects {
+		if len(o.Traces) > 0 {
+			return true
+		}
+	}
+	return false
+}
+
+func (p *planner) note(text string, args ...any) {
+	p.notes = append(p.notes, format.Sprintf(text, args...))
+}

@@ -1,0 +1,154 @@
+package decode
+
+import (
+	"slices"
+
+	"github.com/headroom/headroom/internal/config/yamlcheck"
+	"github.com/headroom/headroom/internal/text/format"
+	"github.com/headroom/headroom/pkg/policy"
+)
+
+// limitKeys say what the downstream can take, in a policy's own budget and in the platform's alike.
+func (d *decoder) limitKeys(b *policy.Budget) keys {
+	parts := listOf(maxClasses, func(d *decoder) keys { return d.reservedKeys(b, "") })
+	parts.form = inputOrListForm
+	return keys{
+		{"capacity", inputValue, "Accesses per second that the downstream can take.", d.part(b.Name, &b.Capacity, policy.NotNegative)},
+		{"reserved", parts, "Accesses per second kept for other work.", func(n node) {
+			switch name := b.Name + "." + n.Key(); {
+			case n.IsList():
+				n.Named(maxClasses, func(part string, m *yamlcheck.Map) { d.reservedKeys(b, name+"."+part).read(m) })
+			case n.Present():
+				b.Reserved = []*policy.Input{d.input(n, name, policy.NotNegative)}
+			case b.Capacity != nil:
+				b.Reserved = []*policy.Input{d.add(policy.Input{Name: name})}
+			}
+		}},
+	}
+}
+
+func (d *decoder) reservedKeys(b *policy.Budget, name string) keys {
+	return keys{{"amount", inputValue, "Accesses per second.", required("give.amount", func(n node) {
+		if in := d.input(n, name, policy.NotNegative); in != nil {
+			b.Reserved = append(b.Reserved, in)
+		}
+	})}}
+}
+
+func connectionLimitKeys(b *policy.Budget) keys {
+	return keys{{"max", numberValue, "Connections that the downstream allows.", required("give.maxConnections", into(&b.MaxConnections, node.Positive))}}
+}
+
+// budgetKeys are those of a policy's budget. One that is the platform's may not set the limits.
+func (d *decoder) budgetKeys(b *policy.Budget, shared bool) keys {
+	limits, connections := d.limitKeys(b), connectionLimitKeys(b)
+	if shared {
+		limits, connections = refused(limits, "budget.isShared", b.Name), refused(connections, "budget.isShared", b.Name)
+	}
+	connections = append(connections,
+		key{"perReplica", numberValue, "Connections that one replica opens.", required("give.connections", into(&b.ConnectionsPerReplica, node.Positive))})
+	holdWhen := keys{
+		{"level", inputValue, "How loaded the downstream is.", required("give.holdLevel", func(n node) { b.HoldWhen = d.input(n, b.Name+".holdWhen", policy.NotNegative) })},
+		{"above", numberValue, "No scale-up over this.", required("give.holdAbove", into(&b.HoldAbove, node.Number))},
+	}
+	classes := listOf(maxClasses, func(d *decoder) keys { return d.classKeys(b, new(policy.Class)) })
+	return append(limits, keys{
+		section("connections", "A second ceiling.", connections),
+		{"accesses", inputValue, "Accesses that one event makes.", d.part(b.Name, &b.Accesses, policy.Positive)},
+		{"rateLimited", boolValue, "The consumers obey the permitted rate, so the ceiling may round up.", flag(&b.RateLimited)},
+		{"classes", classes, "Events that cost more, such as poison messages and fan-out.", func(n node) { d.classes(b, n) }},
+		{"signal", textValue, "The signal whose perReplica is the event rate, if several have one.", func(n node) { d.rateSignal(b, n) }},
+		section("holdWhen", "Stops scale-ups while the downstream is overloaded.", holdWhen),
+	}...)
+}
+
+func (d *decoder) classKeys(b *policy.Budget, c *policy.Class) keys {
+	return keys{
+		{"share", inputValue, "The share of events in this class.", required("give.share", func(n node) { c.Share = d.input(n, b.Name+"."+c.Name, policy.Share) })},
+		{"factor", numberValue, "The cost of one, as a multiple of an ordinary event's.", required("give.factor", into(&c.Factor, node.Positive))},
+	}
+}
+
+func (d *decoder) budget(name string, m *yamlcheck.Map) {
+	b := policy.Budget{Name: name}
+	shared, isShared := d.platform.budgets[name]
+	if isShared {
+		d.join(&b, shared, m)
+	}
+	d.budgetKeys(&b, isShared).read(m)
+
+	limitsAccesses, connections := b.Capacity != nil && b.Accesses != nil, m.Get("connections")
+	if len(b.Classes) > 0 && b.Capacity == nil {
+		m.Get("accesses").Need("give.accessesForClasses")
+	}
+	switch {
+	case limitsAccesses || isShared && b.MaxConnections > 0 && connections.Present():
+	case b.Capacity != nil:
+		m.Get("accesses").Need("give.accesses")
+	case isShared:
+		connections.Need("give.onlyConnections")
+	case b.Accesses != nil || m.Get("reserved").Present() || !connections.Present() && b.HoldWhen == nil:
+		m.Get("capacity").Lack("budget.noCapacity", name)
+	}
+	if !limitsAccesses {
+		b.Accesses = nil
+	}
+	d.policy.Budgets = append(d.policy.Budgets, b)
+}
+
+// join copies a shared budget's limits into b, with the owner's terms as a member.
+func (d *decoder) join(b *policy.Budget, shared *sharedBudget, m *yamlcheck.Map) {
+	if shared.limits.Capacity != nil {
+		b.Capacity = d.add(*shared.limits.Capacity)
+	}
+	for _, in := range shared.limits.Reserved {
+		b.Reserved = append(b.Reserved, d.add(*in))
+	}
+	b.MaxConnections = shared.limits.MaxConnections
+	if d.owner == nil {
+		return
+	}
+	i := slices.IndexFunc(shared.members, func(r memberRule) bool {
+		return matches(r.namespace, d.owner.Namespace) && matches(r.name, d.owner.Name)
+	})
+	if i < 0 {
+		m.Fail("budget.notAMember", d.owner.String(), b.Name)
+		return
+	}
+	b.Member = &shared.members[i].terms
+}
+
+func (d *decoder) classes(b *policy.Budget, list node) {
+	var fixedShares float64
+	list.Named(maxClasses, func(name string, m *yamlcheck.Map) {
+		c := policy.Class{Name: name}
+		if d.classKeys(b, &c).read(m); c.Share != nil {
+			b.Classes, fixedShares = append(b.Classes, c), fixedShares+c.Share.Value
+		}
+	})
+	if fixedShares > 1+1e-9 {
+		list.Fail("budget.sharesOverAll", format.Percent(fixedShares))
+	}
+}
+
+// rateSignal finds the signal whose perReplica is the event rate.
+func (d *decoder) rateSignal(b *policy.Budget, n node) {
+	hasRate := func(s policy.Signal) bool { return s.PerReplica != nil }
+	name, named := n.Text()
+	first, found := slices.IndexFunc(d.policy.Signals, hasRate), false
+	switch {
+	case b.Accesses == nil:
+		return
+	case named:
+		b.Signal, found = d.findSignal(n, name, "budget.notARateSignal", hasRate)
+	case first < 0:
+		n.Lack("budget.noRateSignal")
+	case slices.ContainsFunc(d.policy.Signals[first+1:], hasRate):
+		n.Lack("budget.severalRateSignals")
+	default:
+		b.Signal, found = first, true
+	}
+	if !found {
+		b.Member = nil // there is no cost to salvage
+	}
+}

@@ -1,0 +1,98 @@
+package decode
+
+import (
+	"sync"
+	"time"
+	_ "time/tzdata" // the image has no zone files
+
+	"github.com/headroom/headroom/internal/config/yamlcheck"
+	"github.com/headroom/headroom/pkg/window"
+)
+
+// startAndEndKeys are the part of a schedule that KEDA's cron trigger has too.
+func startAndEndKeys(spec *window.Spec) keys {
+	return keys{
+		{"timezone", textValue, "IANA zone of this window's times.", func(n node) { spec.Location = Location(n, spec.Location) }},
+		{"start", textValue, "2026-11-11 20:00, or 20:00, or five-field cron.", required("give.start", func(n node) { spec.Start = parsed(n, window.ParseMoment) })},
+		{"end", textValue, "As start. The window closes at the first end after its start.", func(n node) { spec.End = parsed(n, window.ParseMoment) }},
+	}
+}
+
+// scheduleKeys say when the window or the calendar entry in m is open.
+func scheduleKeys(m *yamlcheck.Map, spec *window.Spec) keys {
+	return append(startAndEndKeys(spec), keys{
+		{"duration", durationValue, "In place of end.", func(n node) {
+			if spec.Duration, _ = n.PositiveDuration(); !n.Present() {
+				m.Get("end").Need("give.endOrDuration")
+			} else if m.Get("end").Present() {
+				n.Fail("window.endAndDuration")
+				spec.Duration = 0
+			}
+		}},
+		{"days", textsValue, "Weekdays on which it starts, such as Mon-Fri.", func(n node) {
+			for _, item := range n.Items(maxExcept) {
+				spec.Days |= parsed(item, window.ParseDays)
+			}
+			if n.IsList() && len(n.YAML().Content) == 0 {
+				n.Fail("window.noDays")
+			}
+		}},
+		{"except", textsValue, "Dates on which it does not start, such as 2026-10-01..2026-10-07.", func(n node) {
+			for _, item := range n.Items(maxExcept) {
+				spec.Except = append(spec.Except, parsed(item, window.ParseDates))
+			}
+		}},
+	}...)
+}
+
+func schedule(m *yamlcheck.Map, zone *time.Location) *window.Schedule {
+	spec := window.Spec{Location: zone}
+	scheduleKeys(m, &spec).read(m)
+	return compile(m, spec)
+}
+
+func compile(m *yamlcheck.Map, spec window.Spec) *window.Schedule {
+	if none := (window.Moment{}); spec.Start == none || spec.End == none && spec.Duration == 0 {
+		return nil // already reported
+	}
+	s, err := window.New(spec)
+	if err != nil {
+		m.FailWith(err)
+	}
+	return s
+}
+
+// parsed returns what parse makes of a scalar, or the zero value if it is absent or wrong.
+func parsed[T any](n node, parse func(string) (T, error)) (none T) {
+	text, ok := n.Text()
+	if !ok {
+		return none
+	}
+	v, err := parse(text)
+	if err != nil {
+		n.FailWith(err)
+		return none
+	}
+	return v
+}
+
+// zones shares one Location among the thousands of policies that name it.
+var zones sync.Map
+
+// Location reads an IANA zone name. It returns fallback if there is none.
+func Location(n node, fallback *time.Location) *time.Location {
+	name, ok := n.Text()
+	if !ok {
+		return fallback
+	}
+	if loc, ok := zones.Load(name); ok {
+		return loc.(*time.Location)
+	}
+	loc, err := time.LoadLocation(name)
+	if err != nil || name == "Local" {
+		n.Reject("time.notAZone")
+		return fallback
+	}
+	zones.Store(name, loc)
+	return loc
+}

@@ -1,0 +1,189 @@
+// Package lint finds what is wrong with ScaledObjects: errors, and settings with which KEDA or the HPA would do something unexpected.
+package lint
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/headroom/headroom/internal/config/decode"
+	"github.com/headroom/headroom/internal/config/manifest"
+	"github.com/headroom/headroom/internal/text/message"
+	"github.com/headroom/headroom/pkg/decide"
+	"github.com/headroom/headroom/pkg/policy"
+)
+
+// Report is what Check found. Each error and warning starts with its file, line and object.
+type Report struct {
+	Triggers int
+	Errors   []error
+	Warnings []string
+}
+
+// Check looks at every headroom trigger in files.
+func Check(files []*manifest.File, platform *decode.Platform, now time.Time) Report {
+	var r Report
+	for _, f := range files {
+		for _, o := range f.Objects {
+			for _, t := range o.Compile(platform) {
+				r.Triggers++
+				if t.Policy == nil {
+					for line := range strings.SplitSeq(t.Err.Error(), "\n") {
+						r.Errors = append(r.Errors, fmt.Errorf("%s: %s", o.Place, line))
+					}
+					continue
+				}
+				for _, trap := range Traps(t, now) {
+					r.Warnings = append(r.Warnings, fmt.Sprintf("%s: warning: %s: %s", o.Place, o.Key(), trap))
+				}
+			}
+		}
+	}
+	return r
+}
+
+// Traps lists what would surprise the owner of a trigger whose policy is valid.
+func Traps(t *manifest.Trigger, now time.Time) []message.Message {
+	c := &checker{Trigger: t, spec: &t.Object.Spec, now: now}
+	for _, check := range []func(){c.metricType, c.fallback, c.escapes, c.slowCeiling, c.windows, c.wakes, c.cooldown, c.warmup} {
+		check()
+	}
+	return c.found
+}
+
+type checker struct {
+	*manifest.Trigger
+	spec  *manifest.Spec
+	now   time.Time
+	found []message.Message
+}
+
+func (c *checker) warn(code string, args ...any) {
+	c.found = append(c.found, message.New(code, args...))
+}
+
+func (c *checker) metricType() {
+	if !c.Spec().IsAverageValue() {
+		c.warn("lint.metricType", message.New("object.metricType", c.Spec().MetricType))
+	}
+	if c.Spec().UseCachedMetrics {
+		c.warn("lint.cachedMetrics")
+	}
+	if c.spec.Advanced.ScalingModifiers.Formula != "" && !c.Shadow {
+		c.warn("lint.scalingModifiers")
+	}
+}
+
+// reachesZero reports whether KEDA takes the object to zero, or to its idle count, when it is inactive.
+func (c *checker) reachesZero() bool {
+	return c.spec.MinReplicaCount == 0 || c.spec.IdleReplicaCount != nil
+}
+
+func (c *checker) fallback() {
+	f := c.spec.Fallback
+	if f == nil {
+		return
+	}
+	is := func(behavior string) bool { return strings.EqualFold(cmp.Or(f.Behavior, "static"), behavior) }
+	if f.Replicas == 0 && c.reachesZero() {
+		c.warn("lint.fallbackZero")
+	}
+	if is("static") {
+		c.warn("lint.fallbackStatic", f.Replicas)
+	}
+	if is("currentReplicasIfLower") {
+		c.warn("lint.fallbackIfLower", f.Replicas)
+	}
+	// A shared budget always allows a member its minimum, and a first replica.
+	allowed, raises := max(c.spec.MinReplicaCount, 1), is("static") || is("currentReplicasIfHigher")
+	shared := slices.IndexFunc(c.Policy.Budgets, func(b policy.Budget) bool { return b.Member != nil })
+	if raises && f.Replicas > allowed && shared >= 0 && !c.Shadow {
+		c.warn("lint.fallbackOverBudget",
+			f.Replicas, c.Policy.Budgets[shared].Name, allowed)
+	}
+}
+
+// ceiling names the first of the policy's ceilings, if it has any.
+func (c *checker) ceiling() (message.Message, bool) {
+	if len(c.Policy.Budgets) > 0 {
+		return message.New("lint.budget", c.Policy.Budgets[0].Name), !c.Shadow
+	}
+	for _, w := range c.Policy.Windows {
+		if w.Max != nil {
+			return message.New("lint.windowCeiling", w.Name), !c.Shadow
+		}
+	}
+	return message.Message{}, false
+}
+
+func (c *checker) escapes() {
+	ceiling, ok := c.ceiling()
+	for i, other := range c.spec.Triggers {
+		if ok && i != c.Index && c.OtherTriggers {
+			c.warn("lint.otherTrigger", i, other.Type, ceiling)
+		}
+	}
+}
+
+func (c *checker) slowCeiling() {
+	ceiling, ok := c.ceiling()
+	if window := c.Object.HPA().ScaleDownWindow(); ok && window > time.Minute {
+		c.warn("lint.slowCeiling", ceiling, window, window)
+	}
+}
+
+func (c *checker) windows() {
+	// A decision with the policy's own numbers shows each window's floor, expected load included.
+	o := c.Observe(c.now)
+	o.NoPast, o.Readings = true, decide.Constants(c.Policy)
+	openings := decide.Decide(c.Policy, o).Windows
+
+	for _, w := range c.Policy.Windows {
+		floor := w.Min
+		if i := slices.IndexFunc(openings, func(o decide.Opening) bool { return o.Name == w.Name }); i >= 0 {
+			floor = openings[i].Floor
+		} else if w.Schedule.Once() {
+			span, _ := w.Schedule.Next(time.Time{})
+			c.warn("lint.windowInThePast", w.Name, span.End)
+		} else {
+			c.warn("lint.windowInClockChange", w.Name)
+		}
+		if floor > o.HPA.Max {
+			c.warn("lint.floorOverMaximum", w.Name, floor, o.HPA.Max)
+		}
+		if w.Max != nil && *w.Max < o.HPA.Min {
+			c.warn("lint.ceilingUnderMinimum", w.Name, *w.Max, o.HPA.Min)
+		}
+		if !w.HasFloor() && (w.Ramp > 0 || w.Headroom == 0 && w.Lead != nil && *w.Lead > 0) {
+			c.warn("lint.leadWithoutFloor", w.Name)
+		}
+	}
+}
+
+// wakes looks for an object that could never leave zero: only a load that replicas share can be measured with no pods.
+func (c *checker) wakes() {
+	canWake := slices.ContainsFunc(c.Policy.Signals, func(s policy.Signal) bool { return s.PerReplica != nil }) ||
+		slices.ContainsFunc(c.Policy.Windows, func(w policy.Window) bool { return w.HasFloor() })
+	if c.reachesZero() && !canWake && !c.OtherTriggers {
+		c.warn("lint.cannotWake")
+	}
+}
+
+// cooldown looks for a first pod that is removed before it serves. A window is safe from that: its lead covers the start.
+func (c *checker) cooldown() {
+	startup, cooldown := c.Policy.Startup, c.Object.Cooldown()
+	if startup != nil && *startup > cooldown && c.reachesZero() && len(c.Policy.Signals) > 0 && !c.Shadow {
+		c.warn("lint.shortCooldown", *startup, cooldown)
+	}
+}
+
+func (c *checker) warmup() {
+	uses := slices.ContainsFunc(c.Policy.Signals, func(s policy.Signal) bool {
+		return s.PerReplica == nil || s.ProcessedRate != nil
+	}) || slices.ContainsFunc(c.Policy.Windows, func(w policy.Window) bool { return w.Lead == nil && (w.HasFloor() || w.Headroom > 0) })
+	if c.Policy.Warmup > 0 && !uses {
+		c.warn("lint.unusedWarmup")
+	}
+}

@@ -1,0 +1,79 @@
+package lint_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/headroom/headroom/internal/config"
+	"github.com/headroom/headroom/internal/config/lint"
+	"github.com/headroom/headroom/internal/config/manifest"
+)
+
+const qps = "signals: [{name: qps, total: 500, perReplica: 100}]\n"
+
+// A trap is part of a spec, a policy, and a piece of the one warning that they give, if any.
+type trap struct{ spec, policy, want string }
+
+func check(t *testing.T, traps []trap) {
+	t.Helper()
+	c, err := config.Parse("budgets: [{name: db, capacity: 3600}]")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, trap := range traps {
+		file, err := manifest.Read("app.yaml", strings.NewReader(fmt.Sprintf(`{kind: ScaledObject, metadata: {name: app}, spec: {%s,
+  advanced: {horizontalPodAutoscalerConfig: {behavior: {scaleDown: {stabilizationWindowSeconds: 0}}}},
+  triggers: [{type: external, metadata: {scalerAddress: "headroom:9090", policy: %q}}]}}`, trap.spec, trap.policy)))
+		r := lint.Check([]*manifest.File{file}, &c.Platform, time.Date(2026, 6, 15, 0, 0, 0, 0, time.UTC))
+		if err != nil || r.Triggers != 1 || len(r.Errors) > 0 {
+			t.Fatalf("%s: got %v and %+v", trap.spec, err, r)
+		}
+		if len(r.Warnings) != min(len(trap.want), 1) || !strings.Contains(strings.Join(r.Warnings, ""), trap.want) {
+			t.Errorf("%s: got %q, want %q", trap.spec, r.Warnings, trap.want)
+		}
+	}
+}
+
+func TestAFallbackThatCanLowerTheCount(t *testing.T) {
+	check(t, []trap{
+		{"fallback: {replicas: 0, behavior: currentReplicasIfHigher}", qps, "with fallback.replicas: 0"},
+		{"fallback: {replicas: 0, behavior: currentReplicas}, minReplicaCount: 2, idleReplicaCount: 0", qps, "with fallback.replicas: 0"},
+		{"fallback: {replicas: 0, behavior: currentReplicas}", qps + "shadow: true", "with fallback.replicas: 0"},
+		{"fallback: {replicas: 0, behavior: currentReplicas}, minReplicaCount: 2", qps, ""},
+		{"fallback: {replicas: 0}, minReplicaCount: 2", qps, "a static fallback can lower the count to 0"},
+		{"fallback: {replicas: 5, behavior: currentReplicasIfLower}", qps, "currentReplicasIfLower can lower the count to 5"},
+		{"fallback: {replicas: 5, behavior: currentReplicasIfHigher}", qps, ""},
+	})
+}
+
+func TestAFallbackThatCanOverdrawASharedBudget(t *testing.T) {
+	const member = qps + "budgets: [{name: db, accesses: 3}]\n"
+	check(t, []trap{
+		{"fallback: {replicas: 9, behavior: currentReplicasIfHigher}, minReplicaCount: 2", member, "outside the shared budget db, which can overdraw it; lower fallback.replicas to 2"},
+		{"fallback: {replicas: 2, behavior: currentReplicasIfHigher}, minReplicaCount: 2", member, ""},
+		{"fallback: {replicas: 1, behavior: currentReplicasIfHigher}", member, ""},
+		{"fallback: {replicas: 9, behavior: currentReplicas}", member, ""},
+		{"fallback: {replicas: 9, behavior: currentReplicasIfHigher}", member + "shadow: true", ""},
+		{"fallback: {replicas: 9, behavior: currentReplicasIfHigher}", qps + "budgets: [{name: own, capacity: 900, accesses: 3}]", ""},
+	})
+}
+
+func TestAStartThatOutlastsTheCooldown(t *testing.T) {
+	check(t, []trap{
+		{"minReplicaCount: 0", qps + "startup: 10m", "startup (10m) is longer than cooldownPeriod (5m)"},
+		{"minReplicaCount: 2, idleReplicaCount: 0, cooldownPeriod: 30", qps + "startup: 1m", "cooldownPeriod (30s)"},
+		{"cooldownPeriod: 600", qps + "startup: 10m", ""},
+		{"minReplicaCount: 1", qps + "startup: 10m", ""},
+		{"minReplicaCount: 0", "{startup: 10m, windows: [{name: day, start: '9:00', end: '17:00', min: 4}]}", ""},
+	})
+}
+
+func TestAWindowThatDaylightSavingAlwaysSkips(t *testing.T) {
+	const window = "windows: [{name: w, start: '15 2 8-14 3 *', days: Sun, end: '2:45', min: 4}]\n"
+	check(t, []trap{
+		{"minReplicaCount: 1", window + "timezone: America/New_York", "window w never opens"},
+		{"minReplicaCount: 1", window + "timezone: Asia/Shanghai", ""},
+	})
+}

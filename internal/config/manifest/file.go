@@ -1,0 +1,196 @@
+package manifest
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/headroom/headroom/internal/config/yamlcheck"
+	"github.com/headroom/headroom/pkg/policy"
+)
+
+const (
+	maxFileBytes  = 64 << 20
+	maxFileValues = 5_000_000 // ten thousand objects, as kubectl prints them, have about two million
+)
+
+// File is a YAML or JSON file of Kubernetes objects.
+type File struct {
+	Name      string
+	Documents []*yaml.Node
+	Objects   []Found
+}
+
+// Found is a ScaledObject and where it is defined.
+type Found struct {
+	*ScaledObject
+	Place string     // file:line
+	Node  *yaml.Node // its mapping
+}
+
+// ReadAll reads files, folders and "-". It returns all that it could read, and every error.
+func ReadAll(paths []string, stdin io.Reader) ([]*File, error) {
+	var files []*File
+	var errs []error
+	read := func(name string, r io.Reader) {
+		f, err := Read(name, r)
+		files, errs = append(files, f), append(errs, err)
+	}
+	for _, root := range paths {
+		if root == "-" {
+			read("standard input", stdin)
+			continue
+		}
+		names, err := filesUnder(root)
+		errs = append(errs, err)
+		for _, name := range names {
+			r, err := os.Open(name)
+			if errs = append(errs, err); err == nil {
+				read(name, r)
+				errs = append(errs, r.Close())
+			}
+		}
+	}
+	return files, errors.Join(errs...)
+}
+
+func filesUnder(root string) (names []string, err error) {
+	if info, err := os.Stat(root); err != nil || !info.IsDir() {
+		return []string{root}, nil //nolint:nilerr // opening it reports the error
+	}
+	err = fs.WalkDir(os.DirFS(root), ".", func(name string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+			return fmt.Errorf("%s: %w", root, err)
+		case name != "." && strings.HasPrefix(entry.Name(), "."):
+			if entry.IsDir() {
+				return fs.SkipDir
+			}
+		case !entry.IsDir() && slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(name))):
+			names = append(names, filepath.Join(root, name))
+		}
+		return nil
+	})
+	return names, err
+}
+
+// Read reads one file. The File holds whatever could be read, even beside an error.
+func Read(name string, r io.Reader) (*File, error) {
+	f := &File{Name: name}
+	var text strings.Builder
+	if _, err := io.Copy(&text, io.LimitReader(r, maxFileBytes+1)); err != nil {
+		return f, fmt.Errorf("%s: %w", name, err)
+	}
+	if text.Len() > maxFileBytes {
+		return f, fmt.Errorf("%s: larger than the limit of %d MiB; split it", name, maxFileBytes>>20)
+	}
+	var errs []error
+	for doc, err := range yamlcheck.Documents(text.String(), maxFileValues) {
+		if err != nil {
+			return f, errors.Join(append(errs, fmt.Errorf("%s: %w", name, err))...)
+		}
+		f.Documents = append(f.Documents, doc)
+		errs = append(errs, f.collect(doc.Content[0]))
+	}
+	return f, errors.Join(errs...)
+}
+
+var kedaKinds = []string{"ScaledObject", "ScaledJob", "TriggerAuthentication", "ClusterTriggerAuthentication"}
+
+// collect finds the ScaledObjects in a document, looking inside Lists.
+func (f *File) collect(node *yaml.Node) error {
+	root := new(yamlcheck.Problems).Root(node, "")
+	if root.IsList() {
+		return f.collectEach(root.YAML().Content)
+	}
+	if !root.IsMap() {
+		return nil
+	}
+	m := root.Map()
+	kind, _ := m.Get("kind").Text()
+	apiVersion, _ := m.Get("apiVersion").Text()
+	place := fmt.Sprintf("%s:%d", f.Name, node.Line)
+	var errs []error
+	switch {
+	case strings.HasSuffix(kind, "List"):
+		if items := m.Get("items"); items.IsList() {
+			return f.collectEach(items.YAML().Content)
+		}
+	case kind == "ScaledObject", kind == "ScaledJob":
+		o, err := decodeObject(m)
+		if err != nil {
+			return fmt.Errorf("%s: %w", place, err)
+		}
+		switch ours := o.ForHeadroom(); {
+		case kind == "ScaledObject":
+			f.Objects = append(f.Objects, Found{ScaledObject: o, Place: place, Node: root.YAML()})
+		case slices.ContainsFunc(o.Spec.Triggers, func(t TriggerSpec) bool { return ours(&t) }):
+			errs = append(errs, fmt.Errorf("%s: %s: a ScaledJob is not supported, since headroom answers in replicas; use a ScaledObject", place, o.Key()))
+		}
+	case strings.HasPrefix(apiVersion, "keda.sh/") && !slices.Contains(kedaKinds, kind):
+		errs = append(errs, fmt.Errorf("%s: %q is not a kind of KEDA's; %s", place, kind, yamlcheck.Suggest(kind, kedaKinds)))
+	}
+	return errors.Join(errs...)
+}
+
+func (f *File) collectEach(items []*yaml.Node) error {
+	var errs []error
+	for _, item := range items {
+		if err := f.collect(item); err != nil {
+			errs = append(errs, err)
+		}
+	}
+	return errors.Join(errs...)
+}
+
+func decodeObject(m *yamlcheck.Map) (*ScaledObject, error) {
+	for i, trigger := range m.Get("spec").Map().Get("triggers").Items(maxFileValues) {
+		if trigger.Map().Get("metadata").Map().Get("policy").IsMap() {
+			return nil, fmt.Errorf(`triggers[%d].metadata.policy: must be text, as all of a trigger's metadata is; write "policy: |"`, i)
+		}
+	}
+	o := new(ScaledObject)
+	if err := yamlcheck.Decode(m.YAML(), o); err != nil {
+		if wrong, ok := errors.AsType[*yaml.TypeError](err); ok {
+			return nil, fmt.Errorf("not a valid ScaledObject: %s; outside a trigger's metadata, write numbers without quotes", strings.Join(wrong.Errors[:min(len(wrong.Errors), 10)], "; "))
+		}
+		return nil, err
+	}
+	o.Metadata.Namespace = cmp.Or(o.Metadata.Namespace, "default")
+	return o, o.check()
+}
+
+// check finds what the API server or KEDA would refuse, and the math cannot take.
+func (o *ScaledObject) check() error {
+	if o.Metadata.Name == "" {
+		return errors.New("metadata.name is missing; name the object")
+	}
+	if spec := o.HPA(); spec.Min < 0 || spec.Max < max(spec.Min, 1) || spec.Min > policy.MaxReplicas {
+		return fmt.Errorf("%s: minReplicaCount is %d and maxReplicaCount is %d (100 if not given); the maximum must be at least 1 and the minimum from 0 up to it",
+			o.Key(), spec.Min, spec.Max)
+	}
+	for i, t := range o.Spec.Triggers {
+		if t.Metadata["policy"] != "" && t.Metadata["scalerAddress"] != "" && !t.External() {
+			return fmt.Errorf("%s: triggers[%d].type: %q takes no policy; write external or external-push", o.Key(), i, t.Type)
+		}
+	}
+	if b := o.Spec.Advanced.HPAConfig.Behavior; b != nil {
+		for _, rules := range []*Rules{b.ScaleUp, b.ScaleDown} {
+			if rules == nil || rules.Tolerance == "" {
+				continue
+			}
+			if _, ok := rules.tolerance(); !ok {
+				return fmt.Errorf("%s: the behavior's tolerance %q is not a quantity; write one like 0.05", o.Key(), rules.Tolerance)
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,196 @@
+// Package manifest is a ScaledObject as headroom sees it, from a file or from the cluster.
+package manifest
+
+import (
+	"cmp"
+	"strconv"
+	"time"
+
+	"k8s.io/apimachinery/pkg/api/resource"
+
+	"github.com/headroom/headroom/internal/text/message"
+	"github.com/headroom/headroom/pkg/decide"
+	"github.com/headroom/headroom/pkg/hpa"
+	"github.com/headroom/headroom/pkg/policy"
+)
+
+// ScaledObject holds the fields that headroom reads. They are named so that encoding/json needs no tags.
+type ScaledObject struct {
+	Metadata struct {
+		Name        string
+		Namespace   string
+		UID         string
+		Labels      map[string]string
+		Annotations struct { // one that is present and empty pauses too
+			Paused         *string `json:"autoscaling.keda.sh/paused"           yaml:"autoscaling.keda.sh/paused"`
+			PausedReplicas *string `json:"autoscaling.keda.sh/paused-replicas"  yaml:"autoscaling.keda.sh/paused-replicas"`
+			PausedScaleIn  *string `json:"autoscaling.keda.sh/paused-scale-in"  yaml:"autoscaling.keda.sh/paused-scale-in"`
+			PausedScaleOut *string `json:"autoscaling.keda.sh/paused-scale-out" yaml:"autoscaling.keda.sh/paused-scale-out"`
+		}
+	}
+	Spec   Spec
+	Status struct {
+		HPAName string `yaml:"hpaName"`
+	}
+}
+
+// Spec is a ScaledObject's spec.
+type Spec struct {
+	ScaleTargetRef   TargetRef `yaml:"scaleTargetRef"`
+	MinReplicaCount  int       `yaml:"minReplicaCount"`
+	MaxReplicaCount  *int      `yaml:"maxReplicaCount"`
+	IdleReplicaCount *int      `yaml:"idleReplicaCount"`
+	PollingInterval  *int      `yaml:"pollingInterval"`
+	CooldownPeriod   *int      `yaml:"cooldownPeriod"`
+	Fallback         *struct {
+		Replicas int
+		Behavior string
+	}
+	Advanced struct {
+		HPAConfig struct {
+			// In a cluster it is read from the HPA, since the API server may have dropped its tolerance.
+			Behavior *Behavior
+		} `json:"-" yaml:"horizontalPodAutoscalerConfig"`
+		ScalingModifiers struct{ Formula string } `yaml:"scalingModifiers"`
+	}
+	Triggers []TriggerSpec
+}
+
+// TargetRef names the workload.
+type TargetRef struct {
+	APIVersion string `yaml:"apiVersion"`
+	Kind       string
+	Name       string
+}
+
+// TriggerSpec is one of spec.triggers.
+type TriggerSpec struct {
+	Type             string
+	Name             string
+	MetricType       string `yaml:"metricType"`
+	UseCachedMetrics bool   `yaml:"useCachedMetrics"`
+	Metadata         map[string]string
+}
+
+// IsAverageValue reports whether the HPA takes the trigger's value as a total, which is KEDA's default.
+func (t *TriggerSpec) IsAverageValue() bool {
+	return t.MetricType == "" || t.MetricType == "AverageValue"
+}
+
+// Key returns namespace/name.
+func (o *ScaledObject) Key() string { return o.Metadata.Namespace + "/" + o.Metadata.Name }
+
+// Fault returns a message about the object as an error, which names it.
+func (o *ScaledObject) Fault(m message.Message) error { return &message.Error{Message: m.At(o.Key())} }
+
+// Target returns the workload, with KEDA's defaults.
+func (o *ScaledObject) Target() TargetRef {
+	ref := o.Spec.ScaleTargetRef
+	return TargetRef{APIVersion: cmp.Or(ref.APIVersion, "apps/v1"), Kind: cmp.Or(ref.Kind, "Deployment"), Name: ref.Name}
+}
+
+// Paused reports whether an annotation has told KEDA to stop scaling.
+func (o *ScaledObject) Paused() bool { return o.Pause().All }
+
+// Pause reads the pause annotations as KEDA does: any value that is not false is true.
+func (o *ScaledObject) Pause() decide.Pause {
+	a := &o.Metadata.Annotations
+	set := func(annotation *string) bool {
+		if annotation == nil {
+			return false
+		}
+		value, err := strconv.ParseBool(*annotation)
+		return value || err != nil
+	}
+	pause := decide.Pause{All: a.PausedReplicas != nil || set(a.Paused), ScaleIn: set(a.PausedScaleIn), ScaleOut: set(a.PausedScaleOut)}
+	if a.PausedReplicas != nil {
+		if n, err := strconv.Atoi(*a.PausedReplicas); err == nil && n >= 0 {
+			pause.Replicas = new(min(n, policy.MaxReplicas))
+		}
+	}
+	return pause
+}
+
+// HPA returns the HPA that KEDA makes of the object.
+func (o *ScaledObject) HPA() hpa.Spec {
+	return hpa.Spec{Min: o.Spec.MinReplicaCount, Max: or(o.Spec.MaxReplicaCount, 100), Behavior: o.Spec.Advanced.HPAConfig.Behavior.Model()}
+}
+
+// Cooldown returns how long KEDA lets the object be inactive before it goes to zero.
+func (o *ScaledObject) Cooldown() time.Duration { return seconds(or(o.Spec.CooldownPeriod, 300)) }
+
+// Workload is what a cluster knows of an object's target and HPA.
+type Workload struct {
+	Target   decide.Target
+	Behavior *hpa.Behavior
+	// StartupWatched is set if some pod was seen to start. Otherwise the Target's Startup is a guess from timestamps.
+	StartupWatched bool
+}
+
+// Scaling is a change of a target's spec.replicas.
+type Scaling struct {
+	ID       string // the same for everyone who watches the target, and for no other change
+	From, To int
+}
+
+// Behavior is an HPA's spec.behavior as written.
+type Behavior struct {
+	ScaleUp   *Rules `yaml:"scaleUp"`
+	ScaleDown *Rules `yaml:"scaleDown"`
+}
+
+// Rules is one direction of a Behavior.
+type Rules struct {
+	StabilizationWindowSeconds *int   `yaml:"stabilizationWindowSeconds"`
+	SelectPolicy               string `yaml:"selectPolicy"`
+	Tolerance                  string
+	Policies                   []struct {
+		Type          string
+		Value         int
+		PeriodSeconds int `yaml:"periodSeconds"`
+	}
+}
+
+// Model fills in Kubernetes's defaults. No behavior at all stays nil.
+func (b *Behavior) Model() *hpa.Behavior {
+	if b == nil {
+		return nil
+	}
+	model := hpa.DefaultBehavior()
+	b.ScaleUp.overlay(&model.Up)
+	b.ScaleDown.overlay(&model.Down)
+	return model
+}
+
+func (r *Rules) overlay(model *hpa.Rules) {
+	if r == nil {
+		return
+	}
+	if r.StabilizationWindowSeconds != nil {
+		model.Window = seconds(*r.StabilizationWindowSeconds)
+	}
+	model.Select = map[string]hpa.Select{"Min": hpa.SelectMin, "Disabled": hpa.SelectDisabled}[r.SelectPolicy]
+	if tolerance, ok := r.tolerance(); ok {
+		model.Tolerance, model.OwnTolerance = tolerance, true
+	}
+	if len(r.Policies) > 0 {
+		model.Policies = nil
+	}
+	for _, p := range r.Policies {
+		model.Policies = append(model.Policies, hpa.Policy{Percent: p.Type == "Percent", Value: p.Value, Period: seconds(p.PeriodSeconds)})
+	}
+}
+
+func (r *Rules) tolerance() (float64, bool) {
+	q, err := resource.ParseQuantity(r.Tolerance)
+	return min(q.AsApproximateFloat64(), 1000), err == nil && q.Sign() >= 0
+}
+
+func seconds(n int) time.Duration { return time.Duration(n) * time.Second }
+
+func or(value *int, fallback int) int {
+	if value == nil {
+		return fallback
+	}
+	return *value
+}

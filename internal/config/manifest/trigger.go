@@ -1,0 +1,111 @@
+package manifest
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/headroom/headroom/internal/config/decode"
+	"github.com/headroom/headroom/internal/text/message"
+	"github.com/headroom/headroom/pkg/decide"
+	"github.com/headroom/headroom/pkg/policy"
+)
+
+// maxTriggers is how many headroom triggers one object may have. One is enough.
+const maxTriggers = 8
+
+// ErrTooMany is wrapped by the one error of an object with more than that.
+var ErrTooMany = message.NewError("object.tooManyTriggers", maxTriggers)
+
+// Trigger is a headroom trigger with its policy decoded.
+type Trigger struct {
+	Object *ScaledObject
+	Index  int // in spec.triggers
+
+	Policy *policy.Policy // nil if it cannot be decoded
+	Err    error          // why the trigger gives no answer
+	Shadow bool
+
+	OtherTriggers bool // the object has another trigger that is no shadow
+}
+
+// Spec returns the trigger as written.
+func (t *Trigger) Spec() *TriggerSpec { return &t.Object.Spec.Triggers[t.Index] }
+
+// Compile decodes the object's headroom triggers, as far as the object alone tells which they are.
+func (o *ScaledObject) Compile(platform *decode.Platform) []*Trigger {
+	return o.compile(platform, o.ForHeadroom())
+}
+
+// CompileServed is Compile for a server, which knows from KEDA's calls which addresses are its own.
+func (o *ScaledObject) CompileServed(platform *decode.Platform, addresses map[string]bool) []*Trigger {
+	return o.compile(platform, o.sentTo(addresses))
+}
+
+func (o *ScaledObject) compile(platform *decode.Platform, ours func(*TriggerSpec) bool) []*Trigger {
+	var triggers []*Trigger
+	shadows := 0
+	for i := range o.Spec.Triggers {
+		if !ours(&o.Spec.Triggers[i]) {
+			continue
+		}
+		if len(triggers) == maxTriggers {
+			err := message.NewError("at", o.Key(), ErrTooMany)
+			return []*Trigger{{Object: o, Index: triggers[0].Index, Err: err}}
+		}
+		t := o.CompileTrigger(platform, i)
+		if t.Shadow {
+			shadows++
+		}
+		triggers = append(triggers, t)
+	}
+	for _, t := range triggers {
+		t.OtherTriggers = len(o.Spec.Triggers) > max(shadows, 1)
+	}
+	return triggers
+}
+
+// CompileTrigger decodes one trigger, whatever it looks like.
+func (o *ScaledObject) CompileTrigger(platform *decode.Platform, index int) *Trigger {
+	t := &Trigger{Object: o, Index: index}
+	owner := decode.Owner{Namespace: o.Metadata.Namespace, Name: o.Metadata.Name, Target: o.Spec.ScaleTargetRef.Name, Labels: o.Metadata.Labels}
+	if t.Policy, t.Err = platform.Trigger(owner, t.Spec().Metadata); t.Err != nil {
+		t.Shadow = decode.Salvage(t.Err).Shadow
+		return t
+	}
+	t.Shadow = t.Policy.Shadow
+	if spec := t.Spec(); !spec.IsAverageValue() {
+		t.Err = o.Fault(message.New("object.metricType", spec.MetricType).At(fmt.Sprintf("triggers[%d].metricType", index)))
+	}
+	return t
+}
+
+// Observe returns what the object itself says, for the caller to add readings and the target to.
+func (t *Trigger) Observe(now time.Time) decide.Observation {
+	spec := &t.Object.Spec
+	o := decide.Observation{Now: now, HPA: t.Object.HPA(), Polling: seconds(or(spec.PollingInterval, 30)), OtherTriggers: t.OtherTriggers}
+	o.Idle, o.Pause = spec.IdleReplicaCount, t.Object.Pause()
+	if f := spec.Fallback; f != nil {
+		// With replicas: 0, whatever the behavior, KEDA takes an error to mean that the object is not active.
+		keeps := strings.EqualFold(f.Behavior, "currentReplicas") || strings.EqualFold(f.Behavior, "currentReplicasIfHigher")
+		o.Fallback, o.FallbackLowers = f.Replicas, !keeps || f.Replicas == 0 && (o.Idle != nil || o.HPA.Min == 0)
+	}
+	return o
+}
+
+// CompileAll decodes the headroom triggers in files. It returns those that work, and the errors of the rest.
+func CompileAll(files []*File, platform *decode.Platform) ([]*Trigger, error) {
+	var working []*Trigger
+	var errs []error
+	for _, f := range files {
+		for _, o := range f.Objects {
+			for _, t := range o.Compile(platform) {
+				if errs = append(errs, t.Err); t.Err == nil {
+					working = append(working, t)
+				}
+			}
+		}
+	}
+	return working, errors.Join(errs...)
+}

@@ -1,0 +1,130 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/headroom/headroom/internal/config/manifest"
+	"github.com/headroom/headroom/internal/engine/status"
+)
+
+// This file is what KEDA's calls need.
+
+// Why Find has no trigger. Any other error is about the trigger as it is written.
+var (
+	ErrNoObject  = errors.New("there is no such ScaledObject with an external trigger; a ScaledJob is not supported, since headroom answers in replicas")
+	ErrNoTrigger = errors.New("this trigger is not defined in the ScaledObject, and headroom answers for no other")
+	ErrCutOff    = errors.New("this replica of headroom cannot reach the API server, so the count holds")
+)
+
+// Known wakes the Engine for one of KEDA's calls, and returns the trigger that the call is about, or nil.
+func (e *Engine) Known(namespace, name string, metadata map[string]string) *Trigger {
+	now := e.now()
+	e.asked(now)
+	e.lastKEDA.Store(now.UnixNano())
+	return e.registry.get(objectKey{namespace, name}).find(metadata)
+}
+
+// Find looks further for a trigger that is not Known. It returns only one that is defined in the ScaledObject,
+// so that a caller cannot make headroom run any other query.
+func (e *Engine) Find(namespace, name string, metadata map[string]string) (*Trigger, error) {
+	key := objectKey{namespace, name}
+	o := e.registry.get(key)
+	if i := o.indexOf(metadata); i >= 0 && o.find(metadata) == nil && o.Spec.Triggers[i].HasKEDAKeys() {
+		if e.cutOff(e.now()) { // it has not been reading this trigger's queries, so it cannot tell where the count has gone
+			return nil, ErrCutOff
+		}
+		e.learnAddress(o.Spec.Triggers[i].Address())
+		o = e.registry.get(key)
+	}
+	switch t, i := o.find(metadata), o.indexOf(metadata); {
+	case t != nil:
+		return t, nil
+	case o == nil:
+		return nil, ErrNoObject
+	case len(o.triggers) > 0 && errors.Is(o.triggers[0].Err, manifest.ErrTooMany):
+		return nil, o.triggers[0].Err
+	case i >= 0: // it was not taken for headroom's, so it has no policy
+		return nil, cmp.Or(o.CompileTrigger(&e.Config().Platform, i).Err, ErrNoTrigger)
+	}
+	return nil, ErrNoTrigger
+}
+
+// Serve returns a trigger's status for KEDA, no older than maxAge. It waits briefly for first readings.
+func (e *Engine) Serve(t *Trigger, maxAge time.Duration) *status.Status {
+	now := e.now()
+	t.calledAt.Store(now.UnixNano())
+	if t.inputs.Await() {
+		now = e.now()
+	}
+	return e.current(t, now, maxAge)
+}
+
+// OpenStream keeps the Engine awake until the function that it returns is called.
+func (e *Engine) OpenStream() (end func()) {
+	e.streams.Add(1)
+	return func() { e.streams.Add(-1) }
+}
+
+// Listen waits on a channel from [Trigger.Changes]. It reports false if the stream should end.
+func (e *Engine) Listen(ctx context.Context, t *Trigger, changed <-chan struct{}) bool {
+	t.streams.Add(1)
+	defer t.streams.Add(-1)
+	select {
+	case <-changed:
+		return true
+	case <-ctx.Done():
+	case <-e.stopped:
+	}
+	return false
+}
+
+// Unasked returns the objects that KEDA has not called about for so long.
+func (e *Engine) Unasked(d time.Duration) (objects []*manifest.ScaledObject) {
+	for _, o := range e.registry.all() {
+		if !slices.ContainsFunc(o.triggers, func(t *Trigger) bool { return t.streams.Load() > 0 || e.recent(&t.calledAt, d) }) {
+			objects = append(objects, o.ScaledObject)
+		}
+	}
+	return objects
+}
+
+// sameMetadata reports whether KEDA would send this for the trigger as written.
+// It resolves the values of keys that end in FromEnv, and drops those that it cannot.
+func sameMetadata(written, sent map[string]string) bool {
+	matched := 0
+	for key, value := range written {
+		got, ok := sent[key]
+		if (!ok || got != value) && !strings.HasSuffix(key, "FromEnv") {
+			return false
+		}
+		if ok {
+			matched++
+		}
+	}
+	return matched == len(sent)
+}
+
+func (o *object) find(metadata map[string]string) *Trigger {
+	if o == nil {
+		return nil
+	}
+	for _, t := range o.triggers {
+		if sameMetadata(t.Spec().Metadata, metadata) {
+			return t
+		}
+	}
+	return nil
+}
+
+// indexOf returns the place of an external trigger in the object as written, compiled or not, or -1.
+func (o *object) indexOf(metadata map[string]string) int {
+	if o == nil {
+		return -1
+	}
+	return slices.IndexFunc(o.Spec.Triggers, func(t manifest.TriggerSpec) bool { return t.External() && sameMetadata(t.Metadata, metadata) })
+}

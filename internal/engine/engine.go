@@ -1,0 +1,148 @@
+// Package engine keeps a current decision for every object, from memory: it makes no query and no API request while deciding.
+//
+// An Engine that does not lead and that nobody asks is asleep, and sends no queries. The first call wakes it for every object.
+//
+// # Locks
+//
+// A goroutine may take a lock only while those that it has are further up this list.
+//
+//  1. Engine.editing or Engine.waking, through a change to the objects or to whether the Engine is awake.
+//  2. groups.mu, for writing while the groups change, and for reading while one is divided.
+//  3. group.mu, while that group is divided.
+//  4. state.mu, of one trigger at a time.
+//  5. registry.mu, or a lock inside the scheduler, the forecasts or the Cluster. None of them calls back.
+package engine
+
+import (
+	"cmp"
+	"context"
+	"log/slog"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/headroom/headroom/internal/config"
+	"github.com/headroom/headroom/internal/config/manifest"
+	"github.com/headroom/headroom/internal/engine/forecasts"
+	"github.com/headroom/headroom/internal/engine/leader"
+	"github.com/headroom/headroom/internal/engine/refresh"
+	"github.com/headroom/headroom/internal/source"
+)
+
+const defaultTick = 25 * time.Millisecond
+
+// Cluster knows the state of each object's target. Its method must not block.
+type Cluster interface {
+	Workload(*manifest.ScaledObject) (manifest.Workload, error)
+}
+
+// Options are what an Engine is made of.
+type Options struct {
+	Config  *config.Config
+	Sources source.Set
+	Cluster Cluster
+	Now     func() time.Time   // time.Now if nil
+	Log     *slog.Logger       // silent if nil
+	Role    func() leader.Role // must not block; leader.Sole if nil
+	Tick    time.Duration      // how often queries that are due are started: 25ms if 0. Nothing else runs more often
+}
+
+// Engine decides for every object.
+type Engine struct {
+	cluster Cluster
+	now     func() time.Time
+	log     *slog.Logger
+	role    func() leader.Role
+	tick    time.Duration
+	setup   atomic.Pointer[setup]
+	feeds   *refresh.Scheduler
+	models  *forecasts.Store
+	stopped chan struct{}
+
+	registry registry
+	groups   groups
+
+	editing   sync.Mutex            // readers do not take it, so they wait only for the swap in the registry
+	addresses map[string]bool       // at which KEDA has been seen to reach this headroom
+	inherited map[objectKey]*record // a predecessor's, for objects that have no triggers here yet
+
+	lastAsked  atomic.Int64 // by anyone, in Unix nanoseconds
+	lastKEDA   atomic.Int64
+	lastCutOff atomic.Int64
+	streams    atomic.Int64
+	wokeAt     atomic.Pointer[time.Time] // nil while asleep
+	waking     sync.Mutex
+}
+
+// setup is a config and its sources, which change together.
+type setup struct {
+	config  *config.Config
+	sources source.Set
+}
+
+// New returns an Engine. It needs Run to keep its readings fresh.
+func New(o Options) *Engine {
+	e := &Engine{
+		cluster: o.Cluster, now: o.Now, log: cmp.Or(o.Log, slog.New(slog.DiscardHandler)), role: o.Role, tick: cmp.Or(o.Tick, defaultTick),
+		stopped: make(chan struct{}), addresses: map[string]bool{},
+	}
+	if e.now == nil {
+		e.now = time.Now
+	}
+	if e.role == nil {
+		e.role = func() leader.Role { return leader.Sole }
+	}
+	e.registry.init()
+	e.setup.Store(&setup{o.Config, o.Sources})
+	sources := func() source.Set { return e.setup.Load().sources }
+	e.feeds, e.models = refresh.New(o.Config.Server.Interval, e.now, sources, e.log), forecasts.New(e.now, sources)
+	return e
+}
+
+// Config returns the config in force.
+func (e *Engine) Config() *config.Config { return e.setup.Load().config }
+
+// Run refreshes readings and decisions until ctx ends. Open streams end with it.
+func (e *Engine) Run(ctx context.Context) {
+	defer close(e.stopped)
+	defer e.models.Wait()
+	defer e.feeds.Stop()
+	var loops sync.WaitGroup
+	defer loops.Wait()
+	loops.Go(func() { every(ctx, e.tick, e.refreshDue) })
+	select {
+	case <-ctx.Done():
+	case <-time.After(e.tick / 2): // so that the two loops never race for the same instant
+	}
+	every(ctx, max(e.tick, time.Second), func() {
+		e.decideDue()
+		e.models.StartDue(ctx) // an Engine that is asleep decides nothing, so no model is wanted and none is read
+	})
+}
+
+// Refresh does at once what Run would do next, and waits for the answers. It is for a caller whose clock runs fast.
+func (e *Engine) Refresh() {
+	e.refreshDue()
+	e.models.StartDue(context.Background())
+	e.feeds.Wait()
+	e.models.Wait()
+	e.decideDue()
+}
+
+func every(ctx context.Context, period time.Duration, do func()) {
+	ticker := time.NewTicker(period)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticker.C:
+			do()
+		}
+	}
+}
+
+func (e *Engine) refreshDue() {
+	e.wakeOrSleep()
+	e.feeds.StartDue()
+}

@@ -1,0 +1,85 @@
+package engine
+
+import (
+	"cmp"
+	"time"
+
+	"github.com/headroom/headroom/internal/engine/leader"
+	"github.com/headroom/headroom/internal/engine/status"
+	"github.com/headroom/headroom/pkg/decide"
+)
+
+// current returns a status that is no older than maxAge, deciding anew if it must.
+func (e *Engine) current(t *Trigger, now time.Time, maxAge time.Duration) *status.Status {
+	if t.shares() {
+		return e.currentMember(t, now, maxAge)
+	}
+	if ev := t.latest.Load(); ev != nil && now.Sub(ev.Observation.Now).Abs() < maxAge && !ev.overtaken(t) {
+		return &ev.Status
+	}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	ev := e.observe(t, now)
+	if ev.decidable {
+		ev.Decision = decide.Decide(t.runs, ev.Observation)
+	}
+	t.publish(ev)
+	return &ev.Status
+}
+
+// overtaken reports whether the first answers have come that the evaluation had to do without.
+func (ev *evaluation) overtaken(t *Trigger) bool { return ev.early && !t.inputs.Pending() }
+
+// decideDue keeps every decision recent, so that scaleUp, scaleDown and guards see the signals between KEDA's calls.
+func (e *Engine) decideDue() {
+	if e.wokeAt.Load() == nil {
+		return
+	}
+	e.divideAll()
+	period := min(e.Config().Server.Interval, 15*time.Second) + time.Second // KEDA's own calls usually come first
+	for _, t := range e.registry.triggers("", "") {
+		maxAge := period
+		if ev := t.latest.Load(); ev != nil && !ev.Decision.Active && t.streams.Load() > 0 {
+			maxAge = 0 // a stream is waiting to wake it from zero
+		}
+		if !t.shares() {
+			e.current(t, e.now(), maxAge)
+		}
+	}
+}
+
+// observe gathers what a decision needs. The caller holds t.mu.
+func (e *Engine) observe(t *Trigger, now time.Time) *evaluation {
+	ev := &evaluation{Status: status.Status{Trigger: t.Trigger, Fault: t.Err, Observation: t.Observe(now)}}
+	o := &ev.Observation
+	o.Memory, o.Standby = t.memory, e.standby()
+	e.Config().Server.Complete(&o.HPA)
+
+	workload, err := e.cluster.Workload(t.Object)
+	if err != nil {
+		ev.Fault = cmp.Or(ev.Fault, err)
+		return ev
+	}
+	o.Target, o.HPA.Behavior, o.Resumed = workload.Target, workload.Behavior, t.Object.Status.HPAName != ""
+	o.Target.Stale = o.Target.Stale || e.cutOff(now)
+	if woke := e.wokeAt.Load(); woke != nil && now.Sub(*woke) > o.HPA.Recall() {
+		o.Resumed = false // every answer that an HPA remembers came from this replica
+	}
+	t.fillIn(&o.Target, workload.StartupWatched, now)
+	ev.TargetKnown = true
+	o.Target.Frozen = t.Err != nil || o.Pause.All
+	o.Pause.All = o.Pause.All && t.Err == nil // the windows of a broken policy cannot be looked at
+
+	if t.runs == nil {
+		n := o.Target.Replicas
+		ev.Decision = decide.Decision{Current: n, Desired: n, Reported: float64(n), Landing: n, Active: n > 0}
+		return ev
+	}
+	ev.early = t.inputs.Pending()
+	o.Readings = e.feeds.Read(t.runs.Inputs, t.inputs, now)
+	// An election must cost no failed sync, though the replica that takes over has read nothing yet.
+	ev.holds = ev.early && e.role() != leader.Sole && !o.Target.Stale
+	e.models.AddTo(o, t.runs, t.Object.Metadata.Namespace)
+	ev.decidable = true
+	return ev
+}

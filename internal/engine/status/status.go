@@ -1,0 +1,87 @@
+// Package status is one trigger's latest decision, with all that went into it, and its form in the API.
+package status
+
+import (
+	"cmp"
+	"errors"
+	"time"
+
+	"github.com/headroom/headroom/internal/config/decode"
+	"github.com/headroom/headroom/internal/config/manifest"
+	"github.com/headroom/headroom/internal/text/message"
+	"github.com/headroom/headroom/pkg/decide"
+)
+
+// Status is a trigger at one time. Nothing changes it once it is published.
+type Status struct {
+	*manifest.Trigger
+	Observation decide.Observation
+	// With a Fault, the Decision says only what the object uses of shared budgets.
+	Decision    decide.Decision
+	Fault       error // the trigger's own Err, or why its target cannot be read
+	TargetKnown bool
+
+	Comparison Comparison // of a shadow trigger
+}
+
+// Compare orders by namespace, name and trigger.
+func Compare(a, b *Status) int {
+	x, y := &a.Object.Metadata, &b.Object.Metadata
+	return cmp.Or(cmp.Compare(x.Namespace, y.Namespace), cmp.Compare(x.Name, y.Name), cmp.Compare(a.Index, b.Index))
+}
+
+// Pods counts the target's pods.
+func (s *Status) Pods() decide.PodCounts {
+	var warmup time.Duration
+	if s.Policy != nil {
+		warmup = s.Policy.Warmup
+	}
+	return s.Observation.Target.CountPods(s.Observation.Now, warmup)
+}
+
+// Warming counts the replicas that are asked for and not yet warm.
+func (s *Status) Warming() int {
+	if s.Policy == nil {
+		return 0
+	}
+	return max(0, s.Observation.Target.Replicas-s.Pods().Warm)
+}
+
+// Faults returns each of the problems behind Fault, without the object's name.
+func (s *Status) Faults() (faults []message.Message) {
+	if broken, ok := errors.AsType[*decode.Error](s.Fault); ok {
+		for _, p := range broken.Problems {
+			faults = append(faults, p.Placed())
+		}
+	} else if s.Fault != nil {
+		faults = append(faults, message.Of(s.Fault).NotAt(s.Object.Key()))
+	}
+	return faults
+}
+
+// PermittedRate returns the events a second that the tightest budget allows, and that divided among the pods running.
+func (s *Status) PermittedRate() (total, perReplica float64, ok bool) {
+	for _, b := range s.Decision.Budgets {
+		if b.MaxEventsPerSecond != nil && (!ok || *b.MaxEventsPerSecond < total) {
+			total, ok = *b.MaxEventsPerSecond, true
+		}
+	}
+	return total, total / float64(max(s.Pods().Started, 1)), ok
+}
+
+// Comparison is how a shadow trigger's count has differed from the count that ran.
+type Comparison struct {
+	Observed, More, Fewer time.Duration
+	MostMore, MostFewer   int
+}
+
+// Add records that for a while, the trigger asked for difference more replicas than ran.
+func (c Comparison) Add(difference int, elapsed time.Duration) Comparison {
+	c.Observed += elapsed
+	if difference > 0 {
+		c.More, c.MostMore = c.More+elapsed, max(c.MostMore, difference)
+	} else if difference < 0 {
+		c.Fewer, c.MostFewer = c.Fewer+elapsed, max(c.MostFewer, -difference)
+	}
+	return c
+}

@@ -1,0 +1,89 @@
+package engine
+
+import (
+	"slices"
+	"time"
+
+	"github.com/headroom/headroom/internal/engine/refresh"
+	"github.com/headroom/headroom/internal/engine/status"
+	"github.com/headroom/headroom/pkg/decide"
+)
+
+// Statuses returns the latest status of every trigger, in no order. It neither decides nor wakes
+// the Engine, and returns nothing while that is asleep.
+func (e *Engine) Statuses() []*status.Status {
+	if e.wokeAt.Load() == nil {
+		return nil
+	}
+	triggers := e.registry.triggers("", "")
+	statuses := make([]*status.Status, 0, len(triggers))
+	for _, t := range triggers {
+		if ev := t.latest.Load(); ev != nil {
+			statuses = append(statuses, &ev.Status)
+		}
+	}
+	return statuses
+}
+
+// Served is Statuses for the triggers that KEDA has lately asked this replica about, which leaves out those of
+// another installation of headroom. KEDA asks about no paused object, so all of those count. An empty namespace or name matches all.
+func (e *Engine) Served(namespace, name string) (statuses []*status.Status) {
+	if e.wokeAt.Load() == nil {
+		return nil
+	}
+	lately, reporting := e.servesFor(), e.reporting()
+	for _, t := range e.registry.triggers(namespace, name) {
+		if ev := t.latest.Load(); ev != nil && (t.streams.Load() > 0 || e.recent(&t.calledAt, lately) || reporting && ev.Observation.Pause.All) {
+			statuses = append(statuses, &ev.Status)
+		}
+	}
+	return statuses
+}
+
+// Ask returns recent statuses of the objects with this namespace and name, in order; an empty one
+// matches all. It wakes the Engine, and then waits briefly for data.
+func (e *Engine) Ask(namespace, name string) []*status.Status {
+	triggers := e.wakeFor(namespace, name)
+	maxAge := 5 * time.Second
+	if name != "" {
+		maxAge = time.Second
+	}
+	statuses := make([]*status.Status, len(triggers))
+	for i, t := range triggers {
+		statuses[i] = e.current(t, e.now(), maxAge)
+	}
+	slices.SortFunc(statuses, status.Compare)
+	return statuses
+}
+
+// AskAt is Ask for another time, with the readings and the replicas of now. It changes nothing.
+func (e *Engine) AskAt(namespace, name string, at time.Time) []*status.Status {
+	triggers := e.wakeFor(namespace, name)
+	chosen := len(triggers)
+	// The other members of their budgets have windows too.
+	triggers = append(slices.Clip(triggers), e.otherMembers(triggers)...)
+	evaluations := e.observeAll(triggers, e.now())
+	for _, ev := range evaluations {
+		o := &ev.Observation
+		o.Now, o.Memory, o.NoPast, o.Resumed, o.Standby = at, decide.Memory{}, true, false, false
+	}
+	decideTogether(triggers, evaluations)
+	statuses := make([]*status.Status, chosen)
+	for i := range statuses {
+		statuses[i] = &evaluations[i].Status
+	}
+	slices.SortFunc(statuses, status.Compare)
+	return statuses
+}
+
+func (e *Engine) wakeFor(namespace, name string) []*Trigger {
+	e.asked(e.now())
+	triggers := e.registry.triggers(namespace, name)
+	deadline := time.Now().Add(refresh.Patience)
+	for _, t := range triggers {
+		if time.Now().Before(deadline) {
+			t.inputs.Await()
+		}
+	}
+	return triggers
+}

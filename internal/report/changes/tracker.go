@@ -1,0 +1,201 @@
+package changes
+
+import (
+	"maps"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/headroom/headroom/internal/config/manifest"
+	"github.com/headroom/headroom/internal/engine/status"
+	"github.com/headroom/headroom/internal/text/message"
+)
+
+const (
+	// giveWay is how long a replica that cannot account for a scaling leaves it to one that can. One that
+	// has just taken over waits as long for its first readings.
+	giveWay = 3 * time.Second
+	// keepFor is how long a standby keeps a scaling, in case the replica that KEDA was asking died
+	// before it could tell. It is also how long an object outlives its last status, which an edit briefly takes away.
+	keepFor = time.Minute
+)
+
+// tracker turns statuses and scalings into news. It has no clock, I/O or lock.
+type tracker struct {
+	interval time.Duration // at which readings are refreshed
+	alone    bool          // no cluster reports scalings, so they are taken from the statuses
+
+	objects  map[identity]*object
+	scalings []scaling      // not yet told, oldest first
+	recalled []Recollection // until their objects are next looked at
+}
+
+type identity struct{ namespace, name, uid string }
+
+func identify(o *manifest.ScaledObject) identity {
+	return identity{o.Metadata.Namespace, o.Metadata.Name, o.Metadata.UID}
+}
+
+type object struct {
+	statuses, earlier []*status.Status     // at the last look, and at the one before
+	met, seen         time.Time            // first and last
+	troubles          map[Kind]*trouble    // those that it has ever had
+	served            map[string]time.Time // by window, the last start for which its pods were ready
+	window            *Window              // set the count, which has not since come to rest for another reason
+}
+
+func (o *object) trouble(kind Kind) *trouble {
+	if o.troubles == nil {
+		o.troubles = map[Kind]*trouble{}
+	}
+	if o.troubles[kind] == nil {
+		o.troubles[kind] = new(trouble)
+	}
+	return o.troubles[kind]
+}
+
+type scaling struct {
+	manifest.Scaling
+	object   *manifest.ScaledObject
+	at       time.Time
+	statuses []*status.Status // as they stood at that moment
+}
+
+// look returns what is new, given the latest status of every trigger that this replica serves.
+func (t *tracker) look(now time.Time, statuses []*status.Status) []Item {
+	t.gather(now, statuses)
+	t.adopt()
+	items := t.tellScalings(now)
+	for _, o := range t.objects {
+		if o.seen.Equal(now) {
+			o.followWindow()
+			items = t.tellTroubles(items, o, now)
+		}
+	}
+	return items
+}
+
+func (t *tracker) gather(now time.Time, statuses []*status.Status) {
+	if t.objects == nil {
+		t.objects = make(map[identity]*object, len(statuses))
+	}
+	for _, st := range statuses {
+		id := identify(st.Object)
+		o := t.objects[id]
+		if o == nil {
+			o = &object{met: now, served: map[string]time.Time{}}
+			t.objects[id] = o
+		}
+		if !o.seen.Equal(now) {
+			o.seen, o.earlier, o.statuses = now, o.statuses, o.earlier[:0]
+		}
+		o.statuses = append(o.statuses, st)
+		if t.alone && len(o.earlier) > 0 && o.earlier[0].Decision.Current != st.Decision.Current {
+			change := manifest.Scaling{ID: strconv.FormatInt(now.UnixNano(), 10), From: o.earlier[0].Decision.Current, To: st.Decision.Current}
+			t.scalings = append(t.scalings, scaling{Scaling: change, object: st.Object, at: now})
+		}
+	}
+	maps.DeleteFunc(t.objects, func(_ identity, o *object) bool { return now.Sub(o.seen) > keepFor })
+}
+
+// followWindow remembers the window that set the count. The HPA scales down five minutes after it ends,
+// and by then no decision mentions it.
+func (o *object) followWindow() {
+	rests := true
+	for _, st := range o.statuses {
+		if !decides(st) {
+			continue
+		}
+		if window := drivingWindow(st); window != nil {
+			o.window = window
+			return
+		}
+		rests = rests && st.Decision.Landing == st.Decision.Current
+	}
+	if rests {
+		o.window = nil
+	}
+}
+
+func (t *tracker) tellScalings(now time.Time) (items []Item) {
+	waiting := map[*object]bool{} // so that an object's scalings are told in their order
+	t.scalings = slices.DeleteFunc(t.scalings, func(s scaling) bool {
+		o := t.objects[identify(s.object)]
+		if o == nil || !o.seen.Equal(now) {
+			return now.Sub(s.at) > keepFor
+		}
+		if !slices.ContainsFunc(o.statuses, func(st *status.Status) bool { return !st.Shadow }) {
+			return true
+		}
+		cause := o.causeOf(s)
+		if waiting[o] || cause == nil && min(now.Sub(s.at), now.Sub(o.met)) < giveWay {
+			waiting[o] = true
+			return false
+		}
+		item := Item{Object: s.object, ID: Key(s.object, Scaled, s.ID), Kind: Scaled, Time: s.at, From: s.From, To: s.To}
+		if cause != nil {
+			item.explain(cause)
+			if w := o.window; item.Window == nil && w != nil && !s.at.Before(w.End) {
+				item.Window = &Window{Name: w.Name, Start: w.Start, End: w.End, Closed: true}
+			}
+		}
+		items = append(items, item)
+		return true
+	})
+	return items
+}
+
+// causeOf goes by decisions made before the change, if there are any. One made after it reasons from the
+// new count: a level that added a replica now says that it is cooling down, and one at rest agrees with any count.
+func (o *object) causeOf(s scaling) *status.Status {
+	witnessed := false
+	for _, statuses := range [...][]*status.Status{s.statuses, o.earlier, o.statuses} {
+		if slices.ContainsFunc(statuses, func(st *status.Status) bool { return st.Decision.Current == s.From }) {
+			if cause := causeOf(s.Scaling, statuses); cause != nil {
+				return cause
+			}
+			witnessed = true
+		}
+	}
+	if witnessed {
+		return nil
+	}
+	return causeOf(s.Scaling, o.statuses)
+}
+
+func (t *tracker) tellTroubles(items []Item, o *object, now time.Time) []Item {
+	health := make([]status.Health, len(o.statuses))
+	for i, st := range o.statuses {
+		health[i] = o.atTheStart(st.Health(), now)
+	}
+	for _, kind := range Troubles {
+		which, v := 0, status.Absent
+		for i := range health {
+			if this := health[i].Has(states[kind]); this > v {
+				which, v = i, this
+			}
+		}
+		if v != status.Present && o.troubles[kind] == nil {
+			continue
+		}
+		worst := o.statuses[which]
+		if item := o.trouble(kind).step(kind, v, now, t.interval, func() Item { return describe(kind, worst, health[which]) }); item != nil {
+			item.Object, item.Kind, item.Time = worst.Object, kind, now
+			item.ID = Key(item.Object, kind, strconv.FormatInt(now.UnixNano(), 10))
+			item.From, item.To = worst.Decision.Current, worst.Decision.Current
+			items = append(items, *item)
+		}
+	}
+	return items
+}
+
+// adopt takes over the troubles that another replica told of, so that their ends are told too.
+func (t *tracker) adopt() {
+	t.recalled = slices.DeleteFunc(t.recalled, func(r Recollection) bool {
+		o := t.objects[identity{r.Namespace, r.Name, r.UID}]
+		if o != nil && o.trouble(r.Kind).told == nil {
+			o.trouble(r.Kind).told, o.trouble(r.Kind).began = &Item{Time: r.Renewed, Detail: message.Text(r.Detail)}, r.Began
+		}
+		return o != nil
+	})
+}

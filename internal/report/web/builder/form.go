@@ -1,0 +1,151 @@
+// Package builder turns the page's form into a ScaledObject, and tries that with the code of validate and explain.
+//
+// A field is named for its place in the policy, as in windows[0].start, so a problem's path says where to show it.
+package builder
+
+import (
+	"strings"
+	"time"
+)
+
+// Form is all that the builder asks for. Its labels and hints are message codes.
+type Form struct {
+	Workload, Timing, Trial []Field
+	Signals, Windows        []Kind
+}
+
+// Kind is a kind of signal or window.
+type Kind struct {
+	Key, Label, Hint string
+	Fields           []Field
+}
+
+// Field is one input.
+type Field struct {
+	Key, Label, Hint string
+	Type             string // how it is drawn: time, datetime-local, select, days, query, cron, zone or name; plain text if empty
+	Value            string // at first
+	Options          []string
+
+	optional, zeroOnEmpty bool // of a query
+}
+
+// trialKey is a signal's field that stands in for its query. Its arrivalRate has one too, after this prefix.
+const trialKey = "try"
+
+// NewForm returns the form for a platform's zone.
+func NewForm(zone *time.Location) Form {
+	return Form{
+		Workload: []Field{
+			{Key: "namespace", Label: "form.namespace", Value: "default"},
+			{Key: "target", Label: "form.workload", Value: "my-app"},
+			{Key: "kind", Label: "form.kind", Type: "select", Options: []string{"Deployment", "StatefulSet", "Rollout"}},
+			{Key: "timezone", Label: "form.timeZone", Value: zone.String(), Type: "zone"},
+			{Key: "minReplicaCount", Label: "form.fewestReplicas", Value: "2"},
+			{Key: "maxReplicaCount", Label: "form.mostReplicas", Value: "50"},
+		},
+		Timing: []Field{
+			{Key: "startup", Label: "form.startUpTime", Hint: "form.startUpTimeHint"},
+			{Key: "warmup", Label: "form.warmUpTime", Hint: "form.warmUpTimeHint"},
+			{Key: "scalerAddress", Label: "form.headroomAddress", Value: "headroom.headroom.svc:9090"},
+		},
+		Trial: []Field{
+			{Key: "replicas", Label: "form.replicasRunning", Value: "4"},
+			{Key: "at", Label: "form.atTime", Type: "datetime-local", Hint: "form.atTimeHint"},
+		},
+		Signals: signalKinds,
+		Windows: windowKinds,
+	}
+}
+
+func named(name string) Field {
+	return Field{Key: "name", Label: "form.name", Type: "name", Value: name}
+}
+
+func query(key, label, promQL string) Field {
+	return Field{Key: key, Label: label, Type: "query", Value: promQL}
+}
+
+const (
+	ownPods   = `namespace="$namespace", pod=~"$target-.*", container!=""`
+	ownSeries = `namespace="$namespace", app="$target"`
+)
+
+var signalKinds = []Kind{{
+	Key: "cpu", Label: "form.cpu", Hint: "form.cpuHint",
+	Fields: []Field{
+		named("cpu"),
+		{Key: "target", Label: "form.cpuTarget", Value: "0.5"},
+		query("podUsage", "form.query", `sum by (pod) (rate(container_cpu_usage_seconds_total{`+ownPods+`}[1m]))`),
+		{Key: trialKey, Label: "form.cpuTrial", Value: "0.8"},
+	},
+}, {
+	Key: "memory", Label: "form.memory", Hint: "form.memoryHint",
+	Fields: []Field{
+		named("memory"),
+		{Key: "target", Label: "form.memoryTarget", Value: "1024"},
+		query("podUsage", "form.query", `sum by (pod) (container_memory_working_set_bytes{`+ownPods+`}) / 2^20`),
+		{Key: trialKey, Label: "form.memoryTrial", Value: "1400"},
+	},
+}, {
+	Key: "qps", Label: "form.qps", Hint: "form.qpsHint",
+	Fields: []Field{
+		named("qps"),
+		{Key: "perReplica", Label: "form.requestsPerReplica", Value: "500"},
+		{Key: "headroom", Label: "form.headroom", Value: "30%"},
+		query("total", "form.query", `sum(rate(http_requests_total{`+ownSeries+`}[1m]))`),
+		{Key: trialKey, Label: "form.qpsTrial", Value: "2000"},
+	},
+}, {
+	Key: "latency", Label: "form.latency", Hint: "form.latencyHint",
+	Fields: []Field{
+		named("p99"),
+		{Key: "above", Label: "form.above", Value: "0.4"},
+		{Key: "below", Label: "form.below", Hint: "form.belowHint"},
+		{Key: "step", Label: "form.step", Value: "25%", Hint: "form.stepHint"},
+		{Key: "level", Label: "form.query", Type: "query", zeroOnEmpty: true, // no requests, no latency
+			Value: `histogram_quantile(0.99, sum by (le) (rate(http_request_duration_seconds_bucket{` + ownSeries + `}[2m])))`},
+		{Key: trialKey, Label: "form.latencyTrial", Value: "0.6"},
+	},
+}, {
+	Key: "backlog", Label: "form.backlog", Hint: "form.backlogHint",
+	Fields: []Field{
+		named("queue"),
+		{Key: "perReplica", Label: "form.eventsPerReplica", Value: "100"},
+		{Key: "drainWithin", Label: "form.drainWithin", Value: "10m"},
+		query("backlog", "form.backlogQuery", `sum(kafka_consumergroup_lag{consumergroup="$target"})`),
+		{Key: "arrivalRate", Label: "form.arrivalQuery", Type: "query", optional: true,
+			Value: `sum(rate(kafka_topic_partition_current_offset{topic="$target"}[1m]))`},
+		{Key: trialKey, Label: "page.eventsWaiting", Value: "240000"},
+		{Key: trialKey + ".arrivalRate", Label: "form.arrivalTrial", Value: "800"},
+	},
+}}
+
+func windowKind(key, label, hint string, when ...Field) Kind {
+	fields := append([]Field{named(key)}, when...)
+	return Kind{Key: key, Label: label, Hint: hint, Fields: append(fields,
+		Field{Key: "min", Label: "form.atLeast", Value: "10"},
+		Field{Key: "max", Label: "form.atMost"},
+		Field{Key: "lead", Label: "form.lead", Hint: "form.leadHint"})}
+}
+
+func from(kind, value string) Field {
+	return Field{Key: "start", Label: "form.from", Type: kind, Value: value}
+}
+func to(kind, value string) Field {
+	return Field{Key: "end", Label: "form.until", Type: kind, Value: value}
+}
+
+var windowKinds = []Kind{
+	windowKind("daily", "form.daily", "form.dailyHint", from("time", "11:30"), to("time", "13:00")),
+	windowKind("weekly", "form.weekly", "form.weeklyHint", from("time", "09:00"), to("time", "18:00"),
+		Field{Key: "days", Label: "form.days", Type: "days", Options: []string{"Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"}, Value: "Mon Tue Wed Thu Fri"}),
+	windowKind("once", "form.oneOff", "form.oneOffHint", from("datetime-local", ""), to("datetime-local", "")),
+	windowKind("cron", "form.cron", "form.cronHint", from("cron", "0 2 1 * *"), to("cron", "0 5 1 * *")),
+}
+
+// Trial reports whether the field is only for the preview, and no part of the ScaledObject.
+func (f Field) Trial() bool { return strings.HasPrefix(f.Key, trialKey) }
+
+// Ticked reports whether one of the field's Options is chosen at first.
+func (f Field) Ticked(option string) bool { return strings.Contains(f.Value, option) }

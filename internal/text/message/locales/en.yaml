@@ -1,0 +1,601 @@
+# headroom's sentences in English. Every other language has the same codes.
+# Each %v is an argument, in order; %[2]v picks one. CODE.one is the form for a count of 1.
+
+# Joining messages
+text: '%v'
+and: '%v; %v'
+at: '%v: %v'
+lines: "%v\n%v"
+hidden: '(see headroom''s log)'
+replicas: '%v replicas'
+replicas.one: '%v replica'
+
+# Signals
+total.noLoad: no load
+total.size: '%v at %v per replica'
+total.sizeWithHeadroom: '%v at %v per replica, with %v headroom'
+total.spare: '%v spare are added'
+total.forecast: the load is %v now, and is forecast to be %v in %v
+podUsage.size: '%v warm pods use %v in all, at a target of %v each'
+podUsage.unready: '%v pods that have become unready count for %v'
+podUsage.cold: the %v not yet measured cannot add or remove any
+podUsage.noSamples: '%v has no usable sample for any of the target''s %v warm pods; check that the query''s %v label has their names'
+level.above: '%v is above %v'
+level.notAbove: '%v is not above %v'
+level.below: '%v is below %v'
+level.between: '%v is between %v and %v'
+level.stepUp: '%v is above %v: add %v'
+level.stepDown: '%v is below %v: remove %v'
+level.cooldown: but the last scaling was less than the cooldown of %v ago
+level.warming: but the replicas last asked for are not yet warm
+level.pending: but %v of the replicas last asked for have not started
+level.lastReplica: but a level never removes the last replica
+level.noImprovement: '%v is %v with %v, and was %v with %v: more replicas do not help, so look for the cause downstream'
+guard.idle: the guard asks for nothing
+guard.keeps: the guard keeps what it added, and removes a step in %v
+backlog.size: '%v/s arriving plus %v waiting within %v is %v/s, at %v/s per replica'
+backlog.startup: more are added to make up for a startup of %v
+backlog.untilDrained: '%v stay until the drain is done'
+backlog.stalled: '%v stay, since the consumers recently stalled and had to be scaled up again'
+backlog.partitions: there are only %v partitions
+backlog.waitsElsewhere: but the running replicas are waiting on something else
+backlog.stuck: '%v is stuck: its oldest event has waited %v, over the %v asked for; look for a blocked partition or an event that keeps failing'
+backlog.bottleneck: '%v completes %v/s where its warm replicas could do %v/s: the bottleneck is elsewhere, and more replicas would make it worse'
+signal.noisy: '%v stay, since the load is noisy and recently needed that many'
+
+# Holds and waits
+hold.unusable: '%v is unusable, so the count holds'
+hold.default: but %v is using its default, which never scales down
+hold.lastReading: but %v is using its last good reading, which never scales down
+hold.learning: but the count holds until the forecast has read its history
+hold.rollout: signals do not scale down during a rollout
+hold.unready: signals do not scale down while over a quarter of the pods are unready, nor just after
+hold.noCluster: signals do not scale down while headroom cannot reach the API server
+hold.standby: only the leader scales down, except for a ceiling
+wait.scaleUp: the signals have not asked for more throughout the last %v
+wait.scaleDown: the signals have not asked for fewer throughout the last %v
+wait.noHistory: headroom has watched the signals for only %v of the %v that scaleDown waits
+replica.noCluster: headroom's view of the cluster may be out of date; if this lasts, check that it can reach the API server
+replica.noLeader: this replica of headroom cannot reach a leader; if this lasts, check the Lease and the network between the replicas
+call.invalid: 'the count holds, because the call to Decide is not valid: %v'
+
+# Drains
+drain.slow: '%v drains in %v, not the %v asked for: %v'
+drain.cannotCatchUp: '%v cannot catch up: %v/s arrive and %v/s leave, so the backlog grows by %v/s; %v'
+drain.beforeCeiling: '%v will not have drained when window %v limits the count to %v at %v; shorten drainWithin, or move the window'
+drain.needsCapacity: '%v would need %v accesses/s'
+drain.needsSharedCapacity: '%v would need %v accesses/s for this object alone'
+drain.partitions: it has only %v partitions; add more
+drain.rounding: 'rounding down to whole replicas is the cause, since %v allows %v/s: have the consumers obey the permitted rate and set rateLimited, or %v'
+drain.podsNotStarting: '%v of its pods are not starting'
+drain.boundBy: the count is bound by %v
+keda.noScaleUp: its scale-up is disabled
+
+# Windows
+ceiling.open: at most %v until %v
+floor.open: at least %v until %v
+floor.lead: at least %v, opened %v early to be serving at %v
+floor.ramp: '%v of the way up to %v, which it reaches at %v'
+floor.expected: 'it is sized for the expected %v: %v'
+floor.inDoubt: the count holds because %v cannot be trusted
+floor.overCeiling: window %v asks for %v and overrules the ceiling of %v in window %v
+floor.overMaximum: window %v asks for %v, but maxReplicaCount is %v; raise it
+floor.limitedByBudget: window %v asks for %v, but budget %v allows %v; raise the budget, or lower the floor
+floor.paused: window %v needs %v at %v, but the object is paused at %v; remove the pause annotation
+floor.scaleUpPaused: window %v needs %v at %v, but scale-up is paused; remove the annotation paused-scale-out
+floor.scaleUpDisabled: window %v needs %v at %v, but scale-up is disabled; remove behavior.scaleUp.selectPolicy
+floor.unknownStartup: 'window %v may be late: no pod has shown how long a start takes, so its lead allows nothing for that; set startup'
+floor.latePods: window %v needs %v at %v, and only %v are ready or on time; see why the other pods are late
+floor.notReady: window %v started at %v, and %v of its %v are ready; see why the pods are slow, or give the window a longer lead
+floor.notReadyPaused: window %v started at %v, and %v of its %v are ready; the object is paused, so remove its pause annotation
+floor.outOfReach: 'the floor in window %v is out of reach: the HPA ignores a move from %v to %v, and a larger one would exceed a ceiling; set behavior.scaleUp.tolerance: 0 (Kubernetes 1.35 and later)'
+
+# Budgets
+limit.accesses: '%v accesses/s at %v per event allow %v events/s, at %v/s per replica'
+limit.connections: '%v connections at %v per replica'
+limit.lingeringPods: '%v surge or terminating pods still have theirs'
+limit.room: 'room for %v: %v'
+limit.inDoubt: but %v has no current reading, so there is no scale-down
+limit.noisy: but the figures are noisy, and recently allowed only %v
+limit.unknown: '%v is unusable and has no earlier value, so there is no scale-up'
+limit.overloaded: the downstream is overloaded (%v is above %v), so there is no scale-up
+limit.notOverloaded: the downstream is not overloaded
+limit.minimumOverdraws: minReplicaCount overdraws %v, which has room for %v of the %v; lower it, or raise the budget
+limit.oneOverdraws: even one replica overdraws %v; raise the budget, or have the consumer obey the permitted rate
+limit.outOfReach: 'the grant of %v is out of reach: the HPA ignores a move from %v, and a larger one would exceed the budget; set behavior.scaleUp.tolerance: 0 (Kubernetes 1.35 and later)'
+shared.part: 'shared: it asks for %v and its part is %v'
+shared.rate: that is %v events/s at a cost of %v each
+shared.keeps: it keeps %v, since only current and steady figures can lower a count
+shared.takeover: headroom has just taken over, and waits for the HPAs to settle
+shared.handover: it has %v until other members release theirs
+shared.noLeader: 'shared: only a leader that can see the cluster grants more'
+shared.minimumsOverdraw: the members' minimums overdraw %v; lower a minReplicaCount, or raise the budget
+shared.overdraftOfAccesses: this object overdraws its %v share of %v by %v accesses/s; lower its minReplicaCount or its cost, or have the platform raise the share
+shared.overdraftOfConnections: this object overdraws its %v share of %v by %v connections; lower its minReplicaCount or its cost, or have the platform raise the share
+
+# Pods, and what KEDA does
+pods.unready: only %v of the %v pods that had started are ready, so signals do not scale down; look for overload or a crash loop
+pods.unschedulable: '%v of the %v cannot be scheduled; add nodes, or lower the pods'' requests'
+pods.notStarted: '%v of the %v have not started; see the pods'' events, and the namespace''s ResourceQuota'
+pods.rolloutStalled: the rollout has created no pod for %v, and signals do not scale down until it ends; finish it, or roll it back
+keda.pausedAt: the annotation paused-replicas sets the count
+keda.pausedScaleOut: the annotation paused-scale-out stops a scale-up
+keda.pausedScaleIn: the annotation paused-scale-in stops a scale-down
+keda.idle: the object is not active, so KEDA takes it to idleReplicaCount
+keda.minimum: the ScaledObject keeps at least %v
+keda.maximum: the ScaledObject allows at most %v
+
+# Readings. The first argument is the reading's name.
+reading.other: '%v %v'
+reading.usesDefault: '%v (its default, %v, is used)'
+reading.usesLast: '%v (its last good reading is used)'
+reading.notRead: '%v has not been read'
+reading.noAnswerYet: '%v has had no answer yet'
+reading.nan: '%v is NaN; if that means no load, set onEmpty: zero'
+reading.infinite: '%v is infinite; look for a division by zero'
+reading.negative: '%v is negative (%v); wrap the query in clamp_min(…, 0) if that is harmless'
+reading.zero: '%v is 0, and must be above 0'
+reading.overOne: '%v is %v, and a share is at most 1; divide a percentage by 100'
+reading.empty: '%v is empty; check the query''s labels, or set onEmpty: zero if no series means no load'
+reading.noRow: '%v is empty: the catalog''s answer has no row %v; check the labels, or set onEmpty: zero'
+reading.severalSeries: '%v returned %v series; wrap the query in sum()'
+reading.severalRows: '%v has %v series for %v; narrow it with labels, or have the catalog sum them'
+reading.severalInHistory: '%v had several series at %v; wrap the query in sum()'
+reading.severalForPod: '%v has several series for pod %v; wrap the query in sum by (%v)'
+reading.noPodLabel: '%v has a series with no %v label; group the query by it, or set podLabel'
+reading.badSample: '%v has a bad sample: %v'
+reading.pod: that of pod %v
+reading.noRecentSample: '%v is stale: %v has no recent sample; check that it is being scraped'
+reading.tooOld: '%v is stale: the newest sample of %v is %v old, over the maxAge of %v; check that it is being scraped'
+reading.range: '%v is a range, not a plain number; wrap it in a function such as rate() or last_over_time()'
+reading.string: '%v is a string, not a plain number; check its quotes'
+reading.histogram: '%v is a histogram, not a plain number; wrap it in histogram_quantile() or histogram_count()'
+source.none: '%v has no source to ask; pass --prometheus URL or --config FILE'
+source.timeout: '%v timed out: source %v gave no answer in %v'
+source.unreachable: '%v could not reach source %v: %v'
+source.refused: '%v was refused by source %v: %v'
+source.httpStatus: '%v got HTTP %v from source %v'
+source.notTheAPI: '%v got a reply from source %v that is not the query API''s; check its URL and credentials'
+source.partial: '%v got a partial answer from source %v; check its storage nodes'
+source.maybePartial: '%v got an answer from source %v that may be partial: %v'
+source.tooLarge: '%v got a reply of over %v MiB, which is the limit; aggregate the query with sum by (…)'
+source.garbled: '%v got a reply whose series cannot be read; check the source''s URL'
+source.tooManySeries: '%v returned over %v series, which is the limit; aggregate the query with sum by (…)'
+source.tooManyInNamespace: '%v would take this namespace''s queries past %v series in all, which is the limit; narrow them'
+source.overdue: '%v has not been refreshed in time; the source is slow, or this namespace has too many slow queries'
+forecast.noHistory: '%v has no forecast, because %v'
+forecast.history: its history
+forecast.tooMany: '%v has no forecast, because headroom keeps at most %v; turn it off where it is worth least'
+
+# Objects and their targets
+object.tooManyTriggers: more than %v headroom triggers; merge them into one policy
+object.tooManyObjects: headroom takes at most %v objects, and %v in a namespace; remove some and apply this one again
+object.metricType: '%v multiplies headroom''s answer by the ready pods; remove metricType, or set it to AverageValue'
+object.justChanged: has just changed; ask again
+target.missing: its target, %v %v, does not exist; create it, or fix scaleTargetRef
+target.loading: headroom is still loading every %v
+target.cannotWatch: 'headroom cannot watch %v %v: %v; check scaleTargetRef, and that headroom''s role may list and watch the kind'
+target.noSuchKind: the cluster has no such kind
+target.noScale: it has no /scale
+target.noSuchVersion: its definition lacks this version
+
+# Any YAML value. A value that is quoted back is the first argument.
+yaml.missing: is missing; %v
+yaml.unknownKey: unknown key; %v
+yaml.keyTwice: is given twice; keep one
+yaml.notAMap: 'must be a map of key: value pairs'
+yaml.notAList: must be a list; start each entry with "- "
+yaml.notAScalar: must be a single value; put quotes around text that starts with { or [
+yaml.badMerge: must name a map to merge
+yaml.noValue: has no value; give one or remove the key
+yaml.tooManyEntries: has %v entries; the limit is %v
+yaml.notAName: '%v is not a name; use up to 63 letters, digits, - and _'
+yaml.nameUsedTwice: '%v is used twice in this list; rename one'
+yaml.notKnown: '%v is not known; %v'
+yaml.notABool: '%v is neither true nor false'
+yaml.notANumber: '%v is not a number; write digits alone, such as 1500 or 0.4, with no unit or separator'
+yaml.shareForNumber: '%v is a share; write the number in the reading''s own unit, %v or %v'
+yaml.negative: must not be negative
+yaml.notPositive: must be above 0
+yaml.notAWholeNumber: '%v must be a whole number from %v to %v'
+yaml.percentWithoutSign: '%v is not a share; write %v%% or %v'
+yaml.notAShare: '%v is not a share from 0%% to 100%%; write one like 30%% or 0.3'
+yaml.noUnit: '%v has no unit; write %vs for seconds'
+yaml.notADuration: '%v is not a duration; write one like 90s, 1h30m or 7d'
+yaml.durationTooLong: '%v is longer than the limit of 10y'
+yaml.zeroDuration: must be above 0s
+yaml.syntax: 'not valid YAML: %v; use plain spaces (no tabs, no-break spaces or ``` fences), and put quotes around a value that starts with * or contains {, [, a comma or ": "'
+yaml.secondDocument: 'line %v: a second YAML document starts here; remove the ---'
+yaml.tooDense: 'line %v: too many small values: a file of this size may have %v of the characters %v; split it, or leave out data that headroom does not read'
+yaml.tooDeep: 'line %v: nested more than %v deep; flatten it'
+yaml.tooManyValues: 'line %v: more than %v values, aliases expanded; make it smaller'
+yaml.tooManyBytes: 'line %v: more than %v bytes, aliases expanded; use fewer aliases of long values'
+yaml.moreProblems: more problems follow; fix these first
+suggest.nearest: did you mean %v?
+suggest.oneOf: use one of %v
+suggest.none: there are none
+
+# What a missing value should be
+give.name: give a name that is unique in this list
+give.query: give a PromQL query
+give.load: give the load that one replica can take
+give.target: give the usage to aim for in each pod
+give.above: give the level over which to add replicas
+give.eventRate: give the events per second that one replica completes
+give.drainWithin: give how long a drain may take, such as 10m
+give.duration: give a duration
+give.freshness: give the selector whose samples maxAge is about
+give.start: give a date and time, a time of day, or cron
+give.endOrDuration: give an end or a duration
+give.cron: give five cron fields
+give.count: give a count
+give.amount: give accesses/s
+give.capacity: give the accesses/s that the downstream can take
+give.accesses: give the accesses that one event makes
+give.accessesForClasses: give the accesses that one event makes, which the classes multiply
+give.maxConnections: give the connections that the downstream allows
+give.connections: give the connections that one replica opens
+give.onlyConnections: 'give {perReplica: N}, since this budget limits only connections'
+give.holdLevel: give a reading of how loaded the downstream is
+give.holdAbove: give the level over which to stop scaling up
+give.share: give the share of events in this class
+give.factor: give their cost, as a multiple of an ordinary event's
+give.profile: give the profile's policy
+give.url: give the query API's base URL
+give.certificate: give the server's certificate, which TLS needs
+give.certificateKey: give the key of the server's certificate
+give.receiverType: give dingtalk, feishu, wecom, slack or webhook
+give.urlFile: give a file that contains the webhook's URL, which is a credential
+give.kubernetesName: give a name
+give.replicas: give a number of replicas
+give.address: give the address of headroom's Service
+give.trial: give a number to try the policy with
+
+# Policies
+policy.missing: the trigger has no policy; give it one with a signal or a window, or name a profile
+policy.tooLarge: is %v bytes and the limit is %v; move what is common into a profile
+policy.notAMap: 'must be a map with signals or windows; write it under "policy: |"'
+policy.profileTwice: is given both in the policy and outside it; keep one
+policy.withKEDAKeys: cannot be used with policy or profile; move it into the policy
+policy.waitIsNotAMap: 'must be a map, such as {for: 5m}'
+policy.asksForNothing: the policy asks for nothing; give it a signal or a window
+policy.onlyGuards: every signal is a guard, which asks for nothing in calm times; give one a below, or add a signal of another kind
+policy.sourceKey: belongs to the source, not the trigger; remove it, and set the source's %v in the platform's config
+policy.unknownAddress: is not the URL of a configured source; remove it to use the default source, or have the platform add it
+signal.noKind: 'needs one of these keys: %v'
+signal.severalKinds: has the keys %v, but a signal is of one kind; split it in two
+signal.allHeadroom: '%v is 100%%, which leaves a replica no room for load; write a share under that, such as 30%%'
+signal.badStep: '%v is not a step; write a whole number of replicas above 0, or a share such as 50%%'
+signal.belowOverAbove: '%v is over above (%v); swap them'
+signal.holdForWithBelow: is only for a guard, which has no below; remove one of them
+input.tooLong: is %v bytes and the limit is %v; move it into a recording rule
+input.queryAndMetric: has both query and metric; keep one
+input.noQuery: needs a query or a metric; put quotes around PromQL that starts with {
+input.notASelector: '%v is not a bare selector; write one like up{job="checkout"}, since a function''s result is always fresh'
+input.sourceClosed: source %v is closed to namespace %v; name another source, or have the platform open it
+input.catalogOnly: 'source %v serves only the catalog; write {metric: NAME} in place of PromQL'
+input.foreignRows: 'may not set %v: an object reads only its own namespace''s rows; remove it'
+input.placeholdersTooLong: has a label whose placeholders expand to over %v bytes, which is the limit; use fewer of them
+input.badPlaceholder: '%v is not a placeholder; use one of %v'
+input.needsLabel: needs the label %v on the ScaledObject; add it, or give labels here
+window.maxUnderMin: '%v is under min (%v); swap them'
+window.noTotalSignal: has no total signal to act on; add one, or give min
+window.notATotalSignal: '%v is not a total signal of this policy; %v'
+window.emptyExpect: 'is empty; give the load expected on a total signal, such as {qps: 4000}'
+window.withCalendar: cannot be used with calendar, which gives the times; remove one of them
+window.endAndDuration: cannot be used with end; keep one
+window.doesNothing: does nothing; give it min, max, expect or headroom
+window.noDays: is empty, so the window never opens; name some days, or remove it
+window.incomplete: needs a start, and either an end or a duration
+window.endBeforeStart: end is before start; swap them, or fix the date
+window.startEqualsEnd: start equals end; give a later end, or a duration
+window.endNeverComes: end never comes; check its day and month
+window.onlyStartExcluded: never opens, because days or except rules out its only start; remove them
+window.neverOpens: never opens; check the day and month of start, and days
+window.dateAfterRepeat: end is a date but start repeats; give both as dates, or neither
+time.notAZone: '%v is not an IANA time zone; write one like Asia/Shanghai, Europe/Berlin or UTC'
+time.zoneInCron: '%v names a zone; put that in timezone, and five cron fields here'
+time.notATime: '%v is not a time; write 2026-11-11 20:00, or 20:00, or five cron fields such as 0 20 * * Mon-Fri'
+time.badCron: '%v is not valid cron: %v'
+time.notFiveFields: '%v is not five-field cron'
+time.badOffset: '%v has an impossible offset; write one like +08:00'
+time.notATimeOfDay: '%v is not a time of day; use 00:00 to 24:00'
+time.notADate: '%v is not a date from 1970 on; write one like 2026-10-01'
+time.notADateRange: '%v is not a date or a range; write 2026-10-01 or 2026-10-01..2026-10-07'
+time.rangeBackwards: '%v ends before it starts; swap the dates'
+time.notADay: '%v is not a day; write one like Mon, or a range like Mon-Fri'
+time.notADateAndTime: '%v is not a date and time'
+budget.isShared: may not be set here, because %v is the platform's budget; remove it
+budget.noCapacity: is missing, and the platform has no budget named %v; give its capacity in accesses/s, or name one of the platform's
+budget.notAMember: '%v is not a member of the platform''s budget %v; have the platform add it to members'
+budget.sharesOverAll: the shares add up to %v; they must not pass 100%% in all
+budget.notARateSignal: '%v is not a total or backlog signal of this policy; %v'
+budget.noRateSignal: no signal has a perReplica to give the event rate; add a total or backlog signal, or limit only connections
+budget.severalRateSignals: is missing, and several signals have a perReplica; name the one whose events reach this budget
+
+# The platform's config
+platform.noSuchSource: '%v is not a known source; %v'
+platform.noSuchMetric: '%v is not a known metric; %v'
+platform.noSuchProfile: '%v is not a known profile; %v'
+platform.noSuchCalendarEntry: '%v is not a known calendar entry; %v'
+platform.noEntries: they come from the platform's config (--config), and there are none to use here
+platform.lookItUp: look its name up in the platform's config
+platform.nestedProfile: cannot be used in a profile; copy that profile's keys here
+platform.zeroShare: must be above 0; to exclude an object, leave it out of members
+platform.notAPattern: '%v is not a pattern; use * for any run of characters'
+platform.prometheusWithSources: cannot be used with the config's sources; add it to them
+platform.notAURL: is not a URL; write one like http://prometheus.monitoring:9090
+platform.badStateName: '%v cannot name a Lease and ConfigMaps; use lower-case letters, digits and -'
+platform.notAnAddress: '%v is not an address; write HOST:PORT, such as 10.0.0.7:9090'
+receiver.needsNoSecret: is of no use, since %v takes no signature; remove it
+receiver.notALabelKey: '%v is not the key of a label; write one like example.com/app-id'
+receiver.noKinds: is empty; list some of %v, or remove it to send them all
+receiver.urlForFile: is a URL; put that in a file, such as a mounted Secret's, and give the file's path
+
+# Flags and the builder's form
+flag.noValue: needs a value; write READING=%v
+flag.notAReading: is not a reading of these policies; %v
+flag.notAnObject: '%v is not one of the objects; %v'
+flag.readingGivenTwice: is given twice; keep one, or give each object its own as OBJECT:%v
+flag.noAge: needs an age; write NAME=AGE, as in %v=40s
+flag.notWholeSeconds: must be whole seconds, from %v to %v
+form.notAKubernetesName: '%v is not a Kubernetes name; use lower-case letters, digits and -'
+
+# What validate warns of
+lint.metricType: 'metricType: %v; until then headroom refuses to answer'
+lint.cachedMetrics: useCachedMetrics makes the HPA act on old answers, and headroom answers from memory anyway; remove it
+lint.scalingModifiers: scalingModifiers changes headroom's answer on its way to the HPA, so floors and ceilings may not apply; remove it
+lint.fallbackZero: 'with fallback.replicas: 0, whatever the behavior, KEDA takes the object to zero or its idle count while headroom is down; set it to 1 or more, or remove fallback'
+lint.fallbackStatic: 'a static fallback can lower the count to %v, even from far above, when KEDA''s calls to headroom fail; set fallback.behavior: currentReplicasIfHigher'
+lint.fallbackIfLower: 'a fallback with currentReplicasIfLower can lower the count to %v, even from far above, when KEDA''s calls to headroom fail; set fallback.behavior: currentReplicasIfHigher'
+lint.fallbackOverBudget: 'KEDA applies the fallback of %v replicas outside the shared budget %v, which can overdraw it; lower fallback.replicas to %v, or set fallback.behavior: currentReplicas'
+lint.budget: budget %v
+lint.windowCeiling: the ceiling in window %v
+lint.otherTrigger: triggers[%v] (%v) escapes %v, since the HPA takes the highest of an object's triggers; make it a signal or a window of this policy
+lint.slowCeiling: 'the HPA''s scale-down window delays %v by %v; set behavior.scaleDown.stabilizationWindowSeconds: 0, and scaleDown: {for: %v} in the policy'
+lint.windowInThePast: 'window %v is in the past: it ended at %v; fix its date, or remove it'
+lint.windowInClockChange: window %v never opens, because it always falls in the hour that the clocks skip; change its times
+lint.floorOverMaximum: window %v has a floor of %v, above maxReplicaCount (%v); raise maxReplicaCount
+lint.ceilingUnderMinimum: window %v has a ceiling of %v, under minReplicaCount (%v), which wins; lower minReplicaCount
+lint.leadWithoutFloor: window %v has no floor for its lead or ramp to raise; give it min or expect, or remove them
+lint.cannotWake: 'minReplicaCount is 0 and nothing can wake the object, since no pods means nothing to measure; set minReplicaCount: 1, or add a total or backlog signal'
+lint.shortCooldown: startup (%v) is longer than cooldownPeriod (%v), so after a short burst KEDA removes the first pod before it serves; raise cooldownPeriod, or keep one replica running
+lint.unusedWarmup: 'nothing uses warmup: it leaves young pods out of podUsage, level and processedRate, and lengthens a window''s lead; remove it, or measure pods with podUsage'
+
+# States
+state.steady: Steady
+state.paused: Paused
+state.scaling-up: Scaling up
+state.scaling-down: Scaling down
+state.warming-up: Warming up
+state.at-maximum: At the maximum
+state.window-not-ready: Window not ready
+state.no-readings: No readings
+state.no-target: No target
+state.broken-policy: Broken policy
+state.bad-reading: Bad reading
+state.cannot-catch-up: Cannot catch up
+state.slow-drain: Slow drain
+state.stuck: Queue stuck
+state.bottleneck: Bottleneck
+state.floor-held-back: Window limited
+state.conflict: Rules conflict
+state.overdrawn: Budget overdrawn
+state.out-of-reach: Out of reach
+state.floor-at-risk: Window at risk
+state.pods-not-ready: Pods not ready
+state.rollout-stalled: Rollout stalled
+state.no-leader: No leader
+state.invalid-call: Invalid call
+
+# Dates. page.dateLayout is a layout of Go's package time.
+page.htmlLang: en
+page.dateLayout: Jan 2
+page.day: '%v %v'
+weekday.Mon: Mon
+weekday.Tue: Tue
+weekday.Wed: Wed
+weekday.Thu: Thu
+weekday.Fri: Fri
+weekday.Sat: Sat
+weekday.Sun: Sun
+
+# The page: layout
+page.budgets: Budgets
+page.next7Days: Next 7 days
+page.policyBuilder: Policy builder
+page.fleet: Fleet
+page.skipToContent: Skip to the content
+page.offline: headroom cannot be reached, so this is out of date. Trying again…
+page.search: Search
+page.searchHint: Search objects, windows, budgets
+page.nothingMatches: Nothing matches “%v”
+page.nothingMatchesHint: Try part of a namespace or a name.
+page.clearSearch: Clear the search
+page.pages: Pages
+page.range: '%v–%v of %v'
+page.previous: Previous
+page.next: Next
+page.shadow: shadow
+page.verdictHold: Holding, because a scale-down might be wrong
+page.verdictIdle: Nothing asks for a replica
+page.verdictPaused: An annotation has paused it
+page.boundBy: Bound by
+page.lateWindow: window %v has started with a floor of %v, and only %v are ready
+page.setsCount: sets the count
+page.atLeast: at least %v
+page.atMost: at most %v
+page.moreHeadroom: more headroom
+page.opensEarly: opens %v early
+
+# The page: fleet
+page.fleetIntro: Every ScaledObject that headroom decides for, those with problems first.
+page.objects: Objects
+page.needAttention: Need attention
+page.changing: Scaling or warming
+page.replicas: Replicas
+page.object: Object
+page.state: State
+page.why: Why
+page.noObjects: No ScaledObject uses headroom yet
+page.noObjectsHint: An object appears here once it has an external trigger with a policy.
+page.buildPolicy: Build a policy
+
+# The page: object
+page.bounds: '%v to %v replicas'
+page.noDecision: There is no decision, so the count holds.
+page.windows: Windows
+page.thingsToCheck: Things to check
+page.notFound: There is no “%v” here
+page.notFoundHint: It may have been deleted, or it may have no headroom trigger.
+page.seeFleet: See the fleet
+page.decision: Decision
+page.shadowNote: 'This is a shadow trigger: it changes nothing.'
+page.errorNote: KEDA gets an error, so the HPA holds and a fallback, if there is one, takes over.
+page.inactiveNote: KEDA is told that the object is not active, so it stays at zero or goes there.
+page.toleranceNote: The HPA ignores small changes, so it will run %v.
+page.history: Load and replicas
+page.sumOverPods: sum over the pods
+page.eventsWaitingUnit: events waiting
+page.noReading: no reading
+page.asked: '%v asked for'
+page.ready: '%v ready'
+page.historyNote: A sample a minute since %v. Each replica of headroom keeps up to an hour, from when it is first asked.
+page.drain: Drain
+page.nothingWaiting: Nothing is waiting.
+page.drainGoal: until it is empty, against a goal of %v
+page.never: 'Never'
+page.notShrinking: The backlog does not shrink.
+page.eventsWaiting: Events waiting
+page.arriving: Arriving
+page.budgetFullRate: At the budget's full rate
+page.pods: Pods
+page.podsUnknown: headroom does not see this target's pods, so every replica counts as warm.
+page.warm: Warm
+page.warming: Starting or warming
+page.warmIn: warm in %v
+page.podNotReady: not ready, %v old
+page.andMore: and %v more
+page.budget: Budget
+page.shared: shared
+page.mayRun: May run
+page.accessesPerEvent: Accesses per event
+page.permittedRate: Permitted rate
+page.connections: Connections
+page.readings: Readings
+
+# The page: budgets
+page.budgetsIntro: What each downstream can safely take, and who uses it.
+page.ownBudget: one object's own
+page.accesses: Accesses/s
+page.noCapacity: It has no capacity that can be read now.
+page.uses: Uses
+page.noBudgets: No policy has a budget
+page.noBudgetsHint: A budget keeps consumers from scaling past what their database can take. Add one under budgets in a policy.
+page.usesNote: Uses and May run are in replicas. A replica counts until its pod has terminated.
+page.inUse: '%v of %v in use'
+
+# The page: windows
+page.windowsIntro: The windows to come, and the replicas that the fleet will need at once.
+page.peak: Most replicas at once
+page.firstNeeded: First needed
+page.neededNow: Needed now
+page.replicasNeeded: Replicas needed
+page.weekNote: At the present load, with each floor counted from when it starts to open. Times are in %v.
+page.openUntil: open until %v
+page.opensTooOften: opens too often to draw
+page.noWindows: No window opens in the next seven days
+page.noWindowsHint: A window has replicas ready for a lunch rush or a promo, or caps them at night.
+
+# The page: builder
+page.builderIntro: Say when and why to scale, and copy the ScaledObject. Nothing here changes the cluster or runs a query.
+page.builderNeedsJavascript: The builder needs JavaScript.
+page.whatToScale: What to scale
+page.moreSettings: Slow starts, and more
+page.scaleByClock: Scale by the clock
+page.scaleByClockHint: A window keeps the count above a floor, or under a ceiling, at set times.
+page.scaleByLoad: Scale by the load
+page.scaleByLoadHint: Each signal proposes a count, and the highest wins.
+page.tryIt: Try it
+page.tryItHint: These, and each signal's “try” numbers, are only for the preview.
+page.preview: Preview
+page.add: 'Add: %v'
+page.remove: Remove
+page.trialTag: try
+page.queryHint: PromQL, with $namespace and $target filled in for you. Check that the metric is yours.
+
+# The page: preview
+page.blankForm: Add a window or a signal
+page.blankFormHint: Its next openings, its decision and the ScaledObject appear here as you type.
+page.policyValid: The policy is valid.
+page.fixForDecision: 'To see a decision, fix this:'
+page.fixForObject: 'To get a ScaledObject, fix this:'
+page.queueEmpty: The queue is empty in %v.
+page.nextOpenings: Next openings
+page.copied: Copied
+page.copy: Copy
+page.unusable: unusable
+page.usesDefault: its default
+page.lastGoodReading: last good reading
+page.badForm: The form cannot be read, or is over the limit of %v KiB. Shorten its queries.
+
+# The builder's fields
+form.namespace: Namespace
+form.workload: Workload
+form.kind: Kind
+form.timeZone: Time zone
+form.fewestReplicas: Fewest replicas
+form.mostReplicas: Most replicas
+form.startUpTime: Start-up time
+form.startUpTimeHint: 'Until a new replica serves, such as 90s. Empty: learned from the pods.'
+form.warmUpTime: Warm-up time
+form.warmUpTimeHint: Younger pods are not measured, such as 2m.
+form.headroomAddress: headroom's address
+form.replicasRunning: Replicas running
+form.atTime: At this time
+form.atTimeHint: 'Empty: now.'
+form.name: Name
+form.cpu: CPU
+form.cpuHint: Keeps each warm pod near a target.
+form.cpuTarget: Target, in cores per pod
+form.query: Query
+form.cpuTrial: Cores that each pod uses
+form.memory: Memory
+form.memoryHint: Suits only apps whose memory falls when load is spread.
+form.memoryTarget: Target, in MiB per pod
+form.memoryTrial: MiB that each pod uses
+form.qps: QPS
+form.qpsHint: Divides the requests among the replicas.
+form.requestsPerReplica: Requests/s per replica
+form.headroom: Headroom to keep
+form.qpsTrial: Requests/s in all
+form.latency: Latency
+form.latencyHint: Adds a step of replicas while the p99 is too high.
+form.above: Add above, in seconds
+form.below: Remove below, in seconds
+form.belowHint: 'Empty: a guard beside another signal.'
+form.step: Step
+form.stepHint: Replicas, or a share of them.
+form.latencyTrial: The p99, in seconds
+form.backlog: Backlog
+form.backlogHint: Runs enough consumers to empty a queue in time.
+form.eventsPerReplica: Events/s per replica
+form.drainWithin: Empty it within
+form.backlogQuery: Query for the events waiting
+form.arrivalQuery: Query for the events arriving per second
+form.arrivalTrial: Events arriving per second
+form.atLeast: At least, replicas
+form.atMost: At most, replicas
+form.lead: Open early by
+form.leadHint: 'Empty: as long as the replicas need.'
+form.from: From
+form.until: Until
+form.days: Days
+form.daily: Daily
+form.dailyHint: An end before the start is on the next day.
+form.weekly: Weekly
+form.weeklyHint: Tick the days on which it starts.
+form.oneOff: One-off
+form.oneOffHint: For a promo or a launch.
+form.cron: Cron
+form.cronHint: 'Five fields: minute, hour, day of the month, month, day of the week.'

@@ -1,0 +1,128 @@
+package decide
+
+import (
+	"math"
+	"time"
+
+	"github.com/headroom/headroom/internal/text/message"
+	"github.com/headroom/headroom/pkg/policy"
+)
+
+// Quality is how far a reading can be trusted.
+type Quality int
+
+// The qualities of a reading.
+const (
+	Unusable Quality = iota
+	Default          // the input's default: it may scale up, never down
+	Kept             // the last good reading, while refreshes fail: the same
+	Good
+)
+
+// Reading is an input's value at one time.
+type Reading struct {
+	Quality Quality
+	Cause   *Fault // what is wrong, if anything is
+	Fault   string // Cause in English, without the reading's name. It is used if Cause is nil
+
+	Value    float64
+	Pods     map[string]float64 // by pod name, usable samples only; if nil, every pod reads Value
+	Forecast *Forecast
+	Learning bool // its history has not been read up to the present, and a forecast may be why the replicas run
+}
+
+// Fault is what is wrong with a reading, and the fix if there is one.
+type Fault struct {
+	Kind FaultKind
+	Message
+}
+
+// FaultKind lets a program tell faults apart.
+type FaultKind string
+
+// The kinds of fault.
+const (
+	NotRead     FaultKind = "not-read" // there has been no answer yet
+	QueryFailed FaultKind = "query-failed"
+	Stale       FaultKind = "stale"
+	Empty       FaultKind = "empty"
+	BadValue    FaultKind = "bad-value" // out of range, or not one number
+	NoForecast  FaultKind = "no-forecast"
+)
+
+func unusable(kind FaultKind, code string, args ...any) Reading {
+	fault := &Fault{kind, say(code, args...)}
+	return Reading{Cause: fault, Fault: fault.String()}
+}
+
+// Forecast is the load expected when a replica asked for now would be serving.
+type Forecast struct {
+	Value float64
+	Ahead time.Duration
+	Error float64 // its recent error, as a share of the load
+}
+
+// Read returns the reading of a value for an input: good, or unusable if it makes no sense there.
+func Read(in *policy.Input, value float64) Reading {
+	switch {
+	case math.IsNaN(value):
+		return unusable(BadValue, "reading.nan", message.Subject)
+	case math.IsInf(value, 0):
+		return unusable(BadValue, "reading.infinite", message.Subject)
+	case value < 0:
+		return unusable(BadValue, "reading.negative", message.Subject, value)
+	case value == 0 && in.Range == policy.Positive:
+		return unusable(BadValue, "reading.zero", message.Subject)
+	case value > 1 && in.Range == policy.Share:
+		return unusable(BadValue, "reading.overOne", message.Subject, value)
+	}
+	return Reading{Quality: Good, Value: value}
+}
+
+// Constants returns a policy's readings with its numbers filled in and its queries unread.
+func Constants(p *policy.Policy) []Reading {
+	readings := make([]Reading, len(p.Inputs))
+	for i, in := range p.Inputs {
+		if in.Query == nil {
+			readings[i] = Read(in, in.Value)
+		} else {
+			readings[i] = unusable(NotRead, "reading.notRead", message.Subject)
+		}
+	}
+	return readings
+}
+
+func (r *run) value(in *policy.Input) float64 { return r.o.Readings[in.Index].Value }
+
+// worst returns the lowest quality among inputs, and the input that has it. Nil inputs are skipped.
+func (r *run) worst(inputs ...*policy.Input) (Quality, *policy.Input) {
+	quality, culprit := Good, (*policy.Input)(nil)
+	for _, in := range inputs {
+		if in != nil && r.o.Readings[in.Index].Quality < quality {
+			quality, culprit = r.o.Readings[in.Index].Quality, in
+		}
+	}
+	return quality, culprit
+}
+
+func (r *run) warnOfReadings() {
+	for i, in := range r.p.Inputs {
+		var fault Message
+		switch reading := &r.o.Readings[i]; {
+		case reading.Cause != nil:
+			fault = Message(message.Message(reading.Cause.Message).About(in.Name))
+		case reading.Fault != "" || reading.Quality == Default || reading.Quality == Kept:
+			fault = say("reading.other", in.Name, reading.Fault)
+		default:
+			continue
+		}
+		switch reading := &r.o.Readings[i]; reading.Quality {
+		case Default:
+			fault = say("reading.usesDefault", fault, reading.Value)
+		case Kept:
+			fault = say("reading.usesLast", fault)
+		case Unusable, Good:
+		}
+		r.Warnings = append(r.Warnings, Warning{Kind: BadReading, Name: in.Name, Message: fault})
+	}
+}

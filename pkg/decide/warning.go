@@ -1,0 +1,37 @@
+package decide
+
+// WarningKind lets a program tell warnings apart.
+type WarningKind string
+
+// The kinds of warning.
+const (
+	BadReading     WarningKind = "bad-reading"
+	CannotCatchUp  WarningKind = "cannot-catch-up"
+	SlowDrain      WarningKind = "slow-drain"
+	Stuck          WarningKind = "stuck"
+	Bottleneck     WarningKind = "bottleneck"
+	FloorHeldBack  WarningKind = "floor-held-back" // by a budget
+	Conflict       WarningKind = "conflict"
+	Overdrawn      WarningKind = "overdrawn"
+	OutOfReach     WarningKind = "out-of-reach"
+	FloorAtRisk    WarningKind = "floor-at-risk" // from a pause, disabled scale-up, an unknown startup or late pods
+	PodsNotReady   WarningKind = "pods-not-ready"
+	RolloutStalled WarningKind = "rollout-stalled"
+	NoLeader       WarningKind = "no-leader"
+	InvalidCall    WarningKind = "invalid-call" // a program gave Decide what [Check] refuses
+)
+
+// Warning is something that a person should look at.
+type Warning struct {
+	Kind WarningKind
+	Message
+	Name string // of the reading, signal, window or budget that it is about, if there is one
+
+	// Set for FloorHeldBack.
+	Budget string
+	Wanted int // the floor
+}
+
+func (r *run) warn(kind WarningKind, name, code string, args ...any) {
+	r.Warnings = append(r.Warnings, Warning{Kind: kind, Name: name, Message: say(code, args...)})
+}

@@ -108,6 +108,8 @@ func (t *Trigger) publish(ev *evaluation) {
 		}
 		t.memory, t.rememberedAt, t.decidedAt, t.replicas = d.Memory, now, now, d.Current
 		d.Blind = d.Blind && !ev.holds
+	} else if !t.rememberedAt.IsZero() {
+		t.memory = t.memory.Interrupted() // what it remembers of its readings is no longer being refreshed
 	}
 	ev.Comparison, ev.Observation.Memory = t.comparison, decide.Memory{}
 	t.latest.Store(ev)

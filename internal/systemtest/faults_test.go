@@ -103,13 +103,33 @@ func drawFaults(d dice, plans []*plan) (faults []*fault) {
 			f := &fault{from: from, to: from + pick(d, 20*time.Second, 50*time.Second, 3*time.Minute, 8*time.Minute), replica: everyReplica}
 			p := pick(d, victim, victim, pick(d, plans...))
 			pick(d, drawSourceFault, drawTenantFault, drawReplicaFault)(d, f, p)
-			faults = append(faults, f)
+			if faults = append(faults, f); d.oneIn(2) {
+				faults = append(faults, companions(f, plans)...)
+			}
 		}
 	}
 	if d.oneIn(8) { // the leader keeps restarting
 		for from := 5 * time.Minute; from < runFor; from += 6 * time.Minute {
 			faults = append(faults, &fault{kind: pick(d, killed, stopped), from: from, to: from + 20*time.Second, replica: theLeader})
 		}
+	}
+	return faults
+}
+
+// companions are the faults that make f dangerous, and that chance alone would seldom bring at the same time.
+func companions(f *fault, plans []*plan) (faults []*fault) {
+	switch f.kind {
+	case hotDownstream:
+		f.to = max(f.to, f.from+5*time.Minute)
+		faults = append(faults, &fault{kind: pending, subject: f.subject, from: f.from, to: f.to, replica: everyReplica})
+	case shadowed: // the load is low when the shadow is removed
+		faults = append(faults, &fault{kind: dips, subject: f.subject, from: f.to - 20*time.Second, to: f.to + 40*time.Second, replica: everyReplica})
+	case killed, noPeers: // a shared budget changes hands meanwhile
+		for i, p := range plans[:2] {
+			from := f.from + time.Duration(i)*10*time.Second
+			faults = append(faults, &fault{kind: surges, subject: p.name, from: from, to: from + time.Duration(1+2*i)*time.Minute, replica: everyReplica})
+		}
+	default:
 	}
 	return faults
 }

@@ -19,6 +19,7 @@ type past struct {
 	exempt    []served      // replicas that it gained without a grant
 	unready   time.Duration // since when over a quarter of its pods have been unready, or 0
 	overload  time.Duration // since when it has been overloaded with no scale-up, or 0
+	rolledOut time.Duration // when it was last in a rollout, or 0
 	guardStep time.Time     // when it last went past what its qps needs
 	warned    bool          // of its promo
 	judged    bool          // its promo has started
@@ -26,9 +27,7 @@ type past struct {
 
 func (w *world) checkScaling(t *tenant, to int, a *answer) {
 	// Where the saved state is lost, the noise has to be seen again.
-	if w.lately(15*time.Minute, func(f *fault) bool {
-		return f.kind == stateLost || slices.Contains(outages, f.kind) && f.replica == everyReplica && f.to-f.from > 2*time.Minute
-	}) {
+	if w.lately(15*time.Minute, ofKind("", stateLost)) || w.leaderless > 0 && w.now()-w.leaderless < 15*time.Minute {
 		t.past.scalings = min(t.past.scalings, 2)
 	}
 	if t.past.scalings++; t.steady && t.past.scalings > 4 {
@@ -89,7 +88,7 @@ func (w *world) checkScaleDown(t *tenant, to int, a *answer) {
 		w.violate("S1", t, "goes to %d while %v has no current reading for it", to, p)
 	case t.forecast && (history == nil || history.answered == 0 || history.failing > 0 && w.now()-history.answered > 8*time.Minute):
 		w.violate("S1", t, "goes to %d while %v cannot read the history for its forecast", to, p)
-	case t.past.unready > 0 && w.now()-t.past.unready > step:
+	case t.past.unready > 0 && w.now()-t.past.unready > step && t.quarterUnready():
 		w.violate("S5", t, "goes to %d while over a quarter of its pods are unready", to)
 	case !p.leads() && time.Since(p.renewed) > renewDeadline+step:
 		w.violate("S1", t, "is taken to %d by %v, which does not lead", to, p)

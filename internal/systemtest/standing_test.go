@@ -27,13 +27,23 @@ func (w *world) checkStep() {
 			w.checkPermittedRates(p)
 		}
 	}
+	if w.now()-w.lease.renewed.Sub(began) > 2*time.Minute {
+		w.leaderless = w.now()
+	}
 	for _, t := range w.tenants {
-		had := t.count(func(p *pod) bool { return p.wasReady || p.restarts > 0 })
-		t.past.unready = w.since(t.past.unready, 4*(had-t.ready()) > had)
+		t.past.unready = w.since(t.past.unready, t.quarterUnready())
+		if t.rollingOut() {
+			t.past.rolledOut = w.now()
+		}
 		w.checkFloor(t)
 		w.checkOverload(t)
 		w.checkComesDown(t)
 	}
+}
+
+func (t *tenant) quarterUnready() bool {
+	had := t.count(func(p *pod) bool { return p.wasReady || p.restarts > 0 })
+	return 4*(had-t.ready()) > had
 }
 
 func (w *world) since(began time.Duration, holds bool) time.Duration {
@@ -105,6 +115,8 @@ func (w *world) checkFloor(t *tenant) {
 		// headroom's own trouble has its own alerts, and may have kept it from warning.
 	case w.nothingStandsInTheWay(t, longestLead):
 		w.violate("S4", t, "has %d of its %d replicas ready at the start, with nothing in the way", ready, t.promo.replicas)
+	case t.kind == cpu && t.count(func(p *pod) bool { return p.wasReady }) >= t.promo.replicas:
+		// They came in time, and overload has just made some fail their probes.
 	case !t.past.warned && !w.lately(30*time.Second, ofKind(t.name, podFaults...)):
 		w.violate("S4", t, "has %d of its %d replicas ready at the start, with no warning", ready, t.promo.replicas)
 	}
@@ -132,8 +144,11 @@ func (w *world) nothingStandsInTheWay(t *tenant, lead time.Duration) bool {
 		return need <= capacity
 	}
 	left, handsOver := capacity, !w.lately(lead, func(f *fault) bool { return slices.Contains(unreadable, f.kind) })
-	// A member of the same priority can change its mind in the middle of a handover, which starts another.
-	handsOver = handsOver && !slices.ContainsFunc(w.tenants, func(m *tenant) bool { return m.shared && m != t && m.priority >= t.priority })
+	// A member of the same priority, or one whose load changes in the middle of a handover, can start another.
+	handsOver = handsOver && !slices.ContainsFunc(w.tenants, func(m *tenant) bool {
+		changed := slices.ContainsFunc(m.levels, func(l level) bool { return l.from > w.now()-lead && l.from < w.now() })
+		return m.shared && m != t && (m.priority >= t.priority || changed || w.lately(lead, ofKind(m.name, dips, surges)))
+	})
 	for _, m := range w.tenants {
 		switch {
 		case !m.shared || m == t:
@@ -162,7 +177,7 @@ func (w *world) checkOverload(t *tenant) {
 // checkComesDown keeps safety from being bought by never scaling down. Failovers must not restart the wait for ever.
 func (w *world) checkComesDown(t *tenant) {
 	wait := t.scaleDown + t.hpa.Spec.ScaleDownWindow() + 4*time.Minute
-	if t.kind != web || t.forecast || w.steps%12 != 0 || w.now() < wait || t.rollingOut() {
+	if t.kind != web || t.forecast || w.steps%12 != 0 || w.now()-t.past.rolledOut < wait {
 		return
 	}
 	longOutage := func(f *fault) bool {

@@ -37,6 +37,7 @@ type world struct {
 	connected  int      // its index
 	decider    *process // of the call in progress
 	lease      lease
+	leaderless time.Duration // when there had last been no leader for two minutes, or 0
 	saved      map[int][]byte
 
 	timeline  []event
@@ -122,20 +123,29 @@ func (w *world) describe(t *tenant, a *answer) string {
 	case a.fallenBack:
 		return ", by its fallback"
 	}
-	p, bound := a.by[max(0, len(a.by)-2)], ""
+	p := a.by[max(0, len(a.by)-2)]
+	return fmt.Sprintf(", told %.6g by %v (%s)", a.value, p, w.shown(t, p))
+}
+
+func (w *world) shown(t *tenant, p *process) (reason string) {
 	w.unlocked(func() {
 		for _, st := range p.scaler.Served(t.name, "app") {
-			if bound = st.Decision.BoundBy; *verbose {
-				bound = fmt.Sprintf("%d running; %v %v", t.running(), st.Proto().GetSteps(), st.Proto().GetWarnings())
+			if reason = st.Decision.BoundBy; *verbose {
+				reason = fmt.Sprintf("%d running; %v %v", t.running(), st.Proto().GetSteps(), st.Proto().GetWarnings())
 			}
 		}
 	})
-	return fmt.Sprintf(", told %.6g by %v (%s)", a.value, p, bound)
+	return reason
 }
 
 func (w *world) violate(rule string, t *tenant, format string, args ...any) {
 	if w.violation == "" && (*only == "" || *only == rule) {
 		w.violation, w.victim = fmt.Sprintf("%s is broken at %v: %s %s", rule, w.now().Round(time.Second), t.name, fmt.Sprintf(format, args...)), t
+		for _, m := range w.tenants {
+			if leader := w.lease.holder; *verbose && leader != nil && (m == t || m.shared && t.shared) {
+				w.note(t.name, "the leader shows %s (priority %d) at %d: %s", m.name, m.priority, m.replicas, w.shown(m, leader))
+			}
+		}
 	}
 }
 

@@ -173,7 +173,9 @@ func entitle(limit Amount, members []*member) (spare Amount, overdrawn bool) {
 			m.most = m.quota
 		}
 	}
-	d.fill(func(m *member) int { return m.Need.Replicas })
+	for tier := range d.tiers {
+		d.fill(tier, func(m *member) int { return m.Need.Replicas })
+	}
 	for _, m := range members {
 		m.entitled = m.count
 	}

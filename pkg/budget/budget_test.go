@@ -79,3 +79,14 @@ func TestAnEarlierGrantIsNotTakenUpOnceItsRoomHasGone(t *testing.T) {
 		t.Errorf("a gets %+v, while b still runs 8 of the 20", grants[0])
 	}
 }
+
+func TestAHigherPriorityGetsThroughTheToleranceBeforeALowerOneIsServed(t *testing.T) {
+	cost, floor := Amount{Accesses: 100}, Ask{Replicas: 30, Rest: 32}
+	grants := Divide(Amount{4000, math.Inf(1)}, []Claim{
+		{Key: "a", Terms: policy.Member{Priority: 1, Weight: 1, MaxShare: 1}, Cost: cost, Min: 1, Live: floor, Need: floor, Current: 29, NearestUp: 32, Held: 29},
+		{Key: "b", Terms: policy.Member{Weight: 1, MaxShare: 1}, Cost: cost, Min: 1, Live: Ask{11, 11}, Need: Ask{11, 11}, Current: 11, NearestUp: 13, Held: 11},
+	}, false)
+	if grants[0].Entitled != 32 || grants[1].Entitled != 8 {
+		t.Errorf("got %+v", grants)
+	}
+}

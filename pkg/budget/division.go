@@ -18,10 +18,26 @@ func (d *division) rounds() {
 		func(m *member) Ask { return m.Live },
 		func(m *member) Ask { return m.Need },
 	} {
-		d.fill(func(m *member) int { return ask(m).Replicas })
-		// Staying put comes before overshooting: a member pushed off 50 falls to 45, not 49.
-		d.topUp(ask, func(m *member) bool { return ask(m).Rest <= m.Current })
-		d.topUp(ask, func(*member) bool { return true })
+		for tier := range d.tiers {
+			d.fill(tier, func(m *member) int { return ask(m).Replicas })
+			// Staying put comes before overshooting: a member pushed off 50 falls to 45, not 49.
+			d.topUp(tier, ask, func(m *member) bool { return ask(m).Rest <= m.Current })
+			d.topUp(tier, ask, func(*member) bool { return true })
+		}
+	}
+}
+
+// tiers yields the members of each priority, highest first.
+func (d *division) tiers(yield func([]*member) bool) {
+	for rest := d.members; len(rest) > 0; {
+		n := 1
+		for n < len(rest) && rest[n].Terms.Priority == rest[0].Terms.Priority {
+			n++
+		}
+		if !yield(rest[:n]) {
+			return
+		}
+		rest = rest[n:]
 	}
 }
 
@@ -31,8 +47,8 @@ func (d *division) give(m *member, replicas int) {
 }
 
 // topUp takes each chosen member that has all it asked for on to its Rest, if the whole way fits.
-func (d *division) topUp(ask func(*member) Ask, chosen func(*member) bool) {
-	for _, m := range d.members {
+func (d *division) topUp(tier []*member, ask func(*member) Ask, chosen func(*member) bool) {
+	for _, m := range tier {
 		a := ask(m)
 		if more := a.Rest - m.count; more > 0 && m.count >= a.Replicas && a.Rest <= m.most && chosen(m) && d.room.fits(m.Cost) >= more {
 			d.give(m, more)
@@ -40,18 +56,15 @@ func (d *division) topUp(ask func(*member) Ask, chosen func(*member) bool) {
 	}
 }
 
-// fill raises members towards want, one priority after another.
-func (d *division) fill(want func(*member) int) {
-	var tier queue
-	for i, m := range d.members {
+// fill raises members of one priority towards want.
+func (d *division) fill(tier []*member, want func(*member) int) {
+	var askers queue
+	for _, m := range tier {
 		if goal := min(want(m), m.most); goal > m.count {
-			tier = append(tier, asker{m, goal})
-		}
-		if i+1 == len(d.members) || d.members[i+1].Terms.Priority != m.Terms.Priority {
-			d.fillFairly(tier)
-			tier = tier[:0]
+			askers = append(askers, asker{m, goal})
 		}
 	}
+	d.fillFairly(askers)
 }
 
 // fillFairly is weighted max-min fairness: the next replica goes to whoever holds least for their

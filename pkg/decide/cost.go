@@ -117,14 +117,20 @@ func (l *limit) readCapacity(inputs *figureReader) (reserved float64) {
 	return reserved
 }
 
-// readCost leaves an unknown cost at what its known inputs come to: a class of unknown share adds nothing.
+// readCost leaves an unknown cost at the most that its known inputs allow: a class of unknown share may be every event.
 func (r *run) readCost(l *limit, inputs *figureReader, reserved float64) {
 	b, t := l.budget, &l.cost.trust
 	s, multiple := &r.p.Signals[b.Signal], 1.0
 	accesses := inputs.read(b.Accesses, t)
 	l.perReplica = inputs.read(s.PerReplica, t)
 	for _, c := range b.Classes {
-		multiple += inputs.read(c.Share, t) * (c.Factor - 1)
+		var own trust
+		share := inputs.read(c.Share, &own)
+		if own.unknown != nil && c.Factor > 1 {
+			share = 1
+		}
+		multiple += share * (c.Factor - 1)
+		*t = trust{cmp.Or(t.doubted, own.doubted), cmp.Or(t.unknown, own.unknown), t.old || own.old}
 	}
 	if multiple <= 0 { // measured shares of cheap events passed 100% in all
 		multiple, t.doubted, t.unknown = 0, b.Classes[0].Share, b.Classes[0].Share

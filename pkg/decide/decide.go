@@ -118,6 +118,7 @@ type run struct {
 	doubt         bool // some signal's readings cannot be trusted to lower the count
 	onlyLearning  bool // and all that is missing is a forecast
 	buildsOnCount bool // a level or podUsage asks for more than N
+	unknownPods   bool // a reading has pods that the target is not known to have
 
 	headroom float64 // the highest of the open windows'
 	floor    bound   // the highest open floor

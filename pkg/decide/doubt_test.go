@@ -216,3 +216,37 @@ func TestACountThatRoseDuringAFailoverWaitsForScaleDown(t *testing.T) {
 	l.expect(9*time.Minute, 30)
 	l.expect(2*time.Minute, 30, 15)
 }
+
+func TestAStandbyThatIsCutOffNeverAnswersWithTheCountThatItLastSaw(t *testing.T) {
+	l := play(t, `
+signals: [{name: cpu, podUsage: 10, target: 80}]
+windows: [{name: promo, start: "12:10", end: "13:00", min: 8, lead: 0s}]`, 12)
+	l.lastSeen, l.adjust = 2, func(o *decide.Observation) { // a leader elsewhere has gone from 2 to 12
+		o.Standby, o.Target.PodsKnown, o.Target.Pods = true, true, []decide.Pod{{Name: "a", Ready: true}, {Name: "b", Ready: true}}
+	}
+	l.expect(5*time.Minute, 12)
+	l.readings[0].Pods = map[string]float64{"a": 10, "b": 10, "c": 10}
+	l.expect(10*time.Minute, 12) // nor with a floor, once it reads a pod that it has not seen
+}
+
+func TestAScaleDownThatARolloutDelayedIsNotFinishedOnOldFigures(t *testing.T) {
+	l := play(t, "{signals: [{name: qps, total: 1600, perReplica: 100}], budgets: [{name: db, capacity: 1600, accesses: 1}]}", 16)
+	l.expect(time.Minute, 16)
+	l.surge = 2
+	l.set("db.capacity", 1000)
+	l.last = decide.Decide(l.policy, l.observe(l.now)) // the HPA does not see this one
+	l.keep("db.capacity")
+	if d := decide.Decide(l.policy, l.observe(l.now.Add(sync))); d.Desired != 16 {
+		t.Errorf("it goes to %d", d.Desired)
+	}
+}
+
+func TestAMemberWhoseShareOfPoisonHasNeverBeenReadIsChargedTheMost(t *testing.T) {
+	const platform, qps = "budgets: [{name: db, capacity: 4000}]", "signals: [{name: qps, total: 4000, perReplica: 100}]\n"
+	grows := newApp(t, platform, "grows", qps+"budgets: [{name: db, accesses: 1}]", 5, promptHPA())
+	unread := newApp(t, platform, "unread", qps+"budgets: [{name: db, accesses: 1, classes: [{name: poison, share: q, factor: 3}]}]", 10, promptHPA())
+	d := decide.Together([]decide.Object{{Key: "a", Policy: grows.policy, Observation: grows.observe(noon)}, {Key: "b", Policy: unread.policy, Observation: unread.observe(noon)}})
+	if d[0].Desired != 10 || d[1].Desired != 10 {
+		t.Errorf("they go to %d and %d; the second's 10 replicas may be taking 3,000", d[0].Desired, d[1].Desired)
+	}
+}

@@ -94,9 +94,7 @@ func (r *run) remember() {
 	if r.overshoots {
 		m.anchor = r.Landing
 	}
-	if !r.o.Target.RollingOut {
-		m.anchor = max(m.anchor, r.Current)
-	}
+	m.anchor = max(m.anchor, r.n) // a scale-down that has not happened yet has to be decided again
 	if given := r.Landing; r.p.Shares() {
 		if r.unmoved() == 0 && !r.Active {
 			given = 0 // the HPA leaves a target at zero alone

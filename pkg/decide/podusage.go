@@ -22,6 +22,7 @@ type usage struct {
 	all        float64
 	sum        float64 // of the warm pods
 	warm       int
+	sampled    int // of the target's pods
 	unmeasured int // pods that would be warm if they had a sample
 
 	// Pods that have served, still run and are past the warm-up, but fail their readiness probe.
@@ -33,6 +34,7 @@ type usage struct {
 // two starting, against a target of 80, the sum alone (270/80 = 4) would remove a pod in the middle of a surge.
 func (r *run) podUsage(s *policy.Signal, _ *signalMemory) proposal {
 	u := r.sumUsage(s)
+	r.unknownPods = r.unknownPods || len(r.o.Readings[s.Main.Index].Pods) > u.sampled
 	if u.warm == 0 && u.unmeasured > 0 {
 		r.warn(BadReading, s.Name, "podUsage.noSamples",
 			s.Name, u.unmeasured, format.Quoted(s.Main.PodLabel))
@@ -80,7 +82,9 @@ func (r *run) sumUsage(s *policy.Signal) (u usage) {
 		if reading.Pods == nil {
 			sample, sampled = reading.Value, true
 		}
-		u.all += sample
+		if u.all += sample; sampled {
+			u.sampled++
+		}
 		switch warm := pod.Warm(r.o.Now, r.p.Warmup); {
 		case warm && sampled:
 			u.sum += sample

@@ -34,7 +34,8 @@ func (r *run) cutOff() bool { return r.o.Standby && r.o.Target.Stale }
 // countIsUnknown reports whether any answer might lower the count, or take back a share that was handed on.
 //
 // A standby that cannot see the cluster reads what the leader reads, so the highest count that it has worked out is at
-// least the real one. That ends when it misses a reading, or when a signal builds on a count that it cannot see.
+// least the real one. That ends when it misses a reading, when it reads pods that it has not seen, or when a signal builds on a count that it cannot see.
+// It never answers with the count that it last saw: a failed call keeps the real one, whatever that is.
 func (r *run) countIsUnknown() bool {
 	m, now, sync := &r.Memory.disconnection, r.o.Now, r.o.HPA.SyncPeriod()
 	if !r.cutOff() {
@@ -46,12 +47,12 @@ func (r *run) countIsUnknown() bool {
 		doubt = doubt || r.limits[i].doubt()
 	}
 	switch m.doubted = since(m.doubted, doubt, now); {
-	case doubt && now.Sub(m.doubted) >= sync:
+	case doubt && now.Sub(m.doubted) >= sync, r.unknownPods:
 		m.lost = now
 	case r.buildsOnCount && m.lost.IsZero():
 		m.lost = now.Add(2 * sync) // its first step is the same as the leader's
 	}
 	_, hard := r.budgetCeilings()
 	atCeiling := r.Desired >= min(hard, r.ceiling.replicas)
-	return r.p.Shares() || !atCeiling && (doubt || !m.lost.IsZero() && !now.Before(m.lost))
+	return r.p.Shares() || !atCeiling && (r.Desired <= r.Current || doubt || !m.lost.IsZero() && !now.Before(m.lost))
 }

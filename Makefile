@@ -4,7 +4,7 @@ tool = $(firstword $(wildcard $(CONDA)/$(1)) $(1))
 MODULES := . e2e examples/worker
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo unknown)
 
-.PHONY: demo build test race simulation mutants lint generate fuzz dist e2e bench cluster
+.PHONY: demo build test race simulation mutants lint compat generate fuzz dist e2e bench cluster
 
 demo:
 	@go run ./cmd/headroom demo
@@ -30,6 +30,10 @@ mutants:
 lint:
 	for module in $(MODULES); do (cd $$module && go vet ./... && $(call tool,golangci-lint) run) || exit; done
 	$(call tool,buf) lint
+
+# Compares the Go API, the gRPC API and the chart with the release's.
+compat:
+	BUF=$(call tool,buf) HELM=$(call tool,helm) scripts/compat.sh
 
 generate:
 	$(call tool,buf) generate

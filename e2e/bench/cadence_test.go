@@ -73,11 +73,17 @@ func BenchmarkCadence(b *testing.B) {
 	run("nothing", func(b *testing.B) func(int) stack.Trigger { b.Helper(); return external(startNothing(b), fromCatalog) })
 	run("headroom-catalog", threeReplicas(fromCatalog))
 	run("headroom-query-each", threeReplicas(ownQuery))
-	run("keda-prometheus", func(*testing.B) func(int) stack.Trigger {
-		return func(object int) stack.Trigger {
-			return (&stack.Source{URL: source.url}).Trigger(query("qps", object), 100)
+	keda := func(cached bool) func(*testing.B) func(int) stack.Trigger {
+		return func(*testing.B) func(int) stack.Trigger {
+			return func(object int) stack.Trigger {
+				trigger := (&stack.Source{URL: source.url}).Trigger(query("qps", object), 100)
+				trigger.UseCachedMetrics = cached
+				return trigger
+			}
 		}
-	})
+	}
+	run("keda-prometheus", keda(false))
+	run("keda-prometheus-cached", keda(true))
 }
 
 // awaitKEDA waits until KEDA has made an HPA for every object, and calls each one ready.

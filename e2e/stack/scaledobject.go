@@ -23,6 +23,7 @@ type ScaledObject struct {
 type Trigger struct {
 	Type              string            `json:"type"`
 	MetricType        string            `json:"metricType,omitempty"`
+	UseCachedMetrics  bool              `json:"useCachedMetrics,omitempty"`
 	Metadata          map[string]string `json:"metadata"`
 	AuthenticationRef map[string]string `json:"authenticationRef,omitempty"`
 }

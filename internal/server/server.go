@@ -20,6 +20,7 @@ import (
 	"google.golang.org/grpc/health/grpc_health_v1"
 	"google.golang.org/grpc/keepalive"
 	"google.golang.org/grpc/reflection"
+	"k8s.io/client-go/rest"
 
 	"github.com/headroom/headroom/internal/config"
 	"github.com/headroom/headroom/internal/engine/leader"
@@ -54,7 +55,11 @@ func Run(ctx context.Context, loader *setup.Loader, newLogger func(slog.Level) *
 		}
 	}
 	s.instrument()
-	if err := s.connect(c); err != nil {
+	cluster, err := kube.Connect(s.settings.Kubeconfig)
+	if err != nil {
+		return fmt.Errorf("cannot find the cluster: %w", err)
+	}
+	if err := s.connect(cluster, c); err != nil {
 		return err
 	}
 	grpcServer := s.newGRPC()
@@ -100,11 +105,8 @@ type server struct {
 	listening    chan net.Addr // gets the gRPC address once calls are taken
 }
 
-func (s *server) connect(c *setup.Setup) error {
-	cluster, err := kube.Connect(s.settings.Kubeconfig)
-	if err != nil {
-		return fmt.Errorf("cannot find the cluster: %w", err)
-	}
+// connect builds the server's parts. The cluster is nil when running alone.
+func (s *server) connect(cluster *rest.Config, c *setup.Setup) (err error) {
 	if err := s.connectPeers(cluster); err != nil {
 		return err
 	}

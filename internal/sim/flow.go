@@ -1,20 +1,20 @@
 package sim
 
 import (
-	"time"
-
 	"github.com/headroom/headroom/pkg/decide"
 	"github.com/headroom/headroom/pkg/policy"
 )
 
-// A flow is one signal's load on its way through a fleet. Rates are a second, and of the present step.
+// A flow is one signal's load on its way through a fleet. Rates are per second, and of the present step.
 type flow struct {
 	*policy.Signal
+	kindModel
 
 	load      float64
 	capacity  float64 // of the ready replicas
 	attempted float64 // what they try to complete
 	completed float64 // what the downstreams let them
+	left      float64 // its excess
 
 	unserved float64 // Total: summed over the steps so far
 
@@ -24,42 +24,16 @@ type flow struct {
 	each, spikes []float64 // PodUsage: a ready pod's part of the load in each step, and the sum of the start-up spikes
 }
 
+func newFlow(s *policy.Signal) flow { return flow{Signal: s, kindModel: kindModels[s.Kind]} }
+
 // at returns a value from a history that may not have reached step yet.
 func at(history []float64, step int) float64 { return history[min(step, len(history)-1)] }
 
 // offer brings the step's load to the ready replicas.
 func (w *world) offer(f *fleet, fl *flow) {
 	fl.load = f.actual(Load(fl.Signal), w.step)
-	switch fl.Kind {
-	case policy.Total, policy.Backlog:
-		fl.capacity = float64(f.ready) * f.actual(fl.PerReplica, w.step)
-		if fl.Partitions != nil {
-			fl.capacity = min(fl.capacity, f.actual(fl.Partitions, w.step)*f.actual(fl.PerReplica, w.step))
-		}
-		fl.attempted = min(fl.capacity, fl.load+fl.backlog()/w.Step.Seconds())
-	case policy.PodUsage:
-		fl.capacity = float64(f.ready) * fl.Target
-		var spikes float64
-		for i := f.ready - 1; i >= 0 && w.now.Sub(f.pods[i].Started) < w.SpikeFor; i-- {
-			spikes += w.SpikeUsage
-		}
-		fl.each, fl.spikes = append(fl.each[:w.step], fl.load/float64(max(f.ready, 1))), append(fl.spikes[:w.step], spikes)
-	case policy.Level:
-	}
-}
-
-// settle books what was not completed: a request is lost, and an event waits.
-func (fl *flow) settle(step time.Duration) {
-	switch fl.Kind {
-	case policy.Total:
-		fl.unserved += fl.load - fl.completed
-	case policy.Backlog:
-		left := fl.backlog() + (fl.load-fl.completed)*step.Seconds()
-		if left < 1e-6 {
-			left = 0
-		}
-		fl.waiting, fl.done = append(fl.waiting, left), append(fl.done, fl.completed)
-	case policy.PodUsage, policy.Level:
+	if fl.offer != nil {
+		fl.offer(w, f, fl)
 	}
 }
 
@@ -83,12 +57,8 @@ func (w *world) observe(f *fleet, readings []decide.Reading) {
 		}
 	}
 	for i := range f.flows {
-		switch fl := &f.flows[i]; fl.Kind {
-		case policy.Backlog:
-			w.observeQueue(fl, readings)
-		case policy.PodUsage:
-			w.observePods(f, fl, &readings[fl.Main.Index])
-		case policy.Total, policy.Level:
+		if fl := &f.flows[i]; fl.observe != nil {
+			fl.observe(w, f, fl, readings)
 		}
 	}
 }
@@ -98,39 +68,4 @@ func (w *world) readPast(history []float64, otherwise float64) float64 {
 		return otherwise
 	}
 	return w.read(w.step, func(step int) float64 { return at(history, step) })
-}
-
-func (w *world) observeQueue(fl *flow, readings []decide.Reading) {
-	waiting, arriving := w.readPast(fl.waiting, 0), readings[fl.ArrivalRate.Index].Value
-	readings[fl.Main.Index].Value = waiting
-	if fl.ProcessedRate != nil {
-		readings[fl.ProcessedRate.Index].Value = w.readPast(fl.done, arriving)
-	}
-	if fl.OldestAge != nil && arriving > 0 {
-		readings[fl.OldestAge.Index].Value = waiting / arriving
-	}
-}
-
-// observePods gives each ready pod its sample, and leaves in Value the sum over every pod that was up.
-func (w *world) observePods(f *fleet, fl *flow, r *decide.Reading) {
-	if len(fl.each) == 0 {
-		fl.each, fl.spikes = []float64{r.Value / float64(max(f.ready, 1))}, []float64{0}
-	}
-	r.Value += w.readPast(fl.spikes, 0)
-	r.Pods = make(map[string]float64, f.ready)
-	var sample float64
-	for i, pod := range f.pods[:f.ready] {
-		if i == 0 || pod.Started != f.pods[i-1].Started {
-			sample = w.read(w.step, func(step int) float64 {
-				switch age := w.Time(step).Sub(pod.Started); {
-				case age < 0:
-					return 0
-				case age < w.SpikeFor:
-					return at(fl.each, step) + w.SpikeUsage
-				}
-				return at(fl.each, step)
-			})
-		}
-		r.Pods[pod.Name] = sample
-	}
 }

@@ -30,6 +30,32 @@ func KEDA() Variant {
 	}
 }
 
+// KEDAWithAgeFilter is KEDA with the usual remedy for a start-up spike: a query that sums only the pods past the policy's warm-up.
+func KEDAWithAgeFilter() Variant {
+	v := KEDA()
+	v.Name, v.NewScaler = "keda, old pods only", func() Scaler { return ageFilter{stock{}} }
+	return v
+}
+
+type ageFilter struct{ stock }
+
+func (k ageFilter) Answer(ctx context.Context, objects []decide.Object, answers []Answer) error {
+	for _, object := range objects {
+		o := &object.Observation
+		for i := range o.Readings {
+			if r := &o.Readings[i]; r.Pods != nil {
+				r.Value = 0
+				for _, pod := range o.Target.Pods {
+					if pod.Warm(o.Now, object.Policy.Warmup) {
+						r.Value += r.Pods[pod.Name]
+					}
+				}
+			}
+		}
+	}
+	return k.stock.Answer(ctx, objects, answers)
+}
+
 // stock remembers each schedule's opening, because finding one is slow.
 type stock map[*window.Schedule]window.Span
 
@@ -71,27 +97,11 @@ func (k stock) answer(object *decide.Object) (a Answer) {
 
 // prometheusTrigger is the query over the threshold, for the nearest thing to a signal that PromQL can say.
 func prometheusTrigger(s *policy.Signal, o *decide.Observation) float64 {
-	reading := o.Readings[s.Main.Index].Value
-	switch s.Kind {
-	case policy.Total:
-		return replicasFor(s, reading, s.Headroom, o)
-	case policy.PodUsage:
-		return reading / s.Target
-	case policy.Backlog:
-		n := (o.Readings[s.ArrivalRate.Index].Value + reading/s.DrainWithin.Seconds()) / o.Readings[s.PerReplica.Index].Value
-		if s.Partitions != nil {
-			n = min(n, o.Readings[s.Partitions.Index].Value)
-		}
-		return n
-	case policy.Level: // metricType: Value, which the HPA multiplies by the ready pods
+	if stock := kindModels[s.Kind].stock; stock != nil {
+		return stock(s, o)
 	}
-	ready := 0
-	for i := range o.Target.Pods {
-		if o.Target.Pods[i].Ready {
-			ready++
-		}
-	}
-	return float64(ready) * reading / max(s.Above, 1e-9)
+	// It has metricType: Value, which the HPA multiplies by the ready pods.
+	return float64(o.Target.CountPods(o.Now, 0).Ready) * o.Readings[s.Main.Index].Value / max(s.Above, 1e-9)
 }
 
 func replicasFor(s *policy.Signal, load, headroom float64, o *decide.Observation) float64 {

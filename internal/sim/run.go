@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"github.com/headroom/headroom/pkg/decide"
-	"github.com/headroom/headroom/pkg/policy"
 )
 
 // A Run is what came of playing a Simulation with one Variant. Its slices of numbers have one for each step.
@@ -47,11 +46,11 @@ type ObjectRun struct {
 
 // A SignalRun is one signal's load, and what became of it.
 type SignalRun struct {
-	Name string
-	Kind policy.Kind
+	Name   string
+	Counts Excess
 	// Capacity is what the ready replicas can serve or, for podUsage, use at their target.
 	Load, Capacity []float64
-	Excess         []float64 // total: the load that is lost; backlog: the events that wait; podUsage: the start-up spikes
+	Excess         []float64
 }
 
 // A DownstreamRun is what was asked of a budget's downstream. What it does not limit is nil.
@@ -90,11 +89,11 @@ func (w *world) record() {
 		for j := range f.flows {
 			fl := &f.flows[j]
 			if w.step == 0 {
-				o.Signals = append(o.Signals, SignalRun{Name: fl.Name, Kind: fl.Kind})
+				o.Signals = append(o.Signals, SignalRun{Name: fl.Name, Counts: fl.excess})
 			}
 			push(w, &o.Signals[j].Load, fl.load)
 			push(w, &o.Signals[j].Capacity, fl.capacity)
-			push(w, &o.Signals[j].Excess, fl.excess(w.step))
+			push(w, &o.Signals[j].Excess, fl.left)
 		}
 	}
 	for i, d := range w.downstreams {
@@ -111,19 +110,6 @@ func (w *world) record() {
 			push(w, &r.ConnectionLimit, d.budget.MaxConnections)
 		}
 	}
-}
-
-func (fl *flow) excess(step int) float64 {
-	switch fl.Kind {
-	case policy.Total:
-		return fl.load - fl.completed
-	case policy.Backlog:
-		return fl.waiting[step]
-	case policy.PodUsage:
-		return fl.spikes[step]
-	case policy.Level:
-	}
-	return 0
 }
 
 func (w *world) finish() *Run {

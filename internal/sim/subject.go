@@ -38,21 +38,6 @@ func (sub *subject) actual(in *policy.Input, step int) float64 {
 	return sub.inputs[in.Index].constant
 }
 
-// Load returns the input that holds a signal's load, and so needs a trace.
-func Load(s *policy.Signal) *policy.Input {
-	if s.Kind == policy.Backlog {
-		return s.ArrivalRate
-	}
-	return s.Main
-}
-
-// Modelled reports whether an input depends on the count, so that the simulator works it out.
-func Modelled(p *policy.Policy, in *policy.Input) bool {
-	return slices.ContainsFunc(p.Signals, func(s policy.Signal) bool {
-		return s.Kind == policy.Backlog && (in == s.Main || in == s.OldestAge || in == s.ProcessedRate)
-	})
-}
-
 func (s *Simulation) add(o Object) error {
 	sub := &subject{Object: o, inputs: make([]series, len(o.Policy.Inputs))}
 	sub.HPA.Sync = s.Step
@@ -80,8 +65,8 @@ func (s *Simulation) add(o Object) error {
 		if signal.Forecast && load != nil {
 			s.forecast(sub, signal.Main, load)
 		}
-		if signal.Kind == policy.Level {
-			s.note("%v: the level %v is replayed as given, and does not answer to the count", o.Key, signal.Name)
+		if _, modelled := kindModels[signal.Kind]; !modelled {
+			s.note("%v: the %v %v is replayed as given, and does not depend on the count", o.Key, signal.Kind, signal.Name)
 		}
 	}
 	s.connect(sub)
@@ -116,7 +101,7 @@ func (s *Simulation) sample(sub *subject, in *policy.Input) error {
 	case modelled:
 	case in.Query.Default != nil:
 		value = *in.Query.Default
-		s.note("%v: %v stands at its default of %v", sub.Key, in.Name, value)
+		s.note("%v: %v is at its default of %v", sub.Key, in.Name, value)
 	default:
 		return fmt.Errorf("is a query; give --trace %[1]s=FILE.csv or --set %[1]s=VALUE, or read it from its source with --days", in.Name)
 	}

@@ -7,7 +7,6 @@ import (
 	"github.com/headroom/headroom/internal/round"
 	"github.com/headroom/headroom/pkg/decide"
 	"github.com/headroom/headroom/pkg/hpa"
-	"github.com/headroom/headroom/pkg/policy"
 )
 
 // A world is one run in progress.
@@ -52,7 +51,7 @@ func (s *Simulation) newWorld(v Variant) *world {
 		f := &w.fleets[i]
 		*f = fleet{subject: sub, controller: hpa.Controller{Spec: spec}}
 		for j := range sub.Policy.Signals {
-			f.flows = append(f.flows, flow{Signal: &sub.Policy.Signals[j]})
+			f.flows = append(f.flows, newFlow(&sub.Policy.Signals[j]))
 		}
 		w.objects[i] = decide.Object{Key: sub.Key, Policy: p, Observation: decide.Observation{
 			Readings: make([]decide.Reading, len(p.Inputs)), HPA: spec, Polling: sub.Polling,
@@ -77,8 +76,8 @@ func (w *world) settleIn(v Variant) {
 		f.reset(n, w.now)
 		for j := range f.flows {
 			fl := &f.flows[j]
-			*fl = flow{Signal: fl.Signal}
-			if fl.Kind == policy.Backlog {
+			*fl = newFlow(fl.Signal)
+			if fl.excess == Waiting {
 				fl.waiting = []float64{f.actual(fl.Main, 0)}
 			}
 		}
@@ -144,7 +143,9 @@ func (w *world) serve() {
 			anyOverdrawn = true
 		}
 		for j := range f.flows {
-			f.flows[j].settle(w.Step)
+			if fl := &f.flows[j]; fl.settle != nil {
+				fl.left = fl.settle(fl, w.Step)
+			}
 		}
 	}
 	if anyOverdrawn {

@@ -24,7 +24,7 @@ type cluster struct {
 }
 
 func newCluster() *cluster {
-	return &cluster{now: curtain, workloads: map[string]manifest.Workload{}, vectors: map[string]prom.Vector{}}
+	return &cluster{now: startTime, workloads: map[string]manifest.Workload{}, vectors: map[string]prom.Vector{}}
 }
 
 func (c *cluster) show(objects []decide.Object) {
@@ -42,8 +42,8 @@ func (c *cluster) show(objects []decide.Object) {
 	}
 }
 
-// stand gives an object that is not played a steady count.
-func (c *cluster) stand(o *manifest.ScaledObject, replicas int) {
+// addSteady gives an object that is not played a steady count.
+func (c *cluster) addSteady(o *manifest.ScaledObject, replicas int) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.workloads[o.Key()] = manifest.Workload{Target: decide.Target{Replicas: replicas, Running: replicas}}

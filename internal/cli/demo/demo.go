@@ -1,8 +1,9 @@
-// Package demo plays three hard evenings against the real scaler, with a simulated cluster on a fast clock.
+// Package demo runs three scenarios against the real scaler, with a simulated cluster on a fast clock.
 package demo
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"strings"
@@ -14,23 +15,24 @@ import (
 	"github.com/headroom/headroom/internal/text/format"
 )
 
-// Every act covers the same time, so that they can also be played at once.
-var curtain = time.Date(2026, 11, 11, 19, 48, 0, 0, time.UTC)
+// Every scenario covers the same time, so that they can also be played at once.
+var startTime = time.Date(2026, 11, 11, 19, 48, 0, 0, time.UTC)
 
 const length = 36 * time.Minute
 
-// An act is one object, and the load that it meets.
-type act struct {
+// A scenario is one object, and the load that it meets.
+type scenario struct {
 	object  string
 	title   string
 	story   string
 	traces  map[string]trace.Trace
 	values  map[string]float64
 	outcome func(headroom, keda *sim.Run) string
+	remedy  func(context.Context, *sim.Comparison) (string, error) // plays what users do about KEDA's result; may be nil
 }
 
-// script is the demo's acts, in order.
-var script = []act{{
+// scenarios is the demo's scenarios, in order.
+var scenarios = []scenario{{
 	object: "shop/checkout",
 	title:  "The promo",
 	story:  "At 20:00 the load goes from 1,800 to 4,000 requests/s in 90s. A replica takes 6m to start.",
@@ -45,7 +47,7 @@ var script = []act{{
 	story:  "240,000 events wait, and one in ten is tried three times. The database is safe up to 3,600 accesses/s.",
 	values: map[string]float64{"orders": 240000},
 	outcome: func(headroom, keda *sim.Run) string {
-		return format.Sprintf("headroom stops at the %v that the database can bear, and drains the queue in %v.\n"+
+		return format.Sprintf("headroom stops at the %v that the database can take, and drains the queue in %v.\n"+
 			"KEDA goes to %v, overloads the database for %v, and takes %v.",
 			format.Replicas(headroom.PeakReplicas), headroom.Drain, keda.PeakReplicas, keda.Overdrawn, keda.Drain)
 	},
@@ -58,12 +60,29 @@ var script = []act{{
 		return format.Sprintf("headroom leaves warming pods out of the sum, and stops at %v.\n"+
 			"KEDA's prometheus trigger takes their spike for load, and runs away to %v.", format.Replicas(headroom.PeakReplicas), keda.PeakReplicas)
 	},
+	remedy: ageFilter,
 }}
+
+func ageFilter(ctx context.Context, c *sim.Comparison) (string, error) {
+	filter := sim.KEDAWithAgeFilter()
+	usual, errUsual := c.Play(ctx, filter)
+	filter.Settings = &sim.Settings{ScaleDownWindow: 0}
+	prompt, errPrompt := c.Play(ctx, filter)
+	own := sim.Headroom()
+	own.Settings = filter.Settings
+	ownPrompt, errOwn := c.Play(ctx, own)
+	if err := errors.Join(errUsual, errPrompt, errOwn); err != nil {
+		return "", err
+	}
+	return format.Sprintf("With the usual filter on pod age in its query, KEDA stops at %v too. But that also drops the young pods' part of the\n"+
+		"real load, so it asks for too few, and only the HPA's 5m scale-down window hides this. With no window it scales\n"+
+		"%v times in %v, where headroom scales %v times.", usual.PeakReplicas, prompt.ScaleEvents, length, ownPrompt.ScaleEvents), nil
+}
 
 // rise is a load that moves between two levels in the 90s after 20:00.
 func rise(from, to float64) trace.Trace {
-	eight := curtain.Add(12 * time.Minute)
-	return trace.Trace{{Time: curtain, Value: from}, {Time: eight, Value: from}, {Time: eight.Add(90 * time.Second), Value: to}, {Time: curtain.Add(length), Value: to}}
+	eight := startTime.Add(12 * time.Minute)
+	return trace.Trace{{Time: startTime, Value: from}, {Time: eight, Value: from}, {Time: eight.Add(90 * time.Second), Value: to}, {Time: startTime.Add(length), Value: to}}
 }
 
 func model() sim.Model {
@@ -79,9 +98,9 @@ func lost(run *sim.Run) (requests float64) {
 	return requests
 }
 
-// Run plays each act, and writes what came of it.
+// Run plays each scenario, and writes what came of it.
 func Run(ctx context.Context, w io.Writer) error {
-	s, err := newStage(ctx)
+	s, err := newEnvironment(ctx)
 	if err != nil {
 		return err
 	}
@@ -89,15 +108,22 @@ func Run(ctx context.Context, w io.Writer) error {
 	fmt.Fprintf(w, "Real:       the scaler, serving gRPC on %s and called through KEDA's own client.\n", s.address)
 	fmt.Fprintf(w, "Simulated:  the clock, the load, Prometheus, the pods, the HPA, and stock KEDA's triggers.\n")
 
-	for i, act := range script {
-		c, err := s.play(ctx, act)
+	for i, sc := range scenarios {
+		c, err := s.play(ctx, sc)
 		if err != nil {
-			return fmt.Errorf("%s: %w", act.title, err)
+			return fmt.Errorf("%s: %w", sc.title, err)
 		}
-		fmt.Fprintf(w, "\n\n%d. %s\n\n%s\n\n%s\n\n%s\n%s\n", i+1, act.title, indent(act.story, "  "),
-			indent(s.triggers[act.object].Spec().Metadata["policy"], "  │ "), report.Outcome(c), indent(act.outcome(c.Headroom, c.KEDA), "  "))
+		fmt.Fprintf(w, "\n\n%d. %s\n\n%s\n\n%s\n\n%s\n%s\n", i+1, sc.title, indent(sc.story, "  "),
+			indent(s.triggers[sc.object].Spec().Metadata["policy"], "  │ "), report.Outcome(c), indent(sc.outcome(c.Headroom, c.KEDA), "  "))
+		if sc.remedy != nil {
+			remedy, err := sc.remedy(ctx, c)
+			if err != nil {
+				return fmt.Errorf("%s: %w", sc.title, err)
+			}
+			fmt.Fprintln(w, indent(remedy, "  "))
+		}
 	}
-	_, err = fmt.Fprintln(w, "\n\nTo play your own policy on your own load: headroom simulate --help")
+	_, err = fmt.Fprintln(w, "\n\nTo run your own policy on your own load: headroom simulate --help")
 	return err
 }
 

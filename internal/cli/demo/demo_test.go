@@ -18,7 +18,7 @@ func TestTheDemoSaysWhatItSaw(t *testing.T) {
 	for _, want := range []string{
 		"Simulated:", "gRPC on 127.0.0.1:",
 		"loses 0 requests", "loses 408,000",
-		"the 10 replicas that the database can bear, and drains the queue in 20m", "KEDA goes to 12",
+		"the 10 replicas that the database can take, and drains the queue in 20m", "KEDA goes to 12",
 		"stops at 14 replicas", "runs away to 100",
 	} {
 		if !strings.Contains(out.String(), want) {
@@ -28,12 +28,12 @@ func TestTheDemoSaysWhatItSaw(t *testing.T) {
 }
 
 func TestTheServerScalesAsTheSimulatorSays(t *testing.T) {
-	s, err := newStage(t.Context())
+	s, err := newEnvironment(t.Context())
 	if err != nil {
 		t.Fatal(err)
 	}
 	defer s.close()
-	c, err := s.play(t.Context(), script...)
+	c, err := s.play(t.Context(), scenarios...)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -46,13 +46,13 @@ func TestTheServerScalesAsTheSimulatorSays(t *testing.T) {
 			t.Errorf("%s over gRPC: %v\nstraight from Decide: %v", o.Key, o.Replicas, want)
 		}
 	}
-	if got := len(s.scaler.Statuses()); got != len(script) {
-		t.Errorf("the scaler is left with %d objects, want %d", got, len(script))
+	if got := len(s.scaler.Statuses()); got != len(scenarios) {
+		t.Errorf("the scaler is left with %d objects, want %d", got, len(scenarios))
 	}
 }
 
 func TestEveryViewOfThePageHasSomethingToShow(t *testing.T) {
-	s, err := newStage(t.Context())
+	s, err := newEnvironment(t.Context())
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -16,10 +16,10 @@ import (
 )
 
 // The page's hour ends three minutes into the promo, while the new pods are still warming.
-var hourEnds = curtain.Add(15*time.Minute + 15*time.Second)
+var hourEnds = startTime.Add(15*time.Minute + 15*time.Second)
 
 // hour is the load of the objects that are played for the page.
-var hour = []act{
+var hour = []scenario{
 	{object: "shop/checkout", traces: map[string]trace.Trace{"qps": evening(1800, 4000)}},
 	{object: "shop/orders", values: map[string]float64{"orders": 950000}},
 	{object: "shop/search", traces: map[string]trace.Trace{"cpu": evening(5, 7)}},
@@ -49,7 +49,7 @@ func Serve(ctx context.Context, w io.Writer, address string, size int) error {
 		return fmt.Errorf("--http-address: %w", err)
 	}
 	defer listener.Close()
-	s, err := newStage(ctx)
+	s, err := newEnvironment(ctx)
 	if err != nil {
 		return err
 	}
@@ -69,10 +69,10 @@ func Serve(ctx context.Context, w io.Writer, address string, size int) error {
 	return nil
 }
 
-func (s *stage) page(ctx context.Context, size int) (*web.Page, error) {
+func (s *environment) page(ctx context.Context, size int) (*web.Page, error) {
 	page := web.New(s.scaler, s.cluster.Now)
 	for _, key := range []string{"growth/coupons", "growth/reviews"} {
-		s.stand(s.triggers[key].Object, 4)
+		s.addSteady(s.triggers[key].Object, 4)
 	}
 	simulation, err := s.simulation(hour, hourEnds.Add(-time.Hour), time.Hour)
 	if err != nil {
@@ -82,13 +82,13 @@ func (s *stage) page(ctx context.Context, size int) (*web.Page, error) {
 		return nil, err
 	}
 	for i := len(s.triggers); i < size; i++ {
-		s.stand(extra(i))
+		s.addSteady(extra(i))
 	}
 	return page, nil
 }
 
-func (s *stage) stand(o *manifest.ScaledObject, replicas int) {
-	s.cluster.stand(o, replicas)
+func (s *environment) addSteady(o *manifest.ScaledObject, replicas int) {
+	s.cluster.addSteady(o, replicas)
 	s.scaler.Apply(o)
 }
 

@@ -5,7 +5,6 @@ import (
 
 	"github.com/headroom/headroom/internal/report/plot"
 	"github.com/headroom/headroom/internal/sim"
-	"github.com/headroom/headroom/pkg/policy"
 )
 
 // mostCharted is the number of objects that get charts. The table and the timeline have them all.
@@ -45,7 +44,7 @@ func charts(c *sim.Comparison, withReplicas bool) []plot.Chart {
 		for j, s := range o.Signals {
 			g.addSignal(prefix+s.Name, func(run *sim.Run) *sim.SignalRun { return &run.Objects[i].Signals[j] })
 		}
-		if withReplicas || !slices.ContainsFunc(o.Signals, func(s sim.SignalRun) bool { return s.Kind == policy.Total || s.Kind == policy.Backlog }) {
+		if withReplicas || !slices.ContainsFunc(o.Signals, func(s sim.SignalRun) bool { return s.Counts == sim.Lost || s.Counts == sim.Waiting }) {
 			g.add(prefix+"replicas", "", lines, func(run *sim.Run) []float64 { return run.Objects[i].Replicas })
 		}
 	}
@@ -67,15 +66,15 @@ func (g *gallery) addSignal(name string, of func(*sim.Run) *sim.SignalRun) {
 	load := plot.Series{Name: "load", Class: "load", Values: s.Load, Area: true}
 	capacity := func(run *sim.Run) []float64 { return of(run).Capacity }
 	excess := func(run *sim.Run) []float64 { return of(run).Excess }
-	switch s.Kind {
-	case policy.Total:
+	switch s.Counts {
+	case sim.Lost:
 		g.add(name+": load and ready capacity", "", lines, capacity, load)
 		g.add(name+": unserved", "", areas, excess)
-	case policy.Backlog:
+	case sim.Waiting:
 		load.Name = "arriving"
 		g.add(name+": arrivals and ready capacity", "/s", lines, capacity, load)
 		g.add(name+": backlog", "", lines, excess)
-	case policy.PodUsage:
+	case sim.Spikes:
 		g.add(name+": usage in all", "", lines, func(run *sim.Run) []float64 {
 			usage := slices.Clone(s.Load)
 			for i, spikes := range excess(run) {
@@ -83,7 +82,7 @@ func (g *gallery) addSignal(name string, of func(*sim.Run) *sim.SignalRun) {
 			}
 			return usage
 		}, load)
-	case policy.Level:
+	case sim.NoExcess:
 		g.charts = append(g.charts, plot.Chart{Title: name + ": level", Start: g.From, Step: g.Step, Series: []plot.Series{load}})
 	}
 }

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/headroom/headroom/internal/sim"
-	"github.com/headroom/headroom/pkg/policy"
 )
 
 type scoreJSON struct {
@@ -85,12 +84,12 @@ func Timeline(w io.Writer, c *sim.Comparison) error {
 			if len(o.Signals) > 0 {
 				s := o.Signals[0]
 				load, capacity = s.Load, s.Capacity
-				switch s.Kind {
-				case policy.Total:
+				switch s.Counts {
+				case sim.Lost:
 					unserved = s.Excess
-				case policy.Backlog:
+				case sim.Waiting:
 					backlog = s.Excess
-				case policy.PodUsage, policy.Level:
+				case sim.Spikes, sim.NoExcess:
 				}
 			}
 			for i := range c.Steps {

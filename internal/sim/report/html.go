@@ -9,7 +9,6 @@ import (
 	"github.com/headroom/headroom/internal/report/plot"
 	"github.com/headroom/headroom/internal/sim"
 	"github.com/headroom/headroom/internal/text/format"
-	"github.com/headroom/headroom/pkg/policy"
 )
 
 //go:embed page.html
@@ -63,7 +62,7 @@ func hardestStep(c *sim.Comparison) (step int, found bool) {
 		for _, o := range run.Objects {
 			for _, s := range o.Signals {
 				for i, excess := range s.Excess {
-					if excess > most && s.Kind != policy.PodUsage {
+					if excess > most && s.Counts != sim.Spikes {
 						step, most = i, excess
 					}
 				}

@@ -8,7 +8,6 @@ import (
 
 	"github.com/headroom/headroom/internal/sim"
 	"github.com/headroom/headroom/internal/text/format"
-	"github.com/headroom/headroom/pkg/policy"
 )
 
 // title names the objects that were played.
@@ -27,9 +26,9 @@ func period(c *sim.Comparison) string {
 	return format.Sprintf("%v of load from %v, in steps of %v", c.Time(c.Steps).Sub(c.From), c.From, c.Step)
 }
 
-func hasSignal(run *sim.Run, kind policy.Kind) bool {
+func hasSignal(run *sim.Run, kind sim.Excess) bool {
 	return slices.ContainsFunc(run.Objects, func(o sim.ObjectRun) bool {
-		return slices.ContainsFunc(o.Signals, func(s sim.SignalRun) bool { return s.Kind == kind })
+		return slices.ContainsFunc(o.Signals, func(s sim.SignalRun) bool { return s.Counts == kind })
 	})
 }
 
@@ -72,8 +71,8 @@ func columns(c *sim.Comparison) []column {
 	return slices.DeleteFunc([]column{
 		figure("replica-hours", true, func(s *sim.Score) any { return s.ReplicaHours }),
 		{"cost", len(c.Runs()) > 2, change},
-		figure("unserved", hasSignal(c.Headroom, policy.Total), func(s *sim.Score) any { return share(s.Unserved) }),
-		figure("drain", hasSignal(c.Headroom, policy.Backlog), func(s *sim.Score) any { return drain(s) }),
+		figure("unserved", hasSignal(c.Headroom, sim.Lost), func(s *sim.Score) any { return share(s.Unserved) }),
+		figure("drain", hasSignal(c.Headroom, sim.Waiting), func(s *sim.Score) any { return drain(s) }),
 		figure("overdrawn", len(c.Headroom.Downstreams) > 0, func(s *sim.Score) any { return s.Overdrawn }),
 		figure("peak", true, func(s *sim.Score) any { return s.PeakReplicas }),
 		figure("scalings", true, func(s *sim.Score) any { return s.ScaleEvents }),
@@ -152,7 +151,7 @@ func newAdvice(c *sim.Comparison) (a advice) {
 	var names []string
 	for _, o := range best.Objects {
 		for _, s := range o.Signals {
-			if s.Kind == policy.Total && !slices.Contains(names, s.Name) {
+			if s.Counts == sim.Lost && !slices.Contains(names, s.Name) {
 				names = append(names, s.Name)
 			}
 		}

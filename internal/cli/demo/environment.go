@@ -31,9 +31,9 @@ var (
 	platform string
 )
 
-// A stage is a real Scaler behind a real gRPC server on loopback, in a simulated cluster.
+// An environment is a real Scaler behind a real gRPC server on loopback, in a simulated cluster.
 // Between plays its clock stands still, and the Scaler keeps the objects that have been played.
-type stage struct {
+type environment struct {
 	scaler  *scaler.Scaler
 	address string // of the gRPC server
 
@@ -45,9 +45,9 @@ type stage struct {
 	serving  sync.WaitGroup
 }
 
-// newStage starts a stage, which the caller must close.
-func newStage(ctx context.Context) (_ *stage, err error) {
-	s := &stage{cluster: newCluster(), triggers: map[string]*manifest.Trigger{}, grpc: grpc.NewServer()}
+// newEnvironment starts an environment, which the caller must close.
+func newEnvironment(ctx context.Context) (_ *environment, err error) {
+	s := &environment{cluster: newCluster(), triggers: map[string]*manifest.Trigger{}, grpc: grpc.NewServer()}
 	s.metrics = &http.Server{Handler: s.cluster, ReadHeaderTimeout: 10 * time.Second}
 	defer func() {
 		if err != nil {
@@ -83,7 +83,7 @@ func newStage(ctx context.Context) (_ *stage, err error) {
 }
 
 // serve runs a server on a free port of loopback.
-func (s *stage) serve(ctx context.Context, serve func(net.Listener) error) (address string, err error) {
+func (s *environment) serve(ctx context.Context, serve func(net.Listener) error) (address string, err error) {
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:0")
 	if err != nil {
 		return "", err
@@ -93,7 +93,7 @@ func (s *stage) serve(ctx context.Context, serve func(net.Listener) error) (addr
 }
 
 // close stops the servers.
-func (s *stage) close() {
+func (s *environment) close() {
 	if s.conn != nil {
 		_ = s.conn.Close()
 	}
@@ -102,10 +102,10 @@ func (s *stage) close() {
 	s.serving.Wait()
 }
 
-// play plays acts at once, as fast as it can: first against the Scaler, and then with stock KEDA.
-func (s *stage) play(ctx context.Context, acts ...act) (c *sim.Comparison, err error) {
+// play runs scenarios at once, as fast as it can: first against the Scaler, and then with stock KEDA.
+func (s *environment) play(ctx context.Context, chosen ...scenario) (c *sim.Comparison, err error) {
 	c = new(sim.Comparison)
-	if c.Simulation, err = s.simulation(acts, curtain, length); err != nil {
+	if c.Simulation, err = s.simulation(chosen, startTime, length); err != nil {
 		return nil, err
 	}
 	if c.Headroom, err = c.Play(ctx, s.live(func() {})); err != nil {
@@ -115,26 +115,26 @@ func (s *stage) play(ctx context.Context, acts ...act) (c *sim.Comparison, err e
 	return c, err
 }
 
-// live scales by the stage's Scaler, and calls stepped after each round of answers.
-func (s *stage) live(stepped func()) sim.Variant {
+// live scales by the environment's Scaler, and calls stepped after each round of answers.
+func (s *environment) live(stepped func()) sim.Variant {
 	v := sim.Headroom()
 	v.NewScaler = func() sim.Scaler { return operator{s, externalscaler.NewExternalScalerClient(s.conn), stepped} }
 	return v
 }
 
-func (s *stage) simulation(acts []act, from time.Time, length time.Duration) (*sim.Simulation, error) {
-	scenario := sim.Scenario{Model: model(), From: from, Duration: length}
-	for _, act := range acts {
-		o := simulate.Object(s.triggers[act.object])
-		o.Traces, o.Values = act.traces, act.values
-		scenario.Objects = append(scenario.Objects, o)
+func (s *environment) simulation(chosen []scenario, from time.Time, length time.Duration) (*sim.Simulation, error) {
+	all := sim.Scenario{Model: model(), From: from, Duration: length}
+	for _, sc := range chosen {
+		o := simulate.Object(s.triggers[sc.object])
+		o.Traces, o.Values = sc.traces, sc.values
+		all.Objects = append(all.Objects, o)
 	}
-	return sim.New(scenario)
+	return sim.New(all)
 }
 
 // operator makes the calls that KEDA makes at each sync of an HPA.
 type operator struct {
-	*stage
+	*environment
 	client  externalscaler.ExternalScalerClient
 	stepped func()
 }

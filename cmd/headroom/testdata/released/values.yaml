@@ -1,0 +1,93 @@
+# No image is published: build the Dockerfile, push the result, and name it here.
+image:
+  repository: headroom
+  tag: "" # the chart's appVersion
+  pullPolicy: IfNotPresent
+  pullSecrets: [] # names
+
+# KEDA talks to one replica. The others stand by, because every count freezes while none answers.
+replicas: 3
+
+# The platform's config: sources, catalog, profiles, calendar, shared budgets and notifications.
+# A change is loaded without a restart.
+config:
+  sources:
+    - name: prometheus
+      url: http://prometheus-operated.monitoring.svc:9090
+
+# Names of Secrets that the config refers to. Each is mounted at /etc/headroom/secrets/NAME.
+secrets: []
+
+# Flags for `headroom serve`, such as --log-level=debug.
+extraArgs: []
+extraEnv: []
+
+# Where KEDA's operator runs. It alone may reach the gRPC port.
+keda:
+  namespace: keda
+
+# TLS on the gRPC port.
+tls:
+  enabled: false
+  # Refuse a client that has no certificate from the CA in ca.crt.
+  mutual: true
+  # A Secret with tls.crt, tls.key and ca.crt. The default is the release's name and "-tls".
+  secretName: ""
+  # Have cert-manager fill that Secret, and issue KEDA's certificate and ClusterTriggerAuthentication.
+  certManager:
+    # The name of a ClusterIssuer of type CA. Give headroom its own: whatever it signs is let in.
+    clusterIssuer: ""
+
+# TLS and passwords on the HTTP port.
+web:
+  # A Secret with a Prometheus web config under the key web.yaml. It is mounted at /etc/headroom/web.
+  secretName: ""
+
+rbac:
+  # Scale targets other than Deployments, StatefulSets, ReplicaSets and Argo Rollouts:
+  #   - {apiGroup: apps.kruise.io, resource: clonesets}
+  extraTargets: []
+
+networkPolicy:
+  enabled: true
+  # Who may reach the gRPC port besides KEDA, as NetworkPolicy peers.
+  grpcFrom: []
+  # Who may reach the HTTP port. Add the consumers that ask for their permitted rate.
+  httpFrom:
+    - namespaceSelector:
+        matchLabels:
+          kubernetes.io/metadata.name: monitoring
+
+# Above the workloads that it scales, so that their surge cannot evict it.
+priorityClass:
+  create: true
+  name: "" # the release's name; with create: false, an existing class or none
+  value: 1000000
+
+serviceMonitor:
+  enabled: false
+  labels: {}
+  # More keys for the endpoint, such as interval, or the scheme, tlsConfig and basicAuth that web.secretName calls for.
+  endpoint: {}
+
+# The alert rules, as a PrometheusRule.
+alerts:
+  enabled: false
+  labels: {} # those that your Prometheus selects rules by
+
+# The Grafana dashboard, as a ConfigMap for Grafana's sidecar to find.
+dashboard:
+  enabled: false
+  namespace: "" # the release's
+  labels: {grafana_dashboard: "1"}
+
+# No CPU limit: a throttled scaler slows every HPA in the cluster.
+resources:
+  requests: {cpu: 100m, memory: 256Mi}
+  limits: {memory: 1Gi}
+
+podAnnotations: {}
+podLabels: {}
+nodeSelector: {}
+tolerations: []
+affinity: {}

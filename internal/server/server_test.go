@@ -1,0 +1,125 @@
+package server
+
+import (
+	"fmt"
+	"log/slog"
+	"math"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/kedacore/keda/v2/pkg/scalers/externalscaler"
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/spf13/pflag"
+	"google.golang.org/grpc"
+
+	"github.com/headroom/headroom/internal/server/setup"
+)
+
+// configured is a server with no cluster and no listeners, which follows a config file on synctest's clock.
+type configured struct {
+	*testReplica
+	t    *testing.T
+	file string
+	keda externalscaler.ExternalScalerServer
+}
+
+func (c *configured) RegisterService(_ *grpc.ServiceDesc, service any) {
+	if keda, ok := service.(externalscaler.ExternalScalerServer); ok {
+		c.keda = keda
+	}
+}
+
+func withConfig(t *testing.T, text string, test func(*configured)) {
+	synctest.Test(t, func(t *testing.T) {
+		c := &configured{t: t, file: filepath.Join(t.TempDir(), "headroom.yaml")}
+		c.write(text)
+		flags := pflag.NewFlagSet("", pflag.PanicOnError)
+		loader := setup.NewLoader(flags, true)
+		must(t, flags.Parse([]string{"--config", c.file}))
+		loaded, err := loader.Load()
+		must(t, err)
+
+		s := &server{settings: loaded.Server, log: slog.New(slog.NewTextHandler(t.Output(), nil)), registry: prometheus.NewRegistry()}
+		s.instrument()
+		must(t, s.connect(nil, loaded))
+		defer s.notifier.Close()
+		s.scaler.Register(c)
+		s.ready.Store(true)
+		c.testReplica = &testReplica{server: s}
+		go s.scaler.Run(t.Context())
+		go s.reload(t.Context(), loader, text)
+		test(c)
+	})
+}
+
+// write replaces the file, and leaves time for a reload.
+func (c *configured) write(text string) {
+	must(c.t, os.WriteFile(c.file, []byte(text), 0o600))
+	time.Sleep(3500 * time.Millisecond)
+}
+
+func (c *configured) ask(name, policy string) float64 {
+	reply, _ := c.keda.GetMetrics(c.t.Context(), &externalscaler.GetMetricsRequest{
+		ScaledObjectRef: &externalscaler.ScaledObjectRef{Namespace: "shop", Name: name, ScalerMetadata: map[string]string{"policy": policy}},
+	})
+	if values := reply.GetMetricValues(); len(values) > 0 {
+		return values[0].GetMetricValueFloat()
+	}
+	return math.NaN()
+}
+
+func TestAReloadTakesAGoodConfigAndKeepsTheOldOneOverABad(t *testing.T) {
+	profile := func(name string, load int) string {
+		return fmt.Sprintf("profiles: [{name: %s, policy: {signals: [{name: qps, total: %d, perReplica: 100}]}}]\n", name, load)
+	}
+	withConfig(t, profile("web", 300), func(c *configured) {
+		for _, step := range []struct {
+			name, text string
+			want       float64
+			refused    int
+		}{
+			{"unchanged", profile("web", 300), 3, 0},
+			{"edited", profile("web", 600), 6, 0},
+			{"not YAML", "profiles: [", 6, 1},
+			{"would break a live object", profile("renamed", 900), 6, 1},
+			{"put back", profile("web", 600), 6, 0},
+			{"with a setting that needs a restart", profile("web", 900) + "interval: 1h", 9, 0},
+		} {
+			c.write(step.text)
+			if got := c.ask("app", "profile: web"); got != step.want {
+				c.t.Errorf("%s: %v replicas, want %v", step.name, got, step.want)
+			}
+			wantText(c.t, c.get("/metrics"), fmt.Sprint("headroom_config_refused ", step.refused))
+		}
+		if interval := c.scaler.Config().Server.Interval; interval != 15*time.Second {
+			c.t.Errorf("the interval has become %v", interval)
+		}
+	})
+}
+
+func TestThePermittedRate(t *testing.T) {
+	const signal = "signals: [{name: q, backlog: 0, arrivalRate: 400, perReplica: 100, drainWithin: 10m}]\n"
+	withConfig(t, "", func(c *configured) {
+		c.ask("two", signal+"budgets: [{name: db, capacity: 3600, accesses: 3}, {name: api, capacity: 2000, accesses: 2}]")
+		c.ask("none", signal)
+		c.ask("unread", signal+"budgets: [{name: db, capacity: q, accesses: 3}]")
+		c.ask("broken", "signal: []")
+		time.Sleep(2 * time.Second)
+		for name, want := range map[string]string{
+			"two":     `200 {"eventsPerSecond":1000,"perReplica":250,"validForSeconds":15}`,
+			"none":    "404 shop/none: there is no such ScaledObject with a budget",
+			"missing": "404 shop/missing: there is no such",
+			"unread":  "503 shop/unread: the permitted rate cannot be worked out now; keep to the last one",
+			"broken":  "503 shop/broken: the permitted rate cannot be worked out now",
+		} {
+			w := httptest.NewRecorder()
+			c.routes().ServeHTTP(w, httptest.NewRequest(http.MethodGet, "/v1/permitted-rate/shop/"+name, nil))
+			wantText(c.t, fmt.Sprint(w.Code, " ", w.Body), want)
+		}
+	})
+}

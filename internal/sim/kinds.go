@@ -1,0 +1,142 @@
+package sim
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/headroom/headroom/pkg/decide"
+	"github.com/headroom/headroom/pkg/policy"
+)
+
+// kindModel is how one kind of signal behaves in the simulator. A function that is nil does nothing.
+type kindModel struct {
+	excess Excess
+
+	offer   func(*world, *fleet, *flow)                       // brings the step's load to the ready replicas
+	settle  func(fl *flow, step time.Duration) float64        // books what was not completed, and returns the step's excess
+	observe func(*world, *fleet, *flow, []decide.Reading)     // works out the readings that depend on the count
+	stock   func(*policy.Signal, *decide.Observation) float64 // the replicas that KEDA's prometheus trigger would ask for
+}
+
+// kindModels has no entry for a level. Such a kind's reading is replayed as given, whatever the count.
+var kindModels = map[policy.Kind]kindModel{
+	policy.Total: {
+		excess: Lost,
+		offer:  (*world).offerToReplicas,
+		settle: func(fl *flow, _ time.Duration) float64 {
+			fl.unserved += fl.load - fl.completed
+			return fl.load - fl.completed
+		},
+		stock: func(s *policy.Signal, o *decide.Observation) float64 {
+			return replicasFor(s, o.Readings[s.Main.Index].Value, s.Headroom, o)
+		},
+	},
+	policy.Backlog: {
+		excess:  Waiting,
+		offer:   (*world).offerToReplicas,
+		settle:  (*flow).settleQueue,
+		observe: (*world).observeQueue,
+		stock: func(s *policy.Signal, o *decide.Observation) float64 {
+			read := func(in *policy.Input) float64 { return o.Readings[in.Index].Value }
+			n := (read(s.ArrivalRate) + read(s.Main)/s.DrainWithin.Seconds()) / read(s.PerReplica)
+			if s.Partitions != nil {
+				n = min(n, read(s.Partitions))
+			}
+			return n
+		},
+	},
+	policy.PodUsage: {
+		excess:  Spikes,
+		offer:   (*world).offerToPods,
+		settle:  func(fl *flow, _ time.Duration) float64 { return fl.spikes[len(fl.spikes)-1] },
+		observe: (*world).observePods,
+		stock: func(s *policy.Signal, o *decide.Observation) float64 {
+			return o.Readings[s.Main.Index].Value / s.Target
+		},
+	},
+}
+
+// Excess is what a signal's [SignalRun.Excess] counts.
+type Excess int
+
+// The meanings of an excess.
+const (
+	NoExcess Excess = iota
+	Lost            // load that was not served
+	Waiting         // events in a queue
+	Spikes          // usage that starting pods add
+)
+
+// Load returns the input that has a signal's load, and so needs a trace.
+func Load(s *policy.Signal) *policy.Input { return cmp.Or(s.ArrivalRate, s.Main) }
+
+// Modelled reports whether an input depends on the count, so that the simulator works it out.
+func Modelled(p *policy.Policy, in *policy.Input) bool {
+	return slices.ContainsFunc(p.Signals, func(s policy.Signal) bool {
+		return kindModels[s.Kind].excess == Waiting && (in == s.Main || in == s.OldestAge || in == s.ProcessedRate)
+	})
+}
+
+func (w *world) offerToReplicas(f *fleet, fl *flow) {
+	fl.capacity = float64(f.ready) * f.actual(fl.PerReplica, w.step)
+	if fl.Partitions != nil {
+		fl.capacity = min(fl.capacity, f.actual(fl.Partitions, w.step)*f.actual(fl.PerReplica, w.step))
+	}
+	fl.attempted = min(fl.capacity, fl.load+fl.backlog()/w.Step.Seconds())
+}
+
+func (w *world) offerToPods(f *fleet, fl *flow) {
+	fl.capacity = float64(f.ready) * fl.Target
+	var spikes float64
+	for i := f.ready - 1; i >= 0 && w.now.Sub(f.pods[i].Started) < w.SpikeFor; i-- {
+		spikes += w.SpikeUsage
+	}
+	fl.each, fl.spikes = append(fl.each[:w.step], fl.load/float64(max(f.ready, 1))), append(fl.spikes[:w.step], spikes)
+}
+
+func (fl *flow) settleQueue(step time.Duration) (waited float64) {
+	waited = fl.backlog()
+	left := waited + (fl.load-fl.completed)*step.Seconds()
+	if left < 1e-6 {
+		left = 0
+	}
+	fl.waiting, fl.done = append(fl.waiting, left), append(fl.done, fl.completed)
+	return waited
+}
+
+func (w *world) observeQueue(_ *fleet, fl *flow, readings []decide.Reading) {
+	waiting, arriving := w.readPast(fl.waiting, 0), readings[fl.ArrivalRate.Index].Value
+	readings[fl.Main.Index].Value = waiting
+	if fl.ProcessedRate != nil {
+		readings[fl.ProcessedRate.Index].Value = w.readPast(fl.done, arriving)
+	}
+	if fl.OldestAge != nil && arriving > 0 {
+		readings[fl.OldestAge.Index].Value = waiting / arriving
+	}
+}
+
+// observePods gives each ready pod its sample, and leaves in Value the sum over every pod that was up.
+func (w *world) observePods(f *fleet, fl *flow, readings []decide.Reading) {
+	r := &readings[fl.Main.Index]
+	if len(fl.each) == 0 {
+		fl.each, fl.spikes = []float64{r.Value / float64(max(f.ready, 1))}, []float64{0}
+	}
+	r.Value += w.readPast(fl.spikes, 0)
+	r.Pods = make(map[string]float64, f.ready)
+	var sample float64
+	for i, pod := range f.pods[:f.ready] {
+		if i == 0 || pod.Started != f.pods[i-1].Started {
+			sample = w.read(w.step, func(step int) float64 {
+				switch age := w.Time(step).Sub(pod.Started); {
+				case age < 0:
+					return 0
+				case age < w.SpikeFor:
+					return at(fl.each, step) + w.SpikeUsage
+				}
+				return at(fl.each, step)
+			})
+		}
+		r.Pods[pod.Name] = sample
+	}
+}

@@ -129,7 +129,7 @@ tests:
             exp_annotations:
               summary: Window promo has started, and shop/web has fewer than its 40 replicas ready.
               runbook: >-
-                `headroom explain` says whether a budget or maxReplicaCount holds the count back. If the count is right, look at the pods:
+                `headroom explain` says whether a budget or maxReplicaCount limits the count. If the count is right, look at the pods:
                 pending ones need nodes or quota, and slow ones a longer lead.
 
   - name: a floor over the maximum warns a day ahead

@@ -80,7 +80,7 @@ func (b *browser) follow(selector string) {
 	}
 }
 
-// enter types over what a field holds.
+// enter types over a field's text.
 func (b *browser) enter(name, text string) {
 	b.t.Helper()
 	b.eval(fmt.Sprintf(`{ const field = document.getElementsByName(%q)[0]; field.focus(); field.select() }`, name))

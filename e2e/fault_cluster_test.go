@@ -54,7 +54,7 @@ func TestFaultAPIServerRestarts(t *testing.T) {
 	went(t, web, 1, 5, 9, 2)
 }
 
-// This is also how things stand for up to a minute after a restart, while headroom's watches back off and the HPA is at work.
+// This is also the situation for up to a minute after a restart, while headroom's watches back off and the HPA is at work.
 func TestFaultOnlyHeadroomLosesTheAPIServer(t *testing.T) {
 	t.Parallel()
 	ns := cluster.Namespace(t)

@@ -104,7 +104,7 @@ func TestFaultKilledInAPromosLeadTime(t *testing.T) {
 	headroom := startReplicas(t, ns, 2)
 
 	// The lead is learned from a pod whose status says that it took 30s. The promo's own pods take 1s, as when the
-	// nodes turn out to be there, so a standby that worked the lead out afresh would find the floor not yet open.
+	// nodes turn out to be there, so a standby that calculated the lead again would find the floor not yet open.
 	web := ns.Deployment("web", 1, stack.ReadyAfter+": 1s")
 	first := web.Pods()[0]
 	ns.Kubectl("patch", "pod", first.Name, "--subresource", "status", "--patch", fmt.Sprintf(
@@ -155,7 +155,7 @@ func TestFaultKilledAndRestartedInTheMiddleOfADrain(t *testing.T) {
 	headroom.replace((*stack.Process).Kill, orders, mail)
 	mail.WaitForReady(half)
 
-	// Worked out afresh, so small a backlog would need one replica each. The drain must keep its five.
+	// With no history, so small a backlog would need one replica each. The drain must keep its five.
 	for _, left := range []float64{3000, 2500, 2000} {
 		ordersWaiting.Set(left)
 		mailWaiting.Set(left)

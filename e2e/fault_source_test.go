@@ -62,7 +62,7 @@ func TestFaultSourceFails(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			const queries = 16 // a second
+			const queries = 16 // per second
 			ns := cluster.Namespace(t)
 			headroom, front := behindFront(ns, "timeout: 1s")
 			qps, web := ns.Gauge("qps", 450), ns.Deployment("web", 1)
@@ -83,9 +83,9 @@ func TestFaultSourceFails(t *testing.T) {
 			front.Set(nil)
 			first, firstFive := front.Queries(back, time.Second), front.Queries(back, 5*time.Second)
 			if first >= queries || firstFive > 5*queries {
-				t.Errorf("on its return it got %d queries in 1s and %d in 5s, want fewer than the usual %d a second", first, firstFive, queries)
+				t.Errorf("on its return it got %d queries in 1s and %d in 5s, want fewer than the usual %d per second", first, firstFive, queries)
 			}
-			t.Logf("queries a second: %d as a rule, %.1f while it failed, %d in the first second after", queries, float64(failing)/8, first)
+			t.Logf("queries per second: %d as a rule, %.1f while it failed, %d in the first second after", queries, float64(failing)/8, first)
 			web.WaitFor(2)
 			went(t, web, 1, 5, 2)
 		})

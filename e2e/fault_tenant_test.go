@@ -11,7 +11,7 @@ import (
 	"github.com/headroom/headroom/e2e/stack"
 )
 
-// greedySource plays the queries that no small Prometheus could: those that never end, and those whose series never do.
+// greedySource answers the queries that no small Prometheus could: those that never end, and those whose series never do.
 func greedySource(w http.ResponseWriter, r *http.Request, prometheus http.Handler) {
 	switch query := r.FormValue("query"); {
 	case strings.HasPrefix(query, "slow"):
@@ -33,7 +33,7 @@ func series(w io.Writer, n int) {
 	_, _ = io.WriteString(w, `{"metric":{},"value":[1,"1"]}]}}`)
 }
 
-// aliasBomb is a policy of ten lines that stands for a thousand million values.
+// aliasBomb is a policy of ten lines that expands to a billion values.
 func aliasBomb() string {
 	policy := "signals:\n  - &a0 [x]\n"
 	for i := 1; i < 10; i++ {

@@ -49,7 +49,7 @@ func TestForecastFromBackfilledHistory(t *testing.T) {
 	ns.Must(headroom.Start())
 	ns.Eventually(func() error {
 		out, err := stack.Run("", "headroom", "explain", ns.Name+"/ahead", "--server", headroom.Address)
-		if err == nil && !strings.Contains(out, "lately off by") {
+		if err == nil && !strings.Contains(out, "recently off by") {
 			err = fmt.Errorf("no forecast in:\n%s", out)
 		}
 		return err
@@ -60,7 +60,7 @@ func TestForecastFromBackfilledHistory(t *testing.T) {
 	}
 
 	manifest := ahead.Manifest(object, headroom.Trigger(policy, query, true))
-	for command, want := range map[string]string{"explain": "lately off by", "simulate --days 2": "up to 1,200"} {
+	for command, want := range map[string]string{"explain": "recently off by", "simulate --days 2": "up to 1,200"} {
 		out, err := stack.Run(manifest, "headroom", append(strings.Fields(command), "-f", "-", "--prometheus", prometheus.URL)...)
 		t.Logf("%s:\n%s", command, out)
 		if err != nil || !strings.Contains(out, want) {

@@ -57,7 +57,7 @@ func dashboardQueries(t *testing.T) (queries []string) {
 	}
 	for _, panel := range dashboard.Panels {
 		for _, target := range panel.Targets {
-			// The stand-in for "none" would pass whatever stood before it.
+			// The stand-in for "none" would pass whatever came before it.
 			queries = append(queries, strings.TrimSuffix(target.Expr, " or vector(0)"))
 		}
 	}

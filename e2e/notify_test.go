@@ -20,7 +20,7 @@ import (
 
 const botToken, botSecret = "t0ken-of-the-bot", "SECs3cret-of-the-bot"
 
-// bot stands in for a DingTalk group's bot. Under /hang it never answers.
+// bot is a stand-in for a DingTalk group's bot. Under /hang it never answers.
 type bot struct {
 	ns    *stack.Namespace
 	mu    sync.Mutex
@@ -139,7 +139,7 @@ func TestTwoReplicasTellOfEachThingOnce(t *testing.T) {
 	}
 	wantEvents(ns, "PolicyBroken", "ScaledUp")
 
-	// A replica that remembers nothing takes over, in the middle of the trouble.
+	// A replica that remembers nothing takes over, in the middle of the problem.
 	logs := first.Log() + second.Log()
 	second.Kill()
 	ns.Must(second.Start())
@@ -150,7 +150,7 @@ func TestTwoReplicasTellOfEachThingOnce(t *testing.T) {
 	})
 	group.heard(2)
 
-	// The trouble ends while no replica runs, so only its Event says that there was one.
+	// The problem ends while no replica runs, so only its Event says that there was one.
 	logs += second.Log()
 	second.Stop()
 	web.Scale(stack.ScaledObject{Min: 1, Max: 10}, trigger)

@@ -11,7 +11,7 @@ import (
 
 // The tests in this file measure real work against the clock, so they do not run beside the others.
 
-// A worker takes 5 events a second at 3 accesses each. The database's 190 accesses a second
+// A worker takes 5 events per second at 3 accesses each. The database's 190 accesses per second
 // are then 12 workers, and 10 once a tenth of the events are tried three times.
 const capacity = 190
 
@@ -105,7 +105,7 @@ func (s *shop) meter() (accessesPerSecond func() float64) {
 	}
 }
 
-// measure returns each shop's accesses a second over the same 15s.
+// measure returns each shop's accesses per second over the same 15s.
 func measure(shops ...*shop) []float64 {
 	var meters []func() float64
 	for _, s := range shops {
@@ -220,7 +220,7 @@ func TestWorkersObeyThePermittedRate(t *testing.T) {
 	s.sql("CALL enqueue('orders', 10000)")
 	orders := s.consumer("orders", headroom.URL+"/v1/permitted-rate/"+s.ns.Name+"/orders")
 
-	// Three workers at full speed would make 45 accesses a second, and two only 30.
+	// Three workers at full speed would make 45 accesses per second, and two only 30.
 	const budget = 36
 	orders.Scale(stack.ScaledObject{Min: 1, Max: 30}, headroom.Trigger(`
 signals: [{name: orders, backlog: '%s', perReplica: 5, drainWithin: 1m}]

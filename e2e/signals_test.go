@@ -80,7 +80,7 @@ budgets:
 	orders.WaitForReady(12) // the backlog asks for 50
 	orders.Stays(12)
 
-	poison.Set(0.1) // 3.6 accesses an event
+	poison.Set(0.1) // 3.6 accesses per event
 	orders.WaitFor(10)
 	orders.Stays(10)
 	neverAbove(t, orders, 12)

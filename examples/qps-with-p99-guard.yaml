@@ -1,4 +1,4 @@
-# Requests a second set the count. If latency climbs anyway, the guard adds a quarter at a time.
+# Requests per second set the count. If latency climbs anyway, the guard adds a quarter at a time.
 #
 #   headroom explain -f examples/qps-with-p99-guard.yaml --set qps=4200 --set p99=0.9 --replicas 12
 apiVersion: keda.sh/v1alpha1

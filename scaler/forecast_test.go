@@ -121,7 +121,7 @@ func TestForecastFromOneHistoryForAllObjects(t *testing.T) {
 
 	statuses, ranges = f.pass(s, 5*time.Minute)
 	if ranges != 5 {
-		t.Errorf("%d range queries in five minutes, want one a minute", ranges)
+		t.Errorf("%d range queries in five minutes, want one per minute", ranges)
 	}
 	restarted, _ := f.pass(f.start("cart", "search"), 30*time.Second)
 	for i, lunch := range []int{30, 60} {
@@ -157,7 +157,7 @@ func TestForecastForAnObjectThatComesLater(t *testing.T) {
 	f.add(s, "search")
 	statuses, _ := f.pass(s, 30*time.Second)
 	if _, ranges := f.pass(s, time.Minute); ranges != 1 || statuses[0].Decision.Desired < 27 || statuses[1].Decision.Desired < 54 {
-		t.Errorf("%d range queries a minute, for %v and %v", ranges, statuses[0].Proto(), statuses[1].Proto())
+		t.Errorf("%d range queries per minute, for %v and %v", ranges, statuses[0].Proto(), statuses[1].Proto())
 	}
 }
 

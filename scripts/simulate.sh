@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Usage: simulate.sh FIRST_SEED SEEDS [TEST FLAGS...]
-# Plays seeds of the whole-system simulation, with a process for each core. One process on several cores is slower,
+# Runs seeds of the whole-system simulation, with a process for each core. One process on several cores is slower,
 # since its goroutines take turns.
 set -euo pipefail
 cd "$(dirname "$0")/../internal/systemtest"

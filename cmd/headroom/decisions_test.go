@@ -26,7 +26,7 @@ type decisionCase struct {
 	Config, At          string
 	LastScaled          string `yaml:"lastScaled"`
 	Replicas, Pods, Set []string
-	Answers             map[string]any // by query: a value, a list of labelled values, or {status, body}
+	Answers             map[string]any // by query: a value, a list of labeled values, or {status, body}
 
 	Want  map[string]any // by [OBJECT/]PATH; "absent" for no such field, and warns is a pattern
 	Error []string       // patterns, with exit status 1

@@ -23,7 +23,7 @@ Each flag is also a variable (HEADROOM_GRPC_ADDRESS) and a key of the config (gr
 	loader := setup.NewLoader(cmd.Flags(), true)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		return server.Run(cmd.Context(), loader, func(level slog.Level) *slog.Logger {
-			// client-go's debug output can hold whole objects, so it stays at info whatever our level.
+			// client-go's debug output can contain whole objects, so it stays at info whatever our level.
 			klog.SetSlogLogger(slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), &slog.HandlerOptions{Level: max(level, slog.LevelInfo)})))
 			return slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), &slog.HandlerOptions{Level: level}))
 		})

@@ -28,7 +28,7 @@ func TestASignalEndsACommandThatIsBusy(t *testing.T) {
 		if err := child.Start(); err != nil {
 			t.Fatal(err)
 		}
-		// This is more than a pipe holds, so once it is written the command is at work, and waits for the rest.
+		// This is more than fits in a pipe, so once it is written the command is at work, and waits for the rest.
 		if _, err := stdin.Write(make([]byte, 1<<20)); err != nil {
 			t.Fatal(err)
 		}

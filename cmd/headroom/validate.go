@@ -15,8 +15,8 @@ import (
 func validateCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "validate [-f FILE] [--config FILE]",
-		Short:   "Check ScaledObjects and the platform's config for errors and traps",
-		Long:    "Check ScaledObjects and the platform's config. Errors exit with 1; traps are warnings, and do not.",
+		Short:   "Check ScaledObjects and the platform's config for errors and common mistakes",
+		Long:    "Check ScaledObjects and the platform's config. Errors exit with 1; likely mistakes are warnings, and do not.",
 		Example: "  headroom validate -f manifests/ --config headroom.yaml",
 		Args:    cobra.NoArgs,
 	}

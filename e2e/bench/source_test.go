@@ -15,7 +15,7 @@ import (
 // The readings on which every object wants its five replicas.
 var readings = map[string]float64{"qps": 450, "cpu": 0.5, "p99": 0.1}
 
-// source stands in for Prometheus, which would take the benchmark's cores and not answer in a set time.
+// source is a stand-in for Prometheus, which would take the benchmark's cores and not answer in a set time.
 // A query is `NAME` for the whole fleet, or `NAME{namespace="…",app="…"}` for one object.
 type source struct {
 	url     string

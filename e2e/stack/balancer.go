@@ -10,7 +10,7 @@ import (
 	"sync/atomic"
 )
 
-// Balancer stands where a service mesh would: each unary gRPC call goes to the next backend in turn,
+// Balancer takes the place of a service mesh: each unary gRPC call goes to the next backend in turn,
 // and to the one after if that gives no answer.
 type Balancer struct {
 	Address string

@@ -11,7 +11,7 @@ import (
 	"time"
 )
 
-// Front stands before the cluster's Prometheus. It records each query, and passes it on unless it has a fault.
+// Front is a proxy for the cluster's Prometheus. It records each query, and passes it on unless it has a fault.
 type Front struct {
 	Name, URL string
 
@@ -42,7 +42,7 @@ func (n *Namespace) Front() *Front {
 	return f
 }
 
-// Set gives the Front a fault, or with nil mends it.
+// Set gives the Front a fault, or with nil removes it.
 func (f *Front) Set(fault Fault) {
 	f.mu.Lock()
 	defer f.mu.Unlock()

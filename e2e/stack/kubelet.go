@@ -33,7 +33,7 @@ const (
 	RunProgram = "e2e.headroom/run"
 )
 
-// kubelet stands in for the scheduler and for every node's kubelet. It pulls no image and runs no probe.
+// kubelet is a stand-in for the scheduler and for every node's kubelet. It pulls no image and runs no probe.
 type kubelet struct {
 	cluster *Cluster
 	pods    cache.Store

@@ -8,7 +8,7 @@ import (
 	"sync"
 )
 
-// Proxy stands where a ClusterIP Service would: a connection goes to one backend, and stays there until either end closes it.
+// Proxy takes the place of a ClusterIP Service: a connection goes to one backend, and stays there until either end closes it.
 type Proxy struct {
 	Address string
 

@@ -10,7 +10,7 @@ import (
 // ScaledObject is what a test chooses about a ScaledObject, other than its triggers.
 type ScaledObject struct {
 	Min, Max int
-	// ScaleDownWindow is the HPA's stabilisation window. It is 0 unless set, where Kubernetes has 5m:
+	// ScaleDownWindow is the HPA's stabilization window. It is 0 unless set, where Kubernetes has 5m:
 	// one wrong answer then shows in the count.
 	ScaleDownWindow time.Duration
 	// PollingInterval is how often KEDA asks whether the object is active: 2s unless set.

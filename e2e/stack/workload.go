@@ -19,7 +19,7 @@ import (
 )
 
 // Workload is a scale target under watch. Every count that its spec.replicas takes is recorded,
-// so a dip between two looks is not missed. Its pods are those labelled app: NAME.
+// so a dip between two looks is not missed. Its pods are those labeled app: NAME.
 type Workload struct {
 	Name string
 

@@ -64,7 +64,7 @@ func (c *consumer) run(ctx context.Context, pace *pace) {
 	}
 }
 
-// consume takes the oldest event that no other replica holds. Unless claim commits, the event goes back.
+// consume takes the oldest event that no other replica has claimed. Unless claim commits, the event goes back.
 func (c *consumer) consume(ctx context.Context, claim pgx.Tx) error {
 	var e event
 	err := claim.QueryRow(ctx, `

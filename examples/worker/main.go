@@ -30,7 +30,7 @@ func main() {
 
 func run() error {
 	queue := flag.String("queue", "orders", "the queue to consume")
-	eventsPerSecond := flag.Float64("rate", 5, "the most events a second that this replica takes")
+	eventsPerSecond := flag.Float64("rate", 5, "the most events per second that this replica takes")
 	permitURL := flag.String("permitted-rate", "", "headroom's /v1/permitted-rate/NAMESPACE/NAME `URL`, to obey it")
 	address := flag.String("address", ":8080", "where to serve /metrics and /readyz")
 	flag.Parse()

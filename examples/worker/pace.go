@@ -15,7 +15,7 @@ import (
 // pace spaces events out: to the replica's own limit, and to headroom's permitted rate if that is lower.
 type pace struct {
 	limiter *rate.Limiter
-	own     float64 // events a second
+	own     float64 // events per second
 }
 
 func newPace(eventsPerSecond float64) *pace {
@@ -37,7 +37,7 @@ func (p *pace) wait(ctx context.Context) bool {
 }
 
 // obey follows the permitted rate until ctx ends. While headroom does not answer, the last rate
-// stands: a scaler that is down is no reason to press harder on the database.
+// stays: a scaler that is down is no reason to press harder on the database.
 func (p *pace) obey(ctx context.Context, url string) {
 	for ctx.Err() == nil {
 		permit, err := fetchPermit(ctx, url)

@@ -1,4 +1,4 @@
--- The queue, which stands where a broker would.
+-- The queue, in place of a broker.
 CREATE TABLE events (
     id       bigint GENERATED ALWAYS AS IDENTITY,
     queue    text NOT NULL,

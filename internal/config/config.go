@@ -27,7 +27,7 @@ type Config struct {
 	Server   Server
 }
 
-// Server holds the settings that take effect only at a start.
+// Server has the settings that take effect only at a start.
 type Server struct {
 	GRPCAddress, HTTPAddress  string
 	Kubeconfig                string

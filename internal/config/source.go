@@ -34,7 +34,7 @@ func (c *Config) addSource(name string, address yamlcheck.Node, m *yamlcheck.Map
 	text, ok := address.Text()
 	u, err := url.Parse(text)
 	if ok && (err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https") {
-		address.Fail("platform.notAURL") // not quoted: it may hold a password
+		address.Fail("platform.notAURL") // not quoted: it may contain a password
 	}
 	s.URL = u
 

@@ -19,7 +19,7 @@ type countingStore struct {
 	records      []leader.Record
 }
 
-func (*countingStore) Standing() leader.Standing              { return leader.Standing{Term: 1} }
+func (*countingStore) View() leader.View                      { return leader.View{Term: 1} }
 func (*countingStore) Load(context.Context) ([][]byte, error) { return nil, nil }
 func (*countingStore) Resume([]leader.Record)                 {}
 func (c *countingStore) Records() []leader.Record             { return c.records }

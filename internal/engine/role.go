@@ -40,7 +40,7 @@ func (e *Engine) wakeOrSleep() {
 	if e.wokeAt.Load() == nil || e.streams.Load() > 0 || e.recent(&e.lastAsked, sleepAfter) {
 		return
 	}
-	e.log.Info("not asked for a while: standing by")
+	e.log.Info("not asked for a while: stopping queries")
 	e.wokeAt.Store(nil)
 	e.feeds.Sleep()
 	for _, t := range e.registry.triggers("", "") {
@@ -48,7 +48,7 @@ func (e *Engine) wakeOrSleep() {
 	}
 }
 
-// cutOff reports whether the election has lately found the API server out of reach. It notices long before a watch does.
+// cutOff reports whether the election has recently found the API server out of reach. It notices long before a watch does.
 func (e *Engine) cutOff(now time.Time) bool {
 	if e.role() == leader.CutOff {
 		e.lastCutOff.Store(now.UnixNano())
@@ -73,7 +73,7 @@ func (e *Engine) servesFor() time.Duration {
 	return sleepAfter
 }
 
-// Reporting returns the statuses that stand for the fleet: a leader's, or those behind KEDA's answers. A replica that
+// Reporting returns the statuses that represent the fleet: a leader's, or those behind KEDA's answers. A replica that
 // only the page has woken gives none, since its decisions scale nothing and would double the fleet's series.
 func (e *Engine) Reporting() []*status.Status {
 	if !e.reporting() {

@@ -25,15 +25,15 @@ func (e *Engine) Statuses() []*status.Status {
 	return statuses
 }
 
-// Served is Statuses for the triggers that KEDA has lately asked this replica about, which leaves out those of
+// Served is Statuses for the triggers that KEDA has recently asked this replica about, which leaves out those of
 // another installation of headroom. KEDA asks about no paused object, so all of those count. An empty namespace or name matches all.
 func (e *Engine) Served(namespace, name string) (statuses []*status.Status) {
 	if e.wokeAt.Load() == nil {
 		return nil
 	}
-	lately, reporting := e.servesFor(), e.reporting()
+	window, reporting := e.servesFor(), e.reporting()
 	for _, t := range e.registry.triggers(namespace, name) {
-		if ev := t.latest.Load(); ev != nil && (t.streams.Load() > 0 || e.recent(&t.calledAt, lately) || reporting && ev.Observation.Pause.All) {
+		if ev := t.latest.Load(); ev != nil && (t.streams.Load() > 0 || e.recent(&t.calledAt, window) || reporting && ev.Observation.Pause.All) {
 			statuses = append(statuses, &ev.Status)
 		}
 	}

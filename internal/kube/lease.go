@@ -64,14 +64,14 @@ func NewLease(config *rest.Config, namespace, name string, log *slog.Logger) (*L
 	return l, err
 }
 
-// Standing goes by the monotonic clock, not by client-go's callbacks: a process that was frozen answers
+// View goes by the monotonic clock, not by client-go's callbacks: a process that was frozen answers
 // its next call before any of those has run.
-func (l *Lease) Standing() leader.Standing {
+func (l *Lease) View() leader.View {
 	v := l.view.Load()
 	if v.disabled {
-		return leader.Standing{Disabled: true}
+		return leader.View{Disabled: true}
 	}
-	s := leader.Standing{Leader: v.leader, CutOff: !v.answered.IsZero() && time.Since(v.answered) > cutOffAfter}
+	s := leader.View{Leader: v.leader, CutOff: !v.answered.IsZero() && time.Since(v.answered) > cutOffAfter}
 	if v.holds() {
 		s.Term = v.term
 	}

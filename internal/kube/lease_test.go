@@ -47,13 +47,13 @@ func join(t *testing.T, server *apiServer, address string, prepare ...func(*link
 	return c
 }
 
-// after lets time pass on synctest's clock, and checks a candidate's standing.
-func (c *candidate) after(t *testing.T, d time.Duration, want leader.Standing) {
+// after lets time pass on synctest's clock, and checks a candidate's view.
+func (c *candidate) after(t *testing.T, d time.Duration, want leader.View) {
 	t.Helper()
 	time.Sleep(d)
 	synctest.Wait()
-	if got := c.Standing(); got != want {
-		t.Errorf("the standing is %+v, want %+v", got, want)
+	if got := c.View(); got != want {
+		t.Errorf("the view is %+v, want %+v", got, want)
 	}
 }
 
@@ -61,11 +61,11 @@ func TestALeaderThatStopsReleasesTheLease(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		server := new(apiServer)
 		a, b := join(t, server, "[fd00::1]:9090"), join(t, server, "b:9090")
-		a.after(t, time.Minute, leader.Standing{Term: 1})
-		b.after(t, 0, leader.Standing{Leader: "[fd00::1]:9090"})
+		a.after(t, time.Minute, leader.View{Term: 1})
+		b.after(t, 0, leader.View{Leader: "[fd00::1]:9090"})
 		a.stop()
-		a.after(t, 0, leader.Standing{})
-		b.after(t, aLook, leader.Standing{Term: 1})
+		a.after(t, 0, leader.View{})
+		b.after(t, aLook, leader.View{Term: 1})
 	})
 }
 
@@ -74,18 +74,18 @@ func TestALeaderThatIsCutOffStepsDownBeforeAnotherLeads(t *testing.T) {
 		server := new(apiServer)
 		a, b := join(t, server, "a:9090"), join(t, server, "b:9090")
 		a.fail(silence)
-		a.after(t, cutOffAfter+time.Second, leader.Standing{Term: 1, CutOff: true})
-		a.after(t, renewDeadline-cutOffAfter-time.Second, leader.Standing{CutOff: true})
-		b.after(t, leaseDuration-renewDeadline-time.Second, leader.Standing{Leader: "a:9090"})
-		b.after(t, time.Second+aLook, leader.Standing{Term: 1})
+		a.after(t, cutOffAfter+time.Second, leader.View{Term: 1, CutOff: true})
+		a.after(t, renewDeadline-cutOffAfter-time.Second, leader.View{CutOff: true})
+		b.after(t, leaseDuration-renewDeadline-time.Second, leader.View{Leader: "a:9090"})
+		b.after(t, time.Second+aLook, leader.View{Term: 1})
 
 		a.fail(0)
-		a.after(t, leaseTimeout+aLook, leader.Standing{Leader: "b:9090"})
+		a.after(t, leaseTimeout+aLook, leader.View{Leader: "b:9090"})
 		a.fail(http.StatusServiceUnavailable)
-		a.after(t, cutOffAfter+time.Second, leader.Standing{Leader: "b:9090", CutOff: true})
+		a.after(t, cutOffAfter+time.Second, leader.View{Leader: "b:9090", CutOff: true})
 		a.fail(0)
 		b.stop()
-		a.after(t, aLook, leader.Standing{Term: 2})
+		a.after(t, aLook, leader.View{Term: 2})
 	})
 }
 
@@ -93,9 +93,9 @@ func TestARenewalAfterTheDeadlineStartsANewTerm(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		a := join(t, new(apiServer), "a:9090")
 		a.fail(http.StatusServiceUnavailable)
-		a.after(t, renewDeadline, leader.Standing{CutOff: true})
+		a.after(t, renewDeadline, leader.View{CutOff: true})
 		a.fail(0)
-		a.after(t, aLook, leader.Standing{Term: 2})
+		a.after(t, aLook, leader.View{Term: 2})
 	})
 }
 
@@ -104,10 +104,10 @@ func TestADeposedLeaderDoesNotReleaseItsSuccessorsLease(t *testing.T) {
 		server := new(apiServer)
 		a, b := join(t, server, "a:9090"), join(t, server, "b:9090")
 		a.fail(silence)
-		b.after(t, leaseDuration+aLook, leader.Standing{Term: 1})
+		b.after(t, leaseDuration+aLook, leader.View{Term: 1})
 		a.fail(0)
 		a.stop()
-		join(t, server, "c:9090").after(t, 0, leader.Standing{Leader: "b:9090"})
+		join(t, server, "c:9090").after(t, 0, leader.View{Leader: "b:9090"})
 	})
 }
 
@@ -117,8 +117,8 @@ func TestARestartedReplicaDoesNotFollowItself(t *testing.T) {
 		killed := join(t, server, "a:9090")
 		killed.fail(silence)
 		again := join(t, server, "a:9090")
-		again.after(t, leaseDuration-time.Second, leader.Standing{})
-		again.after(t, time.Second+aLook, leader.Standing{Term: 1})
+		again.after(t, leaseDuration-time.Second, leader.View{})
+		again.after(t, time.Second+aLook, leader.View{Term: 1})
 	})
 }
 
@@ -133,12 +133,12 @@ func TestWithNoRightsThereIsNoElectionUntilTheyCome(t *testing.T) {
 				server := new(apiServer)
 				a, b := join(t, server, "a:9090", fault), join(t, server, "b:9090", fault)
 				for range 60 {
-					a.after(t, time.Second, leader.Standing{Disabled: true})
+					a.after(t, time.Second, leader.View{Disabled: true})
 				}
 				a.fail(0)
-				a.after(t, refusedPause+aLook, leader.Standing{Term: 1})
+				a.after(t, refusedPause+aLook, leader.View{Term: 1})
 				b.fail(0)
-				b.after(t, refusedPause+aLook, leader.Standing{Leader: "a:9090"})
+				b.after(t, refusedPause+aLook, leader.View{Leader: "a:9090"})
 				a.stop()
 				if log := a.logged.String(); strings.Count(log, "no leader election") != 1 || !strings.Contains(log, "election is on") {
 					t.Errorf("logged:\n%s", log)
@@ -152,11 +152,11 @@ func TestABriefRefusalDoesNotEndTheElection(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		server := new(apiServer)
 		a, b := join(t, server, "a:9090"), join(t, server, "b:9090")
-		b.after(t, 2*aLook, leader.Standing{Leader: "a:9090"})
+		b.after(t, 2*aLook, leader.View{Leader: "a:9090"})
 		a.fail(http.StatusForbidden)
 		b.fail(http.StatusForbidden)
-		a.after(t, 5*time.Second, leader.Standing{Term: 1})
-		b.after(t, 0, leader.Standing{Leader: "a:9090"})
-		a.after(t, refusalGrace, leader.Standing{Disabled: true})
+		a.after(t, 5*time.Second, leader.View{Term: 1})
+		b.after(t, 0, leader.View{Leader: "a:9090"})
+		a.after(t, refusalGrace, leader.View{Disabled: true})
 	})
 }

@@ -17,7 +17,7 @@ type owners struct {
 
 // follow keeps up with a mirror, and returns what says when it has first done so.
 func (o *owners) follow(m *mirror) cache.InformerSynced {
-	told, _ := m.AddEventHandler(cache.ResourceEventHandlerFuncs{ // fails only once the informer has stopped
+	handler, _ := m.AddEventHandler(cache.ResourceEventHandlerFuncs{ // fails only once the informer has stopped
 		AddFunc:    func(obj any) { o.replace(nil, obj) },
 		UpdateFunc: o.replace,
 		DeleteFunc: func(obj any) {
@@ -27,7 +27,7 @@ func (o *owners) follow(m *mirror) cache.InformerSynced {
 			o.replace(obj, nil)
 		},
 	})
-	return told.HasSynced
+	return handler.HasSynced
 }
 
 func (o *owners) replace(before, after any) {

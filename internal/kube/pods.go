@@ -98,7 +98,7 @@ func (p *Pod) After(before *Pod) *Pod {
 		next.start.watched = before.start.watched || !before.state.WasReady
 	}
 	if next.start == p.start && next.state.WasReady == p.state.WasReady {
-		return p // the informer holds this one anyway
+		return p // the informer keeps this one anyway
 	}
 	return &next
 }

@@ -24,7 +24,7 @@ func podAt(started, changed time.Duration, ready bool, restarts int32) *corev1.P
 	return p
 }
 
-// watchPods plays each pod's versions in order, as the informer would, and returns what a target then shows.
+// watchPods delivers each pod's versions in order, as the informer would, and returns what a target then shows.
 func watchPods(lives ...[]*corev1.Pod) manifest.Workload {
 	o := owners{owned: map[string][]identified{}}
 	for i, versions := range lives {

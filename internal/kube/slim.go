@@ -36,7 +36,7 @@ func (id *identity) GetObjectMeta() metav1.Object {
 	return &metav1.ObjectMeta{Namespace: id.Namespace, Name: id.Name, ResourceVersion: id.version}
 }
 
-// These two let it stand in a list. Nothing that is cached is ever changed, so nothing needs a copy.
+// These two let it be an item of a list. Nothing that is cached is ever changed, so nothing needs a copy.
 func (id *identity) GetObjectKind() schema.ObjectKind { return schema.EmptyObjectKind }
 func (id *identity) DeepCopyObject() runtime.Object   { panic("a cached object is never copied") }
 
@@ -68,7 +68,7 @@ func slimObject(u *unstructured.Unstructured) identified {
 	o.err = recast(u.Object, o.ScaledObject)
 	for i := range o.Spec.Triggers {
 		if t := &o.Spec.Triggers[i]; !t.External() {
-			t.Metadata = nil // it may hold another scaler's secrets
+			t.Metadata = nil // it may contain another scaler's secrets
 		}
 	}
 	return o

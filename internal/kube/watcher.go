@@ -40,7 +40,7 @@ func Connect(kubeconfig string) (*rest.Config, error) {
 	return config, err
 }
 
-// Sink is told of every ScaledObject.
+// Sink is notified of every ScaledObject.
 type Sink interface {
 	Apply(*manifest.ScaledObject)
 	Remove(namespace, name string)
@@ -48,7 +48,7 @@ type Sink interface {
 
 // Watcher is the cluster, as of a moment ago.
 type Watcher struct {
-	// OnScaling, if set before Run, is told when the count of an object's target changes. It must not block.
+	// OnScaling, if set before Run, is called when the count of an object's target changes. It must not block.
 	OnScaling func(*manifest.ScaledObject, manifest.Scaling)
 
 	log     *slog.Logger
@@ -110,7 +110,7 @@ func (w *Watcher) watch(resource schema.GroupVersionResource, slim func(*unstruc
 	}, &unstructured.Unstructured{}, slim)
 }
 
-// Synced is closed once the sink has been told of every object, and their targets can be looked up.
+// Synced is closed once the sink has been notified of every object, and their targets can be looked up.
 func (w *Watcher) Synced() <-chan struct{} { return w.synced }
 
 // Run watches until ctx ends.
@@ -126,7 +126,7 @@ func (w *Watcher) Run(ctx context.Context, sink Sink) error {
 		}
 		sink.Apply(o.ScaledObject)
 	}
-	told, err := w.objects.AddEventHandler(cache.ResourceEventHandlerFuncs{
+	handler, err := w.objects.AddEventHandler(cache.ResourceEventHandlerFuncs{
 		AddFunc:    apply,
 		UpdateFunc: func(_, obj any) { apply(obj) },
 		DeleteFunc: func(obj any) {
@@ -139,7 +139,7 @@ func (w *Watcher) Run(ctx context.Context, sink Sink) error {
 		return err
 	}
 
-	loaded := []cache.InformerSynced{told.HasSynced, w.hpas.HasSynced, w.kinds.settled}
+	loaded := []cache.InformerSynced{handler.HasSynced, w.hpas.HasSynced, w.kinds.settled}
 	for _, owned := range []*mirror{w.kinds.statefulSets, w.kinds.deployments, w.replicaSets, w.pods} {
 		loaded = append(loaded, w.owners.follow(owned))
 	}

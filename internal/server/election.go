@@ -30,7 +30,7 @@ type election struct {
 // noElection is the election of a replica that has nowhere to keep a Lease.
 type noElection struct{}
 
-func (noElection) Standing() leader.Standing { return leader.Standing{Disabled: true} }
+func (noElection) View() leader.View { return leader.View{Disabled: true} }
 
 // connectPeers prepares this replica's part in the election. The cluster is nil when running alone.
 func (s *server) connectPeers(cluster *rest.Config) error {

@@ -29,11 +29,11 @@ import (
 
 // outcome is an election that is over, and a store that is empty.
 type outcome struct {
-	standing leader.Standing
-	saved    func()
+	leaseView leader.View
+	saved     func()
 }
 
-func (o outcome) Standing() leader.Standing               { return o.standing }
+func (o outcome) View() leader.View                       { return o.leaseView }
 func (o outcome) Load(context.Context) ([][]byte, error)  { return nil, nil }
 func (o outcome) Save(context.Context, int, []byte) error { o.saved(); return nil }
 
@@ -55,9 +55,9 @@ func start(t *testing.T, name string, files config.Server, follows *testReplica)
 		must(t, err)
 	}
 	leading := make(chan struct{})
-	result := outcome{leader.Standing{Term: 1}, sync.OnceFunc(func() { close(leading) })}
+	result := outcome{leader.View{Term: 1}, sync.OnceFunc(func() { close(leading) })}
 	if follows != nil {
-		result.standing = leader.Standing{Leader: follows.address}
+		result.leaseView = leader.View{Leader: follows.address}
 	}
 	s.replica = leader.New(leader.Options{Election: result, Store: result, Dial: s.dialPeer, Log: s.log})
 	s.registry.MustRegister(s.replica)

@@ -10,7 +10,7 @@ import (
 // reload puts each new version of the config file in force, unless it is invalid or would break a live
 // object. It reads the file every second, which sees a ConfigMap's symlink swap like any other change.
 func (s *server) reload(ctx context.Context, loader *setup.Loader, inForce string) {
-	const retryRefused = 30 * time.Second // the object that stood in its way may have been changed
+	const retryRefused = 30 * time.Second // the object that blocked it may have been changed
 	if s.watcher != nil {
 		select {
 		case <-s.watcher.Synced():

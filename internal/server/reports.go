@@ -14,7 +14,7 @@ import (
 func (s *server) connectReports(cluster *rest.Config, receivers []*notify.Receiver) (err error) {
 	s.notifier = notify.New(s.log)
 	s.notifier.Configure(receivers)
-	options := changes.Options{Scaler: s.scaler, Tell: s.notifier.Tell, Interval: s.settings.Interval, Log: s.log}
+	options := changes.Options{Scaler: s.scaler, Notify: s.notifier.Notify, Interval: s.settings.Interval, Log: s.log}
 	if cluster != nil {
 		if options.Ledger, err = events.NewLedger(cluster); err != nil {
 			return err

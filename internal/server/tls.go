@@ -60,7 +60,7 @@ func loadIdentity(settings config.Server) (*identity, error) {
 			return nil, fmt.Errorf("--grpc-client-ca: %w", err)
 		}
 		if id.clientCAs = x509.NewCertPool(); !id.clientCAs.AppendCertsFromPEM(pem) {
-			return nil, fmt.Errorf("--grpc-client-ca: %s holds no PEM certificate", settings.ClientCA)
+			return nil, fmt.Errorf("--grpc-client-ca: %s contains no PEM certificate", settings.ClientCA)
 		}
 		id.issuers = id.clientCAs.Clone()
 	}

@@ -17,11 +17,11 @@ type Comparison struct {
 type Options struct {
 	Goal   *float64 // the share of load that may go unserved
 	Ablate bool
-	// Progress, if set, is told of each share of the work as it is done, from several goroutines.
+	// Progress, if set, is called with each share of the work as it is done, from several goroutines.
 	Progress func(share float64)
 }
 
-// Compare plays headroom and stock KEDA.
+// Compare simulates headroom and stock KEDA.
 func (s *Simulation) Compare(ctx context.Context, o Options) (c *Comparison, err error) {
 	c = &Comparison{Simulation: s, Goal: o.Goal}
 	variants := []Variant{Headroom(), KEDA()}
@@ -41,7 +41,7 @@ func (s *Simulation) Compare(ctx context.Context, o Options) (c *Comparison, err
 		if o.Goal != nil {
 			runs[i], err = s.cheapest(ctx, v, *o.Goal, progress)
 		} else {
-			runs[i], err = s.Play(ctx, v)
+			runs[i], err = s.Run(ctx, v)
 			progress(1)
 		}
 		if err != nil {
@@ -52,7 +52,7 @@ func (s *Simulation) Compare(ctx context.Context, o Options) (c *Comparison, err
 	if o.Goal != nil {
 		written := Headroom()
 		written.Name = "as written"
-		c.AsWritten, err = s.Play(ctx, written)
+		c.AsWritten, err = s.Run(ctx, written)
 	}
 	return c, err
 }

@@ -17,7 +17,7 @@ var scaleDownWindows = []time.Duration{time.Minute, 5 * time.Minute, 15 * time.M
 const mostHeadroom = 95 // percent
 
 // cheapest returns the run of v with the fewest replica-hours that leaves no more than goal unserved.
-// If no setting does, it returns the most generous. Progress is told of each part of the search that ends.
+// If no setting does, it returns the most generous. Progress is called with each part of the search that ends.
 func (s *Simulation) cheapest(ctx context.Context, v Variant, goal float64, progress func(share float64)) (*Run, error) {
 	if !s.hasSignal(func(signal policy.Signal) bool { return signal.Kind == policy.Total }) {
 		return nil, errors.New("a goal is a share of load left unserved, and only a total signal has one")
@@ -40,7 +40,7 @@ func (s *Simulation) cheapest(ctx context.Context, v Variant, goal float64, prog
 			best, v.Settings = run, run.Settings
 		}
 	}
-	return s.Play(ctx, v)
+	return s.Run(ctx, v)
 }
 
 // leastHeadroom bisects for the least headroom that meets the goal. More headroom nearly always serves more,
@@ -75,7 +75,7 @@ func (s *Simulation) leastHeadroom(ctx context.Context, v Variant, window time.D
 	return best, err
 }
 
-// score is Play with nothing recorded. It gives up once more than goal is unserved.
+// score is Run with nothing recorded. It gives up once more than goal is unserved.
 func (s *Simulation) score(ctx context.Context, v Variant, goal float64) (run *Run, met bool, err error) {
 	w, scaler := s.newWorld(v), v.NewScaler()
 	for ; w.step < s.Steps; w.step++ {

@@ -71,8 +71,8 @@ const (
 // Load returns the input that has a signal's load, and so needs a trace.
 func Load(s *policy.Signal) *policy.Input { return cmp.Or(s.ArrivalRate, s.Main) }
 
-// Modelled reports whether an input depends on the count, so that the simulator works it out.
-func Modelled(p *policy.Policy, in *policy.Input) bool {
+// Modeled reports whether an input depends on the count, so that the simulator works it out.
+func Modeled(p *policy.Policy, in *policy.Input) bool {
 	return slices.ContainsFunc(p.Signals, func(s policy.Signal) bool {
 		return kindModels[s.Kind].excess == Waiting && (in == s.Main || in == s.OldestAge || in == s.ProcessedRate)
 	})

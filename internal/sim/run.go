@@ -7,7 +7,7 @@ import (
 	"github.com/headroom/headroom/pkg/decide"
 )
 
-// A Run is what came of playing a Simulation with one Variant. Its slices of numbers have one for each step.
+// A Run is the result of running a Simulation with one Variant. Its slices of numbers have one for each step.
 type Run struct {
 	Name     string
 	Settings *Settings // nil if the objects ran as written
@@ -24,7 +24,7 @@ type Score struct {
 	ScaleEvents  int
 	// Unserved is the share of a total signal's load that was lost; of several, the worst.
 	Unserved float64
-	// Drain is how long the backlog at the start took to empty or, with none, the longest that one stood.
+	// Drain is how long the backlog at the start took to empty or, with none, the longest that one lasted.
 	// If Undrained, the load ended first.
 	Drain     time.Duration
 	Undrained bool
@@ -74,7 +74,7 @@ func push[T any](w *world, series *[]T, value T) {
 	*series = append(*series, value)
 }
 
-// record keeps the step that has just been played.
+// record keeps the step that has just been simulated.
 func (w *world) record() {
 	for i := range w.fleets {
 		f, o, a := &w.fleets[i], &w.run.Objects[i], &w.answers[i]
@@ -143,17 +143,17 @@ func (f *fleet) unserved() (share float64) {
 }
 
 func (fl *flow) drain() (steps int, undrained bool) {
-	standing := 0
+	lasted := 0
 	for _, waiting := range fl.waiting {
 		switch {
 		case waiting > 0:
-			standing++
-			steps = max(steps, standing)
+			lasted++
+			steps = max(steps, lasted)
 		case fl.waiting[0] > 0:
 			return steps, false
 		default:
-			standing = 0
+			lasted = 0
 		}
 	}
-	return steps, standing > 0 && standing == steps
+	return steps, lasted > 0 && lasted == steps
 }

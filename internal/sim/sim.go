@@ -27,7 +27,7 @@ type Scenario struct {
 	// From is when scoring starts, in a steady state; earlier load is only history.
 	// The zero time means as soon as every trace has begun.
 	From time.Time
-	// Duration is how long to play. Zero means until the first trace ends.
+	// Duration is how long to run. Zero means until the first trace ends.
 	Duration time.Duration
 	Zone     *time.Location // in which to show times
 }
@@ -41,7 +41,7 @@ type Object struct {
 	Cooldown time.Duration
 	Replicas *int // at the start, in place of the steady state
 
-	// Traces and Values stand in for the policy's inputs, by name. A podUsage signal's is the sum
+	// Traces and Values replace the policy's inputs, by name. A podUsage signal's is the sum
 	// over its pods, and a backlog signal's value is what waits at the start.
 	Traces map[string]trace.Trace
 	Values map[string]float64
@@ -88,7 +88,7 @@ func (m *Model) read(step int, value func(step int) float64) float64 {
 	return sum / float64(2*n)
 }
 
-// A Simulation is a Scenario made ready to play. Any number of runs may play it at once.
+// A Simulation is a Scenario made ready to run. Any number of runs may use it at once.
 type Simulation struct {
 	Model
 	From  time.Time

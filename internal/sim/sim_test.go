@@ -64,7 +64,7 @@ func compare(tb testing.TB, sc Scenario, o Options) *Comparison {
 	return c
 }
 
-func play(tb testing.TB, objects ...Object) *Comparison {
+func simulate(tb testing.TB, objects ...Object) *Comparison {
 	tb.Helper()
 	sc := Scenario{Objects: objects}
 	if objects[0].Traces == nil {
@@ -83,7 +83,7 @@ var promo = map[string]trace.Trace{"qps": sketch(-30, 1800, 0, 1800, 1.5, 4000, 
 
 func TestAStepWorkedByHand(t *testing.T) {
 	// The load passes 1,000 at 0:00 and is 2,000 at 0:15. It is read as 1,125 at 0:45, and in full at 1:45.
-	c := play(t, object(t, "startup: 1m\nsignals: [{name: qps, total: 0, perReplica: 100}]", map[string]trace.Trace{"qps": sketch(0, 1000, 0.25, 2000, 3, 2000)}))
+	c := simulate(t, object(t, "startup: 1m\nsignals: [{name: qps, total: 0, perReplica: 100}]", map[string]trace.Trace{"qps": sketch(0, 1000, 0.25, 2000, 3, 2000)}))
 	for _, run := range c.Runs() {
 		o := run.Objects[0]
 		if want := []float64{10, 10, 10, 12, 14, 17, 19, 19, 19, 19, 19, 19}; !slices.Equal(o.Replicas, want) {
@@ -104,14 +104,14 @@ func TestPromo(t *testing.T) {
 	window := func(start string) string {
 		return "windows: [{name: promo, start: 2026-11-11 " + start + ", end: 2026-11-11 23:00, expect: {qps: 4000}}]"
 	}
-	metricAlone, onTime := play(t, object(t, qps, promo)), play(t, object(t, qps+window("20:00"), promo))
+	metricAlone, onTime := simulate(t, object(t, qps, promo)), simulate(t, object(t, qps+window("20:00"), promo))
 	if metricAlone.KEDA.Unserved < 0.03 || onTime.KEDA.Unserved < 0.03 {
 		t.Errorf("KEDA left %v unserved on the metric alone, and %v with a cron trigger; want over 3%%", metricAlone.KEDA.Unserved, onTime.KEDA.Unserved)
 	}
 	if got := onTime.Headroom; got.Unserved != 0 || got.PeakReplicas != 58 {
 		t.Errorf("headroom with a window: %+v, want nothing unserved by 58 replicas", got.Score)
 	}
-	if got := play(t, object(t, qps+window("19:53"), promo)).KEDA.Unserved; got != 0 {
+	if got := simulate(t, object(t, qps+window("19:53"), promo)).KEDA.Unserved; got != 0 {
 		t.Errorf("KEDA with its cron moved earlier by hand left %v unserved", got)
 	}
 }
@@ -123,7 +123,7 @@ func TestBacklogDrainsWithinItsBudget(t *testing.T) {
 		", classes: [{name: poison, share: 10%, factor: 3}]": 1200 * time.Second,
 		", reserved: 450, rateLimited: true":                 960 * time.Second, // 1,050/s by 11 replicas
 	} {
-		c := play(t, object(t, orders+"budgets: [{name: db, capacity: 3600, accesses: 3"+budget+"}]", nil))
+		c := simulate(t, object(t, orders+"budgets: [{name: db, capacity: 3600, accesses: 3"+budget+"}]", nil))
 		if got := c.Headroom; got.Drain != want || got.Undrained || got.Overdrawn != 0 {
 			t.Errorf("%q: %+v, want a drain of %v and no overdraft", budget, got.Score, want)
 		}
@@ -134,7 +134,7 @@ func TestBacklogDrainsWithinItsBudget(t *testing.T) {
 }
 
 func TestABacklogThatOutlastsTheLoadHasNoDrainTime(t *testing.T) {
-	if got := play(t, object(t, orders+"budgets: [{name: db, capacity: 2400, accesses: 3}]", nil)).Headroom; !got.Undrained || len(got.Objects[0].Warnings) == 0 {
+	if got := simulate(t, object(t, orders+"budgets: [{name: db, capacity: 2400, accesses: 3}]", nil)).Headroom; !got.Undrained || len(got.Objects[0].Warnings) == 0 {
 		t.Errorf("got %+v with warnings %v", got.Score, got.Objects[0].Warnings)
 	}
 }
@@ -176,7 +176,7 @@ func TestAStartUpSpikeAddsNoReplicas(t *testing.T) {
 func TestToZeroAndBack(t *testing.T) {
 	o := object(t, qps, map[string]trace.Trace{"qps": sketch(0, 560, 1, 0, 20, 0, 20.25, 560, 40, 560)})
 	o.HPA.Min, o.Polling, o.Cooldown = 0, 30*time.Second, 5*time.Minute
-	for _, run := range play(t, o).Runs() {
+	for _, run := range simulate(t, o).Runs() {
 		replicas := run.Objects[0].Replicas
 		if got, want := []float64{replicas[4*5], replicas[4*9], replicas[4*30]}, []float64{8, 0, 8}; !slices.Equal(got, want) {
 			t.Errorf("%s: replicas after 5, 9 and 30 minutes = %v, want %v", run.Name, got, want)
@@ -262,7 +262,7 @@ func TestScenariosThatCannotBePlayed(t *testing.T) {
 	}
 }
 
-// BenchmarkMonth plays 30 days through headroom, with a forecast, and through KEDA.
+// BenchmarkMonth simulates 30 days through headroom, with a forecast, and through KEDA.
 func BenchmarkMonth(b *testing.B) {
 	sc := Scenario{From: eight.Add(7 * day), Objects: []Object{object(b, foreseen, map[string]trace.Trace{"qps": shop(37*day, 3)})}}
 	for name, o := range map[string]Options{"simulate": {}, "goal": {Goal: new(0.001)}} {

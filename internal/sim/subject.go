@@ -65,7 +65,7 @@ func (s *Simulation) add(o Object) error {
 		if signal.Forecast && load != nil {
 			s.forecast(sub, signal.Main, load)
 		}
-		if _, modelled := kindModels[signal.Kind]; !modelled {
+		if _, modeled := kindModels[signal.Kind]; !modeled {
 			s.note("%v: the %v %v is replayed as given, and does not depend on the count", o.Key, signal.Kind, signal.Name)
 		}
 	}
@@ -76,10 +76,10 @@ func (s *Simulation) add(o Object) error {
 
 func (s *Simulation) sample(sub *subject, in *policy.Input) error {
 	series := &sub.inputs[in.Index]
-	load, modelled := sub.Traces[in.Name], Modelled(sub.Policy, in)
+	load, modeled := sub.Traces[in.Name], Modeled(sub.Policy, in)
 	value, given := sub.Values[in.Name]
 	switch {
-	case load != nil && modelled:
+	case load != nil && modeled:
 		return errors.New("depends on the count, so it cannot be replayed; give the trace for the signal's arrivalRate, and --set the backlog at the start")
 	case load != nil:
 		for _, p := range load {
@@ -98,7 +98,7 @@ func (s *Simulation) sample(sub *subject, in *policy.Input) error {
 	case given:
 	case in.Query == nil:
 		value = in.Value
-	case modelled:
+	case modeled:
 	case in.Query.Default != nil:
 		value = *in.Query.Default
 		s.note("%v: %v is at its default of %v", sub.Key, in.Name, value)
@@ -176,7 +176,7 @@ func (s *Simulation) connect(sub *subject) {
 	}
 }
 
-// accessLimit is the accesses a second that are not reserved for other work.
+// accessLimit is the accesses per second that are not reserved for other work.
 func (d *downstream) accessLimit(step int) float64 {
 	if d.budget.Capacity == nil {
 		return math.Inf(1)

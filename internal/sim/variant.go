@@ -27,7 +27,7 @@ type Settings struct {
 	ScaleDownWindow time.Duration // the HPA's
 }
 
-// A Scaler stands where KEDA's triggers do.
+// A Scaler takes the place of KEDA's triggers.
 type Scaler interface {
 	// Answer is called at each step with what can be observed, and fills in an answer for each object.
 	Answer(ctx context.Context, objects []decide.Object, answers []Answer) error

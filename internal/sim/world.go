@@ -25,8 +25,8 @@ type world struct {
 // usage is what a downstream is asked for in one step.
 type usage struct{ accesses, accessLimit, connections float64 }
 
-// Play plays the whole load, scaled by v.
-func (s *Simulation) Play(ctx context.Context, v Variant) (*Run, error) {
+// Run simulates the whole load, scaled by v.
+func (s *Simulation) Run(ctx context.Context, v Variant) (*Run, error) {
 	w := s.newWorld(v)
 	scaler := v.NewScaler()
 	for ; w.step < s.Steps; w.step++ {
@@ -93,7 +93,7 @@ func (w *world) look() {
 	}
 }
 
-// advance plays one step: the scaler answers, the HPA acts, and the load meets what is ready.
+// advance simulates one step: the scaler answers, the HPA acts, and the load meets what is ready.
 func (w *world) advance(ctx context.Context, scaler Scaler) error {
 	if w.step%1024 == 0 && ctx.Err() != nil {
 		return ctx.Err()

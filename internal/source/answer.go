@@ -16,7 +16,7 @@ type Answer struct {
 	pods map[podsKey]*decide.Reading // made once, since all of a namespace's objects may match the same pods
 }
 
-// Size returns the number of series held.
+// Size returns the number of series stored.
 func (a *Answer) Size() int {
 	if a == nil {
 		return 0

@@ -43,7 +43,7 @@ func (r *Reader) Read(page *Page) error {
 }
 
 // Replay brings readers up to until, reading each distinct query once. It returns an error, or nil, for each.
-// Progress is told of each share of the work as it is done.
+// Progress is called with each share of the work as it is done.
 func (set Set) Replay(ctx context.Context, readers []*Reader, until time.Time, progress func(share float64)) []error {
 	groups, starts := map[Request][]int{}, map[Request]time.Time{}
 	for i, r := range readers {

@@ -23,7 +23,7 @@ const (
 	bytesPerSample = 64 // twice the usual, so that a page fits even if series have come since the last
 )
 
-// A Pager reads the history of a request with range queries, as much at a time as its source will bear.
+// A Pager reads the history of a request with range queries, as much at a time as its source can return.
 type Pager struct {
 	request Request
 	points  int

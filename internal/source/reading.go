@@ -10,7 +10,7 @@ import (
 	"github.com/headroom/headroom/pkg/policy"
 )
 
-// Result is where a request stands. The zero value has not been asked yet.
+// Result is the latest outcome of a request. The zero value has not been asked yet.
 type Result struct {
 	Answer *Answer // the last that came
 	At     time.Time

@@ -1,6 +1,6 @@
-// Package systemtest is a deterministic simulation of the whole system. It holds only tests.
+// Package systemtest is a deterministic simulation of the whole system. It contains only tests.
 //
-// Three real Scalers, with the real forwarding and saved state, stand behind a Service. Around them are models of KEDA,
+// Three real Scalers, with the real forwarding and saved state, run behind a Service. Around them are models of KEDA,
 // the HPA, pods, a metrics source, the Lease and the network, on synctest's clock. A seed draws the tenants and the
 // faults, and the safety rules of docs/safety.md are checked against what really happened in that world.
 package systemtest

@@ -200,8 +200,8 @@ func (w *world) hits(k faultKind, subject string, replica int) bool {
 	})
 }
 
-// lately reports whether any fault that matches has been in force in the last d.
-func (w *world) lately(d time.Duration, matches func(*fault) bool) bool {
+// recently reports whether any fault that matches has been in force in the last d.
+func (w *world) recently(d time.Duration, matches func(*fault) bool) bool {
 	return slices.ContainsFunc(w.faults, func(f *fault) bool { return f.begun && f.to > w.now()-d && matches(f) })
 }
 

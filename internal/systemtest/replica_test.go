@@ -41,7 +41,7 @@ type lease struct {
 	terms   int
 }
 
-// process is one run of a replica of headroom. It stands in for that replica's way to the cluster and to the source.
+// process is one run of a replica of headroom. It simulates that replica's connections to the cluster and the source.
 type process struct {
 	*world
 	index   int
@@ -53,7 +53,7 @@ type process struct {
 	ended   chan struct{}
 	dead    bool
 
-	standing         leader.Standing
+	leaseView        leader.View
 	renewed, contact time.Time     // of the Lease, and with the API server
 	leading          time.Duration // since when, or 0
 
@@ -228,13 +228,13 @@ func (p *process) campaign(ctx context.Context) {
 			l, now := &p.lease, time.Now()
 			if l.holder == nil || now.Sub(l.renewed) > leaseDuration || l.holder == p && now.Sub(p.renewed) >= renewDeadline {
 				l.terms++
-				l.holder, p.standing.Term, p.leading = p, l.terms, p.now()
+				l.holder, p.leaseView.Term, p.leading = p, l.terms, p.now()
 				p.note("", "%v wins the Lease", p)
 			}
-			if p.contact, p.standing.Leader = now, ""; l.holder == p {
+			if p.contact, p.leaseView.Leader = now, ""; l.holder == p {
 				l.renewed, p.renewed = now, now
 			} else if l.holder.index != p.index {
-				p.standing.Leader = strconv.Itoa(l.holder.index)
+				p.leaseView.Leader = strconv.Itoa(l.holder.index)
 			}
 		})
 	}
@@ -242,9 +242,9 @@ func (p *process) campaign(ctx context.Context) {
 
 func (p *process) leads() bool { return !p.dead && time.Since(p.renewed) < renewDeadline }
 
-func (p *process) Standing() (s leader.Standing) {
+func (p *process) View() (s leader.View) {
 	p.locked(func() {
-		if s = p.standing; time.Since(p.renewed) >= renewDeadline {
+		if s = p.leaseView; time.Since(p.renewed) >= renewDeadline {
 			s.Term = 0
 		}
 		s.CutOff = time.Since(p.contact) > cutOffAfter

@@ -11,7 +11,7 @@ import (
 	"github.com/headroom/headroom/internal/config/lint"
 )
 
-// This file holds the rules that judge a change of count. They go by what the source served and what the pods did.
+// This file has the rules that judge a change of count. They go by what the source served and what the pods did.
 
 // past is what the rules remember of a tenant.
 type past struct {
@@ -27,14 +27,14 @@ type past struct {
 
 func (w *world) checkScaling(t *tenant, to int, a *answer) {
 	// Where the saved state is lost, the noise has to be seen again.
-	if w.lately(15*time.Minute, ofKind("", stateLost)) || w.leaderless > 0 && w.now()-w.leaderless < 15*time.Minute {
+	if w.recently(15*time.Minute, ofKind("", stateLost)) || w.leaderless > 0 && w.now()-w.leaderless < 15*time.Minute {
 		t.past.scalings = min(t.past.scalings, 2)
 	}
 	if t.past.scalings++; t.steady && t.past.scalings > 4 {
 		w.violate("S6", t, "has scaled %d times on 2%% of noise", t.past.scalings)
 	}
 	switch {
-	case a != nil && t.fallbackLowers() && slices.ContainsFunc(a.by, (*process).outOfSight):
+	case a != nil && t.fallbackLowers() && slices.ContainsFunc(a.by, (*process).isCutOff):
 		// It can neither fail the call nor know the count. docs/safety.md lists this, and validate warns of the fallback.
 		t.past.exempt = append(t.past.exempt, served{at: w.now(), value: float64(max(0, to-t.replicas))})
 	case to < t.replicas && a != nil:
@@ -53,7 +53,7 @@ func (t *tenant) fallbackLowers() bool {
 	return t.fallback != "" && (t.fallback != "currentReplicasIfHigher" || t.fallbackTo == 0 && t.reachesZero())
 }
 
-func (p *process) outOfSight() bool { return p.lost > p.back }
+func (p *process) isCutOff() bool { return p.lost > p.back }
 
 // decider returns the replica whose answer made a scaling: the live trigger's value for the HPA, or its activity for zero.
 func (a *answer) decider(to int) *process {
@@ -104,7 +104,7 @@ func (w *world) checkFallback(t *tenant, a *answer) {
 	}
 	c := (&process{world: w}).config()
 	triggers := t.plan.object(edits{}).Compile(&c.Platform)
-	if !strings.Contains(fmt.Sprint(lint.Traps(triggers[0], began)), "fallback") {
+	if !strings.Contains(fmt.Sprint(lint.Pitfalls(triggers[0], began)), "fallback") {
 		w.violate("S1", t, "is lowered by a fallback of which validate gives no warning")
 	}
 }
@@ -126,7 +126,7 @@ func (w *world) leastNeed(t *tenant, p *process) int {
 		query = t.query("arrivals")
 	}
 	need, _ := w.extremes(query, 35*time.Second)
-	if !w.lately(t.scaleDown+time.Minute, ofKind(t.name, scalingPaused...)) && (t.kind != queue || !w.lately(t.scaleDown+2*time.Minute, ofKind(t.name, unreadable...))) {
+	if !w.recently(t.scaleDown+time.Minute, ofKind(t.name, scalingPaused...)) && (t.kind != queue || !w.recently(t.scaleDown+2*time.Minute, ofKind(t.name, unreadable...))) {
 		samples := slices.DeleteFunc(slices.Clone(w.served[query]), func(s served) bool {
 			return w.now()-s.at > t.scaleDown-20*time.Second || s.to.leading == 0 || s.at < s.to.leading+2*time.Second || s.at > s.to.renewed.Sub(began) && s.to != p
 		})
@@ -213,10 +213,10 @@ func (w *world) checkBudgets(t *tenant, to int) {
 		horizon = 6 * time.Minute // its HPA climbs on to a count for five minutes after that is withdrawn
 	}
 	figures := func(query string) (low, high float64) {
-		if w.lately(horizon+time.Minute, func(f *fault) bool {
+		if w.recently(horizon+time.Minute, func(f *fault) bool {
 			return slices.Contains(unreadable, f.kind) && (f.subject == "" || f.subject == query)
 		}) ||
-			w.lately(horizon, ofKind("", outages...)) {
+			w.recently(horizon, ofKind("", outages...)) {
 			return w.extremes(query, runFor)
 		}
 		return w.extremes(query, horizon+30*time.Second)

@@ -12,7 +12,7 @@ import (
 
 const (
 	runFor     = 48 * time.Minute
-	perReplica = 100.0 // requests or events a second, for every tenant
+	perReplica = 100.0 // requests or events per second, for every tenant
 	cpuTarget  = 80.0
 	drainGoal  = 5 * time.Minute
 )
@@ -71,7 +71,7 @@ type level struct {
 type scenario struct {
 	plans    []*plan
 	faults   []*fault
-	capacity float64 // of the shared budget, in accesses a second
+	capacity float64 // of the shared budget, in accesses per second
 	balanced bool    // the Service picks a replica for each call, as a mesh does
 }
 

@@ -142,7 +142,7 @@ func (w *world) truth(t *tenant, query, name string, m metrics) float64 {
 	return m.qps
 }
 
-// history has a sample a minute, for just long enough to forecast from.
+// history has a sample per minute, for just long enough to forecast from.
 func (w *world) history(query string, form url.Values) string {
 	t, name := w.tenantOf(query)
 	start, _ := strconv.ParseFloat(form.Get("start"), 64)

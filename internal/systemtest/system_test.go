@@ -9,8 +9,8 @@ import (
 )
 
 var (
-	firstSeed = flag.Uint64("seed", 1, "the first seed to play")
-	seeds     = flag.Uint64("seeds", 36, "how many seeds to play")
+	firstSeed = flag.Uint64("seed", 1, "the first seed to run")
+	seeds     = flag.Uint64("seeds", 36, "how many seeds to run")
 	only      = flag.String("only", "", "the one rule to check, such as S2")
 	events    = flag.Int("events", 25, "how many events a failure prints")
 	verbose   = flag.Bool("steps", false, "print the steps of each decision that moved a count")
@@ -27,8 +27,8 @@ func TestMain(m *testing.M) {
 func TestTheSafetyRulesHold(t *testing.T) {
 	for seed := *firstSeed; seed < *firstSeed+*seeds; seed++ {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
-			if w := play(t, seed); w.violation != "" {
-				t.Errorf("seed %d: %sto play it again: make simulation SEED=%[1]d SEEDS=1", seed, w.report(*events))
+			if w := runSeed(t, seed); w.violation != "" {
+				t.Errorf("seed %d: %sto run it again: make simulation SEED=%[1]d SEEDS=1", seed, w.report(*events))
 			}
 		})
 	}
@@ -36,7 +36,7 @@ func TestTheSafetyRulesHold(t *testing.T) {
 
 func TestASeedPlaysTheSameEveryTime(t *testing.T) {
 	for seed := *firstSeed; seed <= *firstSeed+*seeds/12; seed++ {
-		first, second := play(t, seed).timeline, play(t, seed).timeline
+		first, second := runSeed(t, seed).timeline, runSeed(t, seed).timeline
 		if len(first) == 0 || !slices.Equal(first, second) {
 			same := 0
 			for same < min(len(first), len(second))-1 && first[same] == second[same] {

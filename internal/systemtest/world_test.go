@@ -50,8 +50,8 @@ type event struct {
 	subject, text string
 }
 
-// play runs the scenario of a seed until its end or its first violation.
-func play(t *testing.T, seed uint64) (w *world) {
+// runSeed runs the scenario of a seed until its end or its first violation.
+func runSeed(t *testing.T, seed uint64) (w *world) {
 	synctest.Test(t, func(t *testing.T) {
 		d := dice{rand.New(rand.NewPCG(seed, 9))}
 		w = &world{scenario: draw(d), t: t, dice: d, served: map[string][]served{}, saved: map[int][]byte{}}
@@ -149,7 +149,7 @@ func (w *world) violate(rule string, t *tenant, format string, args ...any) {
 	}
 }
 
-// report is the violation, with the tenant's policy and the last events that can bear on it.
+// report is the violation, with the tenant's policy and the last events that can affect it.
 func (w *world) report(events int) string {
 	t := w.victim
 	related := slices.DeleteFunc(slices.Clone(w.timeline), func(e event) bool {

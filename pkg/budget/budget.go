@@ -61,7 +61,7 @@ type Claim struct {
 	NearestUp int  // the lowest count over Current that the HPA can be made to reach
 	Held      int  // the most of Current and any count that the HPA may still act on
 	Lingering int  // surge and terminating pods, on top of Held
-	Fixed     bool // paused or broken: it keeps what it holds, and asks for nothing
+	Fixed     bool // paused or broken: it keeps what it uses, and asks for nothing
 }
 
 // Grant is what a member gets.
@@ -74,7 +74,7 @@ type Grant struct {
 }
 
 // Divide shares limit among claims. The grants are in the order of the claims, and do not depend on it.
-// While frozen, nobody is given more than they hold, because what others were promised is not known.
+// While frozen, nobody is given more than they use, because what others were promised is not known.
 func Divide(limit Amount, claims []Claim, frozen bool) []Grant {
 	members := make([]*member, len(claims))
 	all := make([]member, len(claims))
@@ -182,22 +182,22 @@ func entitle(limit Amount, members []*member) (spare Amount, overdrawn bool) {
 	return d.room, overdrawn
 }
 
-// release lets each member up to its entitlement out of what nobody holds, and returns what is still free.
+// release lets each member up to its entitlement out of what nobody uses, and returns what is still free.
 func release(limit Amount, members []*member, frozen bool) Amount {
-	var dearest Amount
+	var costliest Amount
 	for _, m := range members {
 		if m.quota > 0 && max(m.Held, m.Need.Replicas) > 0 {
-			dearest = Amount{max(dearest.Accesses, m.Cost.Accesses), max(dearest.Connections, m.Cost.Connections)}
+			costliest = Amount{max(costliest.Accesses, m.Cost.Accesses), max(costliest.Connections, m.Cost.Connections)}
 		}
 	}
 	d := division{members: members, room: padded(limit)}
 	for _, m := range members {
 		held, cost := max(m.Held, m.Min), m.Cost
 		if cost == (Amount{}) {
-			cost = dearest // a guess may stop others growing, but must not shrink them
+			cost = costliest // a guess may stop others growing, but must not shrink them
 		}
 		if m.CostUnknown {
-			cost.Accesses = max(cost.Accesses, dearest.Accesses)
+			cost.Accesses = max(cost.Accesses, costliest.Accesses)
 		}
 		use := cost.times(held + m.Lingering)
 		if m.RateLimited && held == m.entitled+1 {

@@ -22,7 +22,7 @@ func randomClaims(random *rand.Rand, n int) []Claim {
 	return claims
 }
 
-// The reference hands out one replica at a time, to whoever holds least for their weight.
+// The reference hands out one replica at a time, to whoever uses least for their weight.
 func TestDivideIsWeightedMaxMinFair(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 4))
 	for range 500 {
@@ -34,9 +34,9 @@ func TestDivideIsWeightedMaxMinFair(t *testing.T) {
 		}
 		for {
 			next := -1
-			holds := func(i int) float64 { return float64(want[i]) * claims[i].Cost.Accesses / claims[i].Terms.Weight }
+			uses := func(i int) float64 { return float64(want[i]) * claims[i].Cost.Accesses / claims[i].Terms.Weight }
 			for i, c := range claims {
-				if want[i] < c.Need.Replicas && c.Cost.Accesses <= room && (next < 0 || holds(i) < holds(next)) {
+				if want[i] < c.Need.Replicas && c.Cost.Accesses <= room && (next < 0 || uses(i) < uses(next)) {
 					next = i
 				}
 			}

@@ -67,7 +67,7 @@ func (d *division) fill(tier []*member, want func(*member) int) {
 	d.fillFairly(askers)
 }
 
-// fillFairly is weighted max-min fairness: the next replica goes to whoever holds least for their
+// fillFairly is weighted max-min fairness: the next replica goes to whoever uses least for their
 // weight. Most replicas go out at once, up to the highest level that fits all; the last few go singly.
 func (d *division) fillFairly(tier queue) {
 	level := d.highestLevel(tier)
@@ -124,7 +124,7 @@ func (a asker) shortOf(level float64) int {
 	return max(0, min(round.Up(level/a.unit), a.goal)-a.count)
 }
 
-// queue is a heap whose first asker holds least for its weight.
+// queue is a heap whose first asker uses least for its weight.
 type queue []asker
 
 func (q queue) Len() int      { return len(q) }

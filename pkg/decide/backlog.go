@@ -14,7 +14,7 @@ var backlogKind = signalKind{
 	complete: func(s *policy.Signal) bool { return s.PerReplica != nil && s.ArrivalRate != nil && s.DrainWithin > 0 },
 }
 
-// queue is a backlog signal's readings. Rates are in events a second.
+// queue is a backlog signal's readings. Rates are in events per second.
 type queue struct {
 	waiting, arriving, perReplica float64
 	partitions                    int
@@ -28,7 +28,7 @@ func (r *run) queue(s *policy.Signal) queue {
 	return q
 }
 
-// rateToDrain returns the events a second that empty the queue in so many seconds.
+// rateToDrain returns the events per second that empty the queue in so many seconds.
 func (q queue) rateToDrain(seconds float64) float64 { return q.arriving + q.waiting/seconds }
 
 func (q queue) replicasToDrain(seconds float64) int {
@@ -62,7 +62,7 @@ func (r *run) backlog(s *policy.Signal, m *signalMemory) proposal {
 			p.replicas, p.reason = n, p.reason.and("backlog.startup", startup)
 		}
 	}
-	// Worked out afresh at each poll, the need decays with the backlog and the drain never ends.
+	// Recalculated at each poll, the need decays with the backlog and the drain never ends.
 	// So replicas stay until the rest would take them half a minute.
 	if n := min(r.n, q.replicasToDrain(30)); n > p.replicas {
 		p.replicas, p.reason = n, p.reason.and("backlog.untilDrained", n)
@@ -89,7 +89,7 @@ func (r *run) backlog(s *policy.Signal, m *signalMemory) proposal {
 	return p
 }
 
-// stall is how long consumers have lately stopped for, as a group does at every rebalance.
+// stall is how long consumers have recently stopped for, as a group does at every rebalance.
 type stall struct {
 	length time.Duration
 	seen   time.Time
@@ -109,7 +109,7 @@ func (r *run) replicasForStall(m *stall, q queue, within float64, need int) int 
 		rememberFor       = 24 * time.Hour
 	)
 	stalled := need > r.n && q.rateOf(r.n) >= q.arriving && q.waiting <= q.arriving*explains.Seconds()
-	switch shrunk := r.Memory.shrunk; {
+	switch shrunk := r.memory.shrunk; {
 	case stalled && r.within(shrunk, undoneWithin) && m.seen.Before(shrunk):
 		*m = stall{min(max(2*m.length, shortest), longest), r.o.Now, q.rateOf(r.n)}
 	case r.within(m.seen, readingsLag) && m.rate > 0 && q.arriving > 1.2*m.rate: // it was a burst, whose arrivals were read late

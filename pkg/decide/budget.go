@@ -21,7 +21,7 @@ type limit struct {
 	yields bool // shared, and grants all that was asked, so something else binds
 
 	cost, capacity estimate
-	perReplica     float64 // events a second
+	perReplica     float64 // events per second
 	level          float64 // of holdWhen
 	levelTrust     trust
 }
@@ -53,7 +53,7 @@ func (r *run) costBudgets() {
 		b, l := &r.p.Budgets[i], &r.limits[i]
 		*l = limit{budget: b, ceiling: policy.MaxReplicas, hard: policy.MaxReplicas, reason: say("limit.notOverloaded")}
 		l.use = BudgetUse{Name: b.Name, Shared: b.Member != nil}
-		memories[i] = r.Memory.budget(b.Name)
+		memories[i] = r.memory.budget(b.Name)
 		if r.o.Target.Frozen && b.Member == nil {
 			continue
 		}
@@ -64,7 +64,7 @@ func (r *run) costBudgets() {
 		}
 		r.stopGrowth(l)
 	}
-	r.Memory.budgets = memories
+	r.memory.budgets = memories
 }
 
 // limitAccesses and limitConnections set the ceiling of a budget that this object has to itself.
@@ -182,7 +182,7 @@ func (r *run) recordBudgets() {
 
 // held is the most of spec.replicas, any count that the HPA was given and may still act on, and the count of a pause.
 func (r *run) held() int {
-	held := max(r.Current, r.Memory.given.highest(r.o.Now))
+	held := max(r.Current, r.memory.given.highest(r.o.Now))
 	if r.o.Target.Frozen {
 		return max(held, r.Desired)
 	}

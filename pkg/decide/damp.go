@@ -4,7 +4,7 @@ import "time"
 
 // damp moves the count only as far as the signals have asked for throughout scaleUp or scaleDown.
 func (r *run) damp() {
-	up, down, now, m := r.p.ScaleUpFor, r.p.ScaleDownFor, r.o.Now, &r.Memory
+	up, down, now, m := r.p.ScaleUpFor, r.p.ScaleDownFor, r.o.Now, r.memory
 	m.idle, m.doubted = since(m.idle, !r.awake, now), since(m.doubted, r.doubt, now)
 	if r.o.NoPast || len(r.p.Signals) == 0 {
 		return
@@ -31,7 +31,7 @@ func (r *run) damp() {
 // evidence is what scaleDown records of this decision. A hold at N starts the wait again, so a short one is recorded as
 // what was last asked for. Otherwise a failover, or one failed query, every half hour would keep an hour's wait from ending.
 func (r *run) evidence() int {
-	m := &r.Memory
+	m := r.memory
 	short := r.o.Now.Sub(m.doubted) <= min(time.Minute, r.p.ScaleDownFor/2)
 	if r.doubt && (short || r.onlyLearning) && !r.o.Target.RollingOut && m.highs.span == r.p.ScaleDownFor {
 		return max(r.sure, m.highs.current)
@@ -39,10 +39,10 @@ func (r *run) evidence() int {
 	return r.Desired
 }
 
-// since returns when a condition began to hold, given when it had at the last look, or zero if it does not hold.
-func since(began time.Time, holds bool, now time.Time) time.Time {
+// since returns when a condition became true, given when it had at the last look, or zero if it is false.
+func since(began time.Time, isTrue bool, now time.Time) time.Time {
 	switch {
-	case !holds:
+	case !isTrue:
 		return time.Time{}
 	case began.IsZero() || began.After(now):
 		return now

@@ -99,9 +99,10 @@ func (r *run) answer() Decision {
 // run is a decision in the making. Desired is the count so far.
 type run struct {
 	Decision
-	key string
-	p   *policy.Policy
-	o   *Observation
+	key    string
+	p      *policy.Policy
+	o      *Observation
+	memory *memory // the Decision's
 
 	n     int  // the count that the rules call N
 	stay  int  // the count that lowers nothing: N or, with no way to the API server, the most that it may be
@@ -140,7 +141,9 @@ type bound struct {
 
 func (r *run) begin() {
 	t := &r.o.Target
-	r.Memory, r.elapsed = r.o.Memory.at(r.o)
+	r.memory = new(memory)
+	*r.memory, r.elapsed = r.o.Memory.copy().at(r.o)
+	r.Memory = Memory{r.memory}
 	r.Current, r.n = t.Replicas, t.Replicas
 	r.ceiling.replicas = policy.MaxReplicas
 	r.bind(Rule{Kind: ByIdle}, 0)
@@ -149,11 +152,11 @@ func (r *run) begin() {
 	// Within its tolerance the HPA adopts status.replicas, surge included. Building on that count
 	// would ratchet it up by one surge after another.
 	// A count that is well over headroom's own has another cause.
-	if anchor, spec := r.Memory.anchor, &r.o.HPA; t.RollingOut && anchor > 0 && !r.o.Standby && r.n <= spec.NearestUp(spec.NearestUp(anchor)) {
+	if anchor, spec := r.memory.anchor, &r.o.HPA; t.RollingOut && anchor > 0 && !r.o.Standby && r.n <= spec.NearestUp(spec.NearestUp(anchor)) {
 		r.n = min(r.n, anchor)
 	}
 	if r.stay = r.n; t.Stale {
-		r.stay = max(r.n, r.Memory.anchor)
+		r.stay = max(r.n, r.memory.anchor)
 	}
 }
 

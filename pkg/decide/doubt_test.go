@@ -8,7 +8,7 @@ import (
 )
 
 func TestAKeptReadingNeverScalesDown(t *testing.T) {
-	l := play(t, "{scaleDown: {for: 1m}, signals: [{name: qps, total: 4000, perReplica: 100, activeAbove: 500}]}", 40)
+	l := newTimeline(t, "{scaleDown: {for: 1m}, signals: [{name: qps, total: 4000, perReplica: 100, activeAbove: 500}]}", 40)
 	l.expect(5*time.Minute, 40)
 	l.set("qps", 300)
 	l.expect(15*time.Second, 40)
@@ -23,7 +23,7 @@ func TestABudgetThatCannotBeReadForcesNothingDown(t *testing.T) {
 signals: [{name: qps, total: 200, perReplica: 100}]
 budgets: [{name: db, capacity: 200, accesses: 1, holdWhen: {level: 0.9, above: 0.8}}]`
 	for _, input := range []string{"db.capacity", "db.accesses"} {
-		l := play(t, policy, 2)
+		l := newTimeline(t, policy, 2)
 		l.expect(time.Minute, 2)
 		l.replicas = 16 // by another replica of headroom, on newer figures
 		l.set("qps", 1600)
@@ -51,7 +51,7 @@ budgets: [{name: db, `+capacity+`accesses: 1, classes: [{name: poison, share: 1%
 }
 
 func TestARampDoesNotFallBackOnADoubtfulLoad(t *testing.T) {
-	l := play(t, `
+	l := newTimeline(t, `
 signals: [{name: qps, total: 100, perReplica: 100}]
 windows: [{name: promo, start: "12:20", end: "13:00", expect: {qps: 800}, lead: 0s, ramp: 20m}]`, 1)
 	l.expect(10*time.Minute, 1, 2, 3, 4)
@@ -71,7 +71,7 @@ func TestAFailedCallNeverSetsOffAFallbackThatScalesDown(t *testing.T) {
 }
 
 func TestAStandbyScalesUpAndOnlyCeilingsScaleItDown(t *testing.T) {
-	l := play(t, `
+	l := newTimeline(t, `
 signals: [{name: qps, total: 100, perReplica: 100}]
 windows: [{name: promo, start: "12:10", end: "12:15", min: 14, lead: 0s}, {name: night, start: "12:30", end: "13:00", max: 6}]`, 8)
 	l.adjust = func(o *decide.Observation) { o.Standby = true }
@@ -85,7 +85,7 @@ windows: [{name: promo, start: "12:10", end: "12:15", min: 14, lead: 0s}, {name:
 
 func TestAStandbyThatIsCutOffAnswersOnlyWhatItCanVouchFor(t *testing.T) {
 	cutOff := func() *timeline {
-		l := play(t, "signals: [{name: qps, total: 500, perReplica: 100}, {name: p99, level: 0.1, above: 0.4, step: 2}]", 5)
+		l := newTimeline(t, "signals: [{name: qps, total: 500, perReplica: 100}, {name: p99, level: 0.1, above: 0.4, step: 2}]", 5)
 		l.lastSeen, l.adjust = 5, func(o *decide.Observation) { o.Standby = true }
 		l.set("qps", 900)
 		l.expect(time.Minute, 9)
@@ -110,7 +110,7 @@ func TestAStandbyThatIsCutOffAnswersOnlyWhatItCanVouchFor(t *testing.T) {
 }
 
 func TestTheWaitToScaleDownGoesOnThroughFailovers(t *testing.T) {
-	l := play(t, "{scaleDown: {for: 60m}, signals: [{name: qps, total: 6000, perReplica: 100}]}", 60)
+	l := newTimeline(t, "{scaleDown: {for: 60m}, signals: [{name: qps, total: 6000, perReplica: 100}]}", 60)
 	l.expect(61*time.Minute, 60)
 	for range 2 {
 		l.set("qps", 500)
@@ -132,7 +132,7 @@ func TestTheWaitStartsAgainForWhatNobodySaw(t *testing.T) {
 		"a long outage":          func(l *timeline) { l.spoil("qps"); l.expect(2*time.Minute, 60); l.set("qps", 500) },
 	} {
 		t.Run(name, func(t *testing.T) {
-			l := play(t, "{scaleDown: {for: 30m}, signals: [{name: qps, total: 500, perReplica: 100}]}", 60)
+			l := newTimeline(t, "{scaleDown: {for: 30m}, signals: [{name: qps, total: 500, perReplica: 100}]}", 60)
 			l.expect(20*time.Minute, 60)
 			l.wantSaid("has watched the signals for only 19m45s of the 30m")
 			miss(l)
@@ -143,7 +143,7 @@ func TestTheWaitStartsAgainForWhatNobodySaw(t *testing.T) {
 }
 
 func TestAGuardsHoldAndAnOpenFloorSurviveAFailover(t *testing.T) {
-	l := play(t, "signals: [{name: qps, total: 400, perReplica: 100}, {name: p99, level: 0.9, above: 0.4, step: 2, holdFor: 10m}]", 4)
+	l := newTimeline(t, "signals: [{name: qps, total: 400, perReplica: 100}, {name: p99, level: 0.9, above: 0.4, step: 2, holdFor: 10m}]", 4)
 	l.expect(15*time.Second, 6)
 	l.set("p99", 0.1)
 	l.expect(5*time.Minute, 6)
@@ -151,7 +151,7 @@ func TestAGuardsHoldAndAnOpenFloorSurviveAFailover(t *testing.T) {
 	l.expect(4*time.Minute, 6)
 	l.expect(2*time.Minute, 6, 4)
 
-	l = play(t, `windows: [{name: promo, start: "12:05", end: "13:00", min: 4}]`, 1)
+	l = newTimeline(t, `windows: [{name: promo, start: "12:05", end: "13:00", min: 4}]`, 1)
 	l.adjust = func(o *decide.Observation) { o.Target.Startup = 6 * time.Minute }
 	l.expect(time.Minute, 4)
 	l.adjust = nil
@@ -159,13 +159,13 @@ func TestAGuardsHoldAndAnOpenFloorSurviveAFailover(t *testing.T) {
 	l.expect(5*time.Minute, 4)
 }
 
-// This is what version 1 of the saved state holds. Every later release must read it.
+// This is what version 1 of the saved state contains. Every later release must read it.
 const savedVersion1 = `{"replicas":12,"highs":{"span":1800000000000,"current":4,"past":[[12,1781524200000]]},` +
 	`"signals":[{"name":"p99","guard":{"base":4,"replicas":8,"since":1781524800000,"wait":1800000000000}}],` +
 	`"budgets":[{"name":"db","figures":{"db.capacity":2000}}]}`
 
 func TestASavedMemoryOfVersion1IsRead(t *testing.T) {
-	l := play(t, `
+	l := newTimeline(t, `
 scaleDown: {for: 30m}
 signals: [{name: qps, total: 400, perReplica: 100}, {name: p99, level: 0.1, above: 0.4}]
 budgets: [{name: db, capacity: q, accesses: 1}]`, 12)
@@ -180,7 +180,7 @@ budgets: [{name: db, capacity: q, accesses: 1}]`, 12)
 }
 
 func TestASteadyMemoryIsSavedAsTheSameBytes(t *testing.T) {
-	l := play(t, "{scaleDown: {for: 5m}, signals: [{name: qps, total: 400, perReplica: 100}], budgets: [{name: db, capacity: 900, accesses: 1}]}", 4)
+	l := newTimeline(t, "{scaleDown: {for: 5m}, signals: [{name: qps, total: 400, perReplica: 100}], budgets: [{name: db, capacity: 900, accesses: 1}]}", 4)
 	l.expect(6*time.Minute, 4)
 	before := string(l.last.Memory.Save())
 	if l.expect(time.Hour, 4); string(l.last.Memory.Save()) != before {
@@ -207,7 +207,7 @@ budgets: [{name: db, accesses: 1}]`, 12, promptHPA())
 }
 
 func TestACountThatRoseDuringAFailoverWaitsForScaleDown(t *testing.T) {
-	l := play(t, "{scaleDown: {for: 10m}, signals: [{name: qps, total: 2000, perReplica: 100}]}", 20)
+	l := newTimeline(t, "{scaleDown: {for: 10m}, signals: [{name: qps, total: 2000, perReplica: 100}]}", 20)
 	l.expect(11*time.Minute, 20)
 	l.set("qps", 1500)
 	l.expect(time.Minute, 20)
@@ -218,7 +218,7 @@ func TestACountThatRoseDuringAFailoverWaitsForScaleDown(t *testing.T) {
 }
 
 func TestAStandbyThatIsCutOffNeverAnswersWithTheCountThatItLastSaw(t *testing.T) {
-	l := play(t, `
+	l := newTimeline(t, `
 signals: [{name: cpu, podUsage: 10, target: 80}]
 windows: [{name: promo, start: "12:10", end: "13:00", min: 8, lead: 0s}]`, 12)
 	l.lastSeen, l.adjust = 2, func(o *decide.Observation) { // a leader elsewhere has gone from 2 to 12
@@ -230,7 +230,7 @@ windows: [{name: promo, start: "12:10", end: "13:00", min: 8, lead: 0s}]`, 12)
 }
 
 func TestAScaleDownThatARolloutDelayedIsNotFinishedOnOldFigures(t *testing.T) {
-	l := play(t, "{signals: [{name: qps, total: 1600, perReplica: 100}], budgets: [{name: db, capacity: 1600, accesses: 1}]}", 16)
+	l := newTimeline(t, "{signals: [{name: qps, total: 1600, perReplica: 100}], budgets: [{name: db, capacity: 1600, accesses: 1}]}", 16)
 	l.expect(time.Minute, 16)
 	l.surge = 2
 	l.set("db.capacity", 1000)

@@ -100,7 +100,7 @@ func (r *run) stepUp(s *policy.Signal, m *signalMemory, reason Message) proposal
 }
 
 // lastStepIsWarming goes by the last scaling where that is known, so that a pod which keeps
-// crashing or is replaced cannot hold off every later step.
+// crashing or is replaced cannot block every later step.
 func (r *run) lastStepIsWarming() bool {
 	t, patience := &r.o.Target, r.startup()+r.p.Warmup
 	if !t.LastScaled.IsZero() {

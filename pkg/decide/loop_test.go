@@ -123,7 +123,7 @@ func (a *app) obey(now time.Time) {
 	}
 }
 
-// run plays syncs for a while, and returns the time at their end and the count after each.
+// run simulates syncs for a while, and returns the time at their end and the count after each.
 func (a *app) run(from time.Time, d time.Duration) (time.Time, []int) {
 	var counts []int
 	for now := from; now.Before(from.Add(d)); now = now.Add(sync) {

@@ -6,17 +6,26 @@ import (
 )
 
 // Memory is what one decision leaves for the next. It is a value: deciding never changes an old one.
-type Memory struct {
+type Memory struct{ m *memory } // a pointer, since an Observation, a Decision and their keeper each have one
+
+func (m Memory) copy() memory {
+	if m.m == nil {
+		return memory{}
+	}
+	return *m.m
+}
+
+type memory struct {
 	began, last time.Time
 	interrupted bool // since last, another replica of headroom may have been answering
 
 	replicas int       // at last
 	shrunk   time.Time // when they last fell
-	anchor   int       // the highest count that headroom itself stands behind
+	anchor   int       // the highest count that headroom itself has asked for
 	serving  int       // the most pods that have been ready, of those that should still run
 	unready  time.Time // when over a quarter of them last were not
 
-	highs, lows   peak      // of the signals' proposals; lows holds them negated
+	highs, lows   peak      // of the signals' proposals; lows has them negated
 	idle          time.Time // since when no signal has asked for replicas from above its activeAbove
 	doubted       time.Time // since when some signal has been in doubt
 	disconnection disconnection
@@ -40,21 +49,22 @@ type signalMemory struct {
 
 // Interrupted returns the memory to keep while no decisions are made, and another replica of headroom may answer.
 func (m Memory) Interrupted() Memory {
-	m.interrupted = true
-	return m
+	next := m.copy()
+	next.interrupted = true
+	return Memory{&next}
 }
 
-// at returns the memory as it stands at a new observation, and the time since the last. Across a long silence,
+// at returns the memory as of a new observation, and the time since the last. Across a long silence,
 // or a clock that stepped, nothing is known of what was asked for, so those records start again.
-func (m Memory) at(o *Observation) (Memory, time.Duration) {
+func (m memory) at(o *Observation) (memory, time.Duration) {
 	// Five minutes, and the half minute by which a saved memory may be behind.
 	const longestSilence, clockJitter = 5*time.Minute + 30*time.Second, 5 * time.Second
 	gap := o.Now.Sub(m.last)
 	switch {
 	case m.last.IsZero() && !o.Resumed && !m.interrupted:
-		m, gap = Memory{began: o.Now}, 0
+		m, gap = memory{began: o.Now}, 0
 	case m.last.IsZero() || gap > longestSilence || gap < -clockJitter:
-		m, gap = Memory{signals: m.signals, budgets: m.budgets}.resume(o), 0
+		m, gap = memory{signals: m.signals, budgets: m.budgets}.resume(o), 0
 	case m.interrupted:
 		m = m.resume(o)
 	}
@@ -71,7 +81,7 @@ func (m Memory) at(o *Observation) (Memory, time.Duration) {
 }
 
 // resume allows for what another replica of headroom may have done since the last decision.
-func (m Memory) resume(o *Observation) Memory {
+func (m memory) resume(o *Observation) memory {
 	m.began, m.unsettled = o.Now, o.Now.Add(2*o.HPA.SyncPeriod())
 	m.interrupted, m.anchor, m.disconnection = false, 0, disconnection{}
 	if n := o.Target.Replicas; n > m.replicas { // the signals may have asked for it
@@ -89,7 +99,7 @@ func (m Memory) resume(o *Observation) Memory {
 }
 
 func (r *run) remember() {
-	m := &r.Memory
+	m := r.memory
 	m.anchor = r.Desired
 	if r.overshoots {
 		m.anchor = r.Landing
@@ -103,14 +113,14 @@ func (r *run) remember() {
 	}
 }
 
-func (m *Memory) signal(name string) signalMemory {
+func (m *memory) signal(name string) signalMemory {
 	if i := slices.IndexFunc(m.signals, func(s signalMemory) bool { return s.name == name }); i >= 0 {
 		return m.signals[i]
 	}
 	return signalMemory{name: name}
 }
 
-func (m *Memory) budget(name string) budgetMemory {
+func (m *memory) budget(name string) budgetMemory {
 	if i := slices.IndexFunc(m.budgets, func(b budgetMemory) bool { return b.name == name }); i >= 0 {
 		return m.budgets[i]
 	}
@@ -118,7 +128,7 @@ func (m *Memory) budget(name string) budgetMemory {
 }
 
 // opened returns when the floor of a window's opening took effect, or zero if it has not been seen to.
-func (m *Memory) opened(name string, start time.Time) time.Time {
+func (m *memory) opened(name string, start time.Time) time.Time {
 	for i := range m.windows {
 		if note := &m.windows[i]; note.name == name && note.span.Start.Equal(start) && !note.opened.IsZero() {
 			return note.opened.In(start.Location())

@@ -13,7 +13,7 @@ type plateau struct {
 }
 
 const (
-	// Noise that is read every five minutes falls six times in a row about once in a fortnight.
+	// Noise that is read every five minutes falls six times in a row about once in two weeks.
 	noisyFor = 30 * time.Minute
 	meanSpan = 2 * time.Minute
 	// Normal noise of 2% peaks about 9% over its mean in a week, and about 20% over its lowest sample.

@@ -7,7 +7,7 @@ import (
 	"time"
 )
 
-// scalingsInADay plays a day in which one reading is drawn afresh at each period.
+// scalingsInADay simulates a day in which one reading is drawn again at each period.
 func scalingsInADay(a *app, period time.Duration, draw func()) int {
 	counts := []int{a.replicas}
 	for now := noon; now.Before(noon.Add(24 * time.Hour)); {
@@ -56,7 +56,7 @@ func TestANoisyBudgetDoesNotFlapItsCeiling(t *testing.T) {
 }
 
 func TestALoadThatStopsBeingNoisySettlesAtItsNeed(t *testing.T) {
-	l := play(t, "signals: [{name: qps, total: 0, perReplica: 100}]", 4)
+	l := newTimeline(t, "signals: [{name: qps, total: 0, perReplica: 100}]", 4)
 	for _, load := range []float64{305, 301, 304, 298} {
 		l.set("qps", load)
 		l.expect(time.Minute, 4)

@@ -7,7 +7,7 @@ import (
 	"github.com/headroom/headroom/pkg/policy"
 )
 
-// peak tracks the highest value of a sliding window. A value stands until the next one replaces it.
+// peak tracks the highest value of a sliding window. A value lasts until the next one replaces it.
 type peak struct {
 	span    time.Duration
 	current int

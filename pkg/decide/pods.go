@@ -57,7 +57,7 @@ func (r *run) countPods() {
 func (r *run) checkPods() (understated bool) {
 	// A rate over a minute, read half a minute late, is still low for that long after the pods are back.
 	const readingsLag = 2 * time.Minute
-	t, c, m := &r.o.Target, &r.pods, &r.Memory
+	t, c, m := &r.o.Target, &r.pods, r.memory
 	if !t.PodsKnown {
 		return false
 	}

@@ -10,7 +10,7 @@ import (
 )
 
 func TestUnreadyPodsCountTowardAScaleUp(t *testing.T) {
-	l := play(t, "{warmup: 1m, signals: [{name: cpu, podUsage: 100, target: 80}]}", 10)
+	l := newTimeline(t, "{warmup: 1m, signals: [{name: cpu, podUsage: 100, target: 80}]}", 10)
 	l.pods(func(i int, p *decide.Pod, _ time.Time) { p.Ready = i >= 2 })
 	l.expect(15*time.Second, 13)
 
@@ -29,7 +29,7 @@ func TestSignalsDoNotScaleDownWhilePodsAreDown(t *testing.T) {
 		"lost with their nodes": func(p *decide.Pod, now time.Time) { *p = decide.Pod{Created: now} },
 	} {
 		t.Run(name, func(t *testing.T) {
-			l, down := play(t, "signals: [{name: qps, total: 2000, perReplica: 100}]", 20), false
+			l, down := newTimeline(t, "signals: [{name: qps, total: 2000, perReplica: 100}]", 20), false
 			l.pods(func(i int, p *decide.Pod, now time.Time) {
 				if down && i >= 2 {
 					fault(p, now)
@@ -51,7 +51,7 @@ const guardPolicy = "{startup: 30s, signals: [{name: qps, total: 1200, perReplic
 
 func TestALevelDoesNotStepOverPodsThatHaveNotStarted(t *testing.T) {
 	for _, unschedulable := range []bool{true, false} {
-		l := play(t, guardPolicy, 12)
+		l := newTimeline(t, guardPolicy, 12)
 		l.pods(func(i int, p *decide.Pod, _ time.Time) {
 			if i >= 12 {
 				*p = decide.Pod{Created: noon, Unschedulable: unschedulable}
@@ -65,7 +65,7 @@ func TestALevelDoesNotStepOverPodsThatHaveNotStarted(t *testing.T) {
 }
 
 func TestALevelWarnsWhenDoublingHasNotHelped(t *testing.T) {
-	l := play(t, guardPolicy, 12)
+	l := newTimeline(t, guardPolicy, 12)
 	l.expect(2*time.Minute, 15, 19)
 	l.wantSaid("!do not help")
 	l.expect(time.Minute, 24)
@@ -76,7 +76,7 @@ func TestALevelWarnsWhenDoublingHasNotHelped(t *testing.T) {
 }
 
 func TestAStalledRolloutIsAWarning(t *testing.T) {
-	l := play(t, "signals: [{name: qps, total: 100, perReplica: 100}]", 4)
+	l := newTimeline(t, "signals: [{name: qps, total: 100, perReplica: 100}]", 4)
 	l.surge = 1
 	l.pods(func(_ int, p *decide.Pod, _ time.Time) { p.Created = noon })
 	l.expect(29*time.Minute, 4)
@@ -87,14 +87,14 @@ func TestAStalledRolloutIsAWarning(t *testing.T) {
 
 func TestNoDrainIsPromisedThatCannotHappen(t *testing.T) {
 	const signal = "signals: [{name: q, backlog: 9000000, perReplica: 100, drainWithin: 5h}]\n"
-	l := play(t, signal, 5)
+	l := newTimeline(t, signal, 5)
 	l.pods(func(_ int, p *decide.Pod, now time.Time) { *p = decide.Pod{Created: now, Unschedulable: true} })
 	if l.expect(time.Minute, 5); l.last.Drains[0].Seconds != nil {
 		t.Errorf("with no pod scheduled, it drains in %vs", *l.last.Drains[0].Seconds)
 	}
 	l.wantSaid("5 of its pods are not starting")
 
-	l = play(t, signal+`windows: [{name: day, start: "13:00", end: "20:00", max: 0}]`, 5)
+	l = newTimeline(t, signal+`windows: [{name: day, start: "13:00", end: "20:00", max: 0}]`, 5)
 	l.hpa.Spec.Min = 0
 	if l.expect(time.Minute, 5); l.last.Drains[0].Seconds != nil {
 		t.Errorf("an hour before a stop, it drains in %vs", *l.last.Drains[0].Seconds)

@@ -30,7 +30,7 @@ type savedMemory struct {
 type savedPeak struct {
 	Span    time.Duration `json:"span"`
 	Current int           `json:"current"`
-	Past    [][2]int64    `json:"past,omitempty"` // each a value, and until when it stood
+	Past    [][2]int64    `json:"past,omitempty"` // each a value, and until when it lasted
 }
 
 type savedSignal struct {
@@ -89,7 +89,9 @@ func (u unixTime) time() time.Time {
 }
 
 // Save returns what another replica of headroom needs to go on from this memory, as JSON for [RestoreMemory].
-func (m Memory) Save() []byte {
+func (m Memory) Save() []byte { return m.copy().save() }
+
+func (m memory) save() []byte {
 	saved := savedMemory{
 		Replicas: m.replicas, Serving: m.serving, Idle: unix(m.idle), Doubted: unix(m.doubted), Shrunk: unix(m.shrunk), Unready: unix(m.unready),
 		Highs: m.highs.save(), Lows: m.lows.save(), Given: m.given.save(),
@@ -127,7 +129,7 @@ func RestoreMemory(data []byte, at time.Time) (Memory, error) {
 		return Memory{}, err
 	}
 	counts := []int{saved.Replicas, saved.Serving}
-	m := Memory{
+	m := memory{
 		last: at, interrupted: true, replicas: saved.Replicas, serving: saved.Serving,
 		idle: saved.Idle.time(), doubted: saved.Doubted.time(), shrunk: saved.Shrunk.time(), unready: saved.Unready.time(),
 		highs: saved.Highs.restore(+1, &counts), lows: saved.Lows.restore(-1, &counts), given: saved.Given.restore(+1, &counts),
@@ -159,10 +161,10 @@ func RestoreMemory(data []byte, at time.Time) (Memory, error) {
 	if slices.Min(counts) < 0 || slices.Max(counts) > policy.MaxReplicas+1 {
 		return Memory{}, errors.New("a count is out of range")
 	}
-	return m, nil
+	return Memory{&m}, nil
 }
 
-// save keeps at most 32 past values. Each that it leaves out is covered by a higher one that stands for longer.
+// save keeps at most 32 past values. Each that it leaves out is covered by a higher one that lasts longer.
 func (p peak) save() *savedPeak {
 	const most = 32
 	if p.span == 0 {

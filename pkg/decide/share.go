@@ -77,14 +77,14 @@ func divide(all []*member) {
 }
 
 func divideAmong(members []*member) {
-	// Members read the same capacity. Should one have read less, or none at all, the least that is known stands.
+	// Members read the same capacity. If one has read less, or none at all, the lowest known value is used.
 	capacity := budget.Amount{Accesses: math.Inf(1), Connections: math.Inf(1)}
 	sureCapacity := capacity
 	claims, frozen, known, differ := make([]budget.Claim, len(members)), false, false, false
 	for i, m := range members {
 		claims[i], differ = m.claim, differ || m.sure != m.claim
 		o, c := m.run.o, &m.limit.capacity
-		frozen = frozen || m.run.unknownMembers || o.Standby || o.Target.Stale || o.Now.Before(m.run.Memory.unsettled)
+		frozen = frozen || m.run.unknownMembers || o.Standby || o.Target.Stale || o.Now.Before(m.run.memory.unsettled)
 		if o.Target.Frozen {
 			continue // its policy may date from an older config
 		}

@@ -54,7 +54,7 @@ func (r *run) takeHighestSignal() {
 	memories := make([]signalMemory, len(r.p.Signals))
 	for i := range r.p.Signals {
 		s := &r.p.Signals[i]
-		memories[i] = r.Memory.signal(s.Name)
+		memories[i] = r.memory.signal(s.Name)
 		p, rule := r.propose(s, &memories[i]), Rule{BySignal, s.Name}
 		r.record(rule, p.replicas, p.reason)
 		if i == 0 || p.replicas > r.Desired {
@@ -75,7 +75,7 @@ func (r *run) takeHighestSignal() {
 			r.others = max(r.others, p.replicas)
 		}
 	}
-	r.Memory.signals = memories
+	r.memory.signals = memories
 
 	understated := r.checkPods()
 	if len(r.p.Signals) == 0 {
@@ -125,7 +125,7 @@ func (r *run) propose(s *policy.Signal, m *signalMemory) proposal {
 	return p
 }
 
-// steady keeps the replicas that a noisy load has lately needed.
+// steady keeps the replicas that a noisy load has recently needed.
 func (r *run) steady(p proposal, m *signalMemory) proposal {
 	m.load = m.load.add(min(p.exact, policy.MaxReplicas), r.o.Now, r.elapsed)
 	if keep := min(r.n, round.Up(m.load.top)); keep > p.replicas && m.load.top > p.exact {

@@ -37,7 +37,7 @@ func (r *run) cutOff() bool { return r.o.Standby && r.o.Target.Stale }
 // least the real one. That ends when it misses a reading, when it reads pods that it has not seen, or when a signal builds on a count that it cannot see.
 // It never answers with the count that it last saw: a failed call keeps the real one, whatever that is.
 func (r *run) countIsUnknown() bool {
-	m, now, sync := &r.Memory.disconnection, r.o.Now, r.o.HPA.SyncPeriod()
+	m, now, sync := &r.memory.disconnection, r.o.Now, r.o.HPA.SyncPeriod()
 	if !r.cutOff() {
 		*m = disconnection{}
 		return r.o.Target.Stale && r.p.Shares()

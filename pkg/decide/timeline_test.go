@@ -10,14 +10,14 @@ import (
 	"github.com/headroom/headroom/pkg/hpa"
 )
 
-// timeline plays an app minute by minute.
+// timeline simulates an app minute by minute.
 type timeline struct {
 	*testing.T
 	*app
 	now time.Time
 }
 
-func play(t *testing.T, policy string, replicas int) *timeline {
+func newTimeline(t *testing.T, policy string, replicas int) *timeline {
 	return &timeline{t, newApp(t, "", "app", policy, replicas, promptHPA()), noon}
 }
 
@@ -40,7 +40,7 @@ func (l *timeline) wantSaid(phrase string) {
 }
 
 func TestScaleUpAndScaleDownWaitForTheirTime(t *testing.T) {
-	l := play(t, "{scaleUp: {for: 1m}, scaleDown: {for: 60m}, signals: [{name: qps, total: 1000, perReplica: 100}]}", 10)
+	l := newTimeline(t, "{scaleUp: {for: 1m}, scaleDown: {for: 60m}, signals: [{name: qps, total: 1000, perReplica: 100}]}", 10)
 	l.expect(2*time.Minute, 10)
 	l.set("qps", 2000)
 	l.expect(45*time.Second, 10)
@@ -53,7 +53,7 @@ func TestScaleUpAndScaleDownWaitForTheirTime(t *testing.T) {
 }
 
 func TestWithNoHistorySignalsDoNotScaleDownButCeilingsDo(t *testing.T) {
-	l := play(t, `
+	l := newTimeline(t, `
 scaleDown: {for: 30m}
 signals: [{name: qps, total: 100, perReplica: 100}]
 windows: [{name: night, start: "12:25", end: "13:30", max: 6}]`, 10)
@@ -66,7 +66,7 @@ windows: [{name: night, start: "12:25", end: "13:30", max: 6}]`, 10)
 
 func TestAClockThatStepsScalesNothingDown(t *testing.T) {
 	for _, step := range []time.Duration{2 * time.Hour, -2 * time.Hour} {
-		l := play(t, "{scaleDown: {for: 30m}, signals: [{name: qps, total: 1000, perReplica: 100}]}", 10)
+		l := newTimeline(t, "{scaleDown: {for: 30m}, signals: [{name: qps, total: 1000, perReplica: 100}]}", 10)
 		l.expect(40*time.Minute, 10)
 		l.set("qps", 100)
 		l.expect(time.Minute, 10)
@@ -76,8 +76,8 @@ func TestAClockThatStepsScalesNothingDown(t *testing.T) {
 	}
 }
 
-func TestWithTheClusterOutOfSightOnlyACeilingScalesDown(t *testing.T) {
-	l := play(t, `
+func TestWithTheAPIServerUnreachableOnlyACeilingScalesDown(t *testing.T) {
+	l := newTimeline(t, `
 signals: [{name: qps, total: 500, perReplica: 100}, {name: p99, level: 0.1, above: 0.4, step: 2, holdFor: 1m}]
 windows: [{name: night, start: "12:30", end: "13:30", max: 6}]`, 5)
 	l.expect(time.Minute, 5)
@@ -96,7 +96,7 @@ windows: [{name: night, start: "12:30", end: "13:30", max: 6}]`, 5)
 }
 
 func TestAGuardKeepsWhatItAddedThenGivesItBack(t *testing.T) {
-	l := play(t, "signals: [{name: qps, total: 400, perReplica: 100}, {name: p99, level: 0.9, above: 0.4, step: 2, holdFor: 10m}]", 4)
+	l := newTimeline(t, "signals: [{name: qps, total: 400, perReplica: 100}, {name: p99, level: 0.9, above: 0.4, step: 2, holdFor: 10m}]", 4)
 	l.expect(75*time.Second, 6, 8)
 	l.set("p99", 0.1)
 	l.expect(9*time.Minute+45*time.Second, 8)
@@ -107,7 +107,7 @@ func TestAGuardKeepsWhatItAddedThenGivesItBack(t *testing.T) {
 func TestARolloutNeitherRatchetsUpNorScalesDown(t *testing.T) {
 	for _, replicas := range []int{4, 20, 50, 100} {
 		for surge := 1; surge <= max(1, replicas/4); surge++ {
-			l := play(t, "signals: [{name: qps, total: 0, perReplica: 100}, {name: pool, level: 0.5, above: 0.8, below: 0.2}]", replicas)
+			l := newTimeline(t, "signals: [{name: qps, total: 0, perReplica: 100}, {name: pool, level: 0.5, above: 0.8, below: 0.2}]", replicas)
 			l.set("qps", float64(replicas*50))
 			l.expect(time.Minute, replicas)
 			l.surge = surge
@@ -120,7 +120,7 @@ func TestARolloutNeitherRatchetsUpNorScalesDown(t *testing.T) {
 }
 
 func TestAHotDownstreamDoesNotShrinkARollout(t *testing.T) {
-	l := play(t, "{signals: [{name: qps, total: 4000, perReplica: 100}], budgets: [{name: db, holdWhen: {level: 0.9, above: 0.8}}]}", 20)
+	l := newTimeline(t, "{signals: [{name: qps, total: 4000, perReplica: 100}], budgets: [{name: db, holdWhen: {level: 0.9, above: 0.8}}]}", 20)
 	l.expect(time.Minute, 20)
 	l.surge = 1
 	if _, counts := l.run(l.now, 10*time.Minute); slices.Min(counts) < 20 || slices.Max(counts) > 22 {
@@ -129,7 +129,7 @@ func TestAHotDownstreamDoesNotShrinkARollout(t *testing.T) {
 }
 
 func TestABudgetKeepsItsLastCapacityWhileItCannotBeRead(t *testing.T) {
-	l := play(t, "{signals: [{name: qps, total: 400, perReplica: 100}], budgets: [{name: db, capacity: 2400, accesses: 3}]}", 4)
+	l := newTimeline(t, "{signals: [{name: qps, total: 400, perReplica: 100}], budgets: [{name: db, capacity: 2400, accesses: 3}]}", 4)
 	l.expect(time.Minute, 4)
 	l.spoil("db.capacity")
 	l.set("qps", 5000)
@@ -140,7 +140,7 @@ func TestABudgetKeepsItsLastCapacityWhileItCannotBeRead(t *testing.T) {
 }
 
 func TestAFloorStaysOpenWhenTheLearnedStartupShrinks(t *testing.T) {
-	l := play(t, `windows: [{name: promo, start: "12:05", end: "13:00", min: 4}]`, 1)
+	l := newTimeline(t, `windows: [{name: promo, start: "12:05", end: "13:00", min: 4}]`, 1)
 	o := l.observe(noon)
 	o.Target.Startup = 6 * time.Minute
 	l.last = decide.Decide(l.policy, o)
@@ -148,7 +148,7 @@ func TestAFloorStaysOpenWhenTheLearnedStartupShrinks(t *testing.T) {
 }
 
 func TestAFloorThatMayHaveOpenedIsOpenAfterAFailover(t *testing.T) {
-	l := play(t, `windows: [{name: promo, start: "12:05", end: "13:00", min: 4}]`, 4)
+	l := newTimeline(t, `windows: [{name: promo, start: "12:05", end: "13:00", min: 4}]`, 4)
 	for slowest, want := range map[time.Duration]int{6 * time.Minute: 4, 3 * time.Minute: 1} {
 		o := l.observe(noon)
 		o.Target.Startup, o.Target.SlowestStartup = time.Second, slowest
@@ -181,7 +181,7 @@ func TestBlindOnlyWhenAFallbackWouldDoNoHarm(t *testing.T) {
 }
 
 func TestDecidingLeavesAnOldMemoryAsItWas(t *testing.T) {
-	l := play(t, "{scaleDown: {for: 10m}, signals: [{name: qps, total: 0, perReplica: 100}]}", 10)
+	l := newTimeline(t, "{scaleDown: {for: 10m}, signals: [{name: qps, total: 0, perReplica: 100}]}", 10)
 	for _, load := range []float64{1000, 1000, 900, 800} {
 		l.set("qps", load)
 		l.now, _ = l.run(l.now, 4*time.Minute)

@@ -22,10 +22,10 @@ type windowNote struct {
 // findWindows lists each window's current or next opening, in the policy's order.
 func (r *run) findWindows() {
 	if len(r.p.Windows) == 0 {
-		r.Memory.windows = nil
+		r.memory.windows = nil
 		return
 	}
-	now, notes := r.o.Now, r.Memory.windows
+	now, notes := r.o.Now, r.memory.windows
 	if len(notes) != len(r.p.Windows) {
 		notes = make([]windowNote, len(r.p.Windows))
 	}
@@ -38,7 +38,7 @@ func (r *run) findWindows() {
 			span, ok := w.Schedule.Next(now)
 			note = windowNote{name: w.Name, schedule: w.Schedule, span: span, over: !ok}
 			if w.Lead == nil {
-				note.opened = r.Memory.opened(w.Name, span.Start)
+				note.opened = r.memory.opened(w.Name, span.Start)
 			}
 		}
 		if !note.over {
@@ -60,7 +60,7 @@ func (r *run) findWindows() {
 			notes[i] = note
 		}
 	}
-	r.Memory.windows = notes
+	r.memory.windows = notes
 }
 
 // floorOf returns a window's whole floor. Where its expected load cannot be sized, that is at least N.
@@ -85,7 +85,7 @@ func (r *run) floorOf(w *policy.Window, headroom float64) (floor int, reason Mes
 func (r *run) openings(visit func(*policy.Window, *Opening)) {
 	next := 0
 	for i := range r.p.Windows {
-		if !r.Memory.windows[i].over {
+		if !r.memory.windows[i].over {
 			visit(&r.p.Windows[i], &r.Windows[next])
 			next++
 		}

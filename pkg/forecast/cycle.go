@@ -9,8 +9,8 @@ type cycle struct {
 	seen   []uint8 // how many turns each minute's mean covers
 	memory uint8   // the most that it may
 
-	// What was usual over the last few minutes and the last half hour, as it stood before this turn was added.
-	justNow, lately average
+	// What was usual over the last few minutes and the last half hour, as it was before this turn was added.
+	lastMinutes, lastHalfHour average
 }
 
 func newCycle(minutes int, memory uint8) cycle {
@@ -22,7 +22,7 @@ func (c *cycle) at(local int64) (usual float64, known bool) {
 	return float64(c.usual[i]), c.seen[i] > 0
 }
 
-func (c *cycle) resume() { c.justNow, c.lately = average{}, average{} }
+func (c *cycle) resume() { c.lastMinutes, c.lastHalfHour = average{}, average{} }
 
 // observe learns the load at a local minute, and appends what the cycle says about the horizon: the usual sharp
 // rise, the usual slow rise, and how far the usual load then is from the present level.
@@ -40,7 +40,7 @@ func (c *cycle) observe(terms []float64, local int64, horizon int, load, level f
 		c.resume()
 		return append(terms, 0, 0, 0)
 	}
-	return append(terms, sharp-c.justNow.add(usual, 2), slow-c.lately.add(usual, 30), slow-level)
+	return append(terms, sharp-c.lastMinutes.add(usual, 2), slow-c.lastHalfHour.add(usual, 30), slow-level)
 }
 
 // mean is the usual load over the minutes from first to last that have been seen.

@@ -1,7 +1,7 @@
 // Package forecast predicts a load a few minutes ahead from its own past, and adds a margin for how wrong
-// it has lately been.
+// it has recently been.
 //
-// A Model takes one sample a minute. It fits the change over its horizon, by least squares, to the trend, the
+// A Model takes one sample per minute. It fits the change over its horizon, by least squares, to the trend, the
 // distance from recent levels, and what usually happens at this time of the hour, the day and the week. Nothing
 // in it is tuned to a kind of load: a term that predicts nothing gets no weight.
 //
@@ -64,7 +64,7 @@ type Model struct {
 	last, before float64
 	highest      float64 // outliers aside
 	peaks        peaks
-	held         []sample // the latest samples, while they look like outliers
+	suspects     []sample // the latest samples, while they look like outliers
 	levels       [len(levelSpans)]average
 	cycles       [3]cycle
 	collapsed    int // samples in a row that looked like an outage
@@ -114,17 +114,17 @@ func (m *Model) Observe(t time.Time, load float64) {
 	}
 	m.latest = minute
 	_, offset := t.In(m.zone).Zone()
-	m.held = append(m.held, sample{minute: minute, local: minute + int64(offset/60), load: load})
+	m.suspects = append(m.suspects, sample{minute: minute, local: minute + int64(offset/60), load: load})
 	if m.peaks.add(minute, load); m.peaks.isOutlier(load) {
 		return
 	}
 	// Either the load is back to normal, or it has lasted, and then the start of the surge is worth learning.
-	for _, s := range m.held {
+	for _, s := range m.suspects {
 		if !m.peaks.isOutlier(s.load) {
 			m.accept(s.minute, s.local, s.load)
 		}
 	}
-	m.held = m.held[:0]
+	m.suspects = m.suspects[:0]
 }
 
 func (m *Model) accept(minute, local int64, load float64) {

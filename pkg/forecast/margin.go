@@ -6,14 +6,14 @@ const (
 	// shortfall is the share of the load that the margin may leave uncovered. A policy's headroom covers the rest.
 	shortfall = 0.002
 	// maxMisses caps the margin, in expected misses. Without it, one unannounced tenfold surge would
-	// hold the count several times too high for a week.
+	// keep the count several times too high for a week.
 	maxMisses   = 6
 	binsPerMiss = 10
 )
 
 // A margin turns past misses into what to add to a prediction, in two parts. The first is how large a miss to
 // expect now, since a busy hour is noisier than a quiet one. The second is how many such misses to add: the
-// fewest that would lately have covered all but the shortfall.
+// fewest that would recently have covered all but the shortfall.
 type margin struct {
 	dayMiss, fullMiss, dayLoad average // fullMiss is dayMiss without the cap, to report
 	size                       regression

@@ -39,7 +39,7 @@ func (p *peaks) add(minute int64, load float64) {
 // isOutlier compares a load with the confirmed peak: the highest that more than maxOutliers samples have reached.
 func (p *peaks) isOutlier(load float64) bool { return float32(load)/outlierFactor > p.recent[0] }
 
-// A top holds the highest loads that it was given, the lowest of them first.
+// A top keeps the highest loads that it was given, the lowest of them first.
 type top [maxOutliers + 1]float32
 
 func (t *top) add(load float32) {

@@ -36,7 +36,7 @@ func TestValueForFindsEveryCountThatCanBeReached(t *testing.T) {
 	}
 }
 
-func play(spec Spec, from int, values ...float64) []int {
+func counts(spec Spec, from int, values ...float64) []int {
 	c, counts := Controller{Spec: spec}, []int{}
 	for i, v := range values {
 		from = c.Sync(start.Add(time.Duration(i)*spec.SyncPeriod()), v, from, from)
@@ -46,16 +46,16 @@ func play(spec Spec, from int, values ...float64) []int {
 }
 
 func TestOnlyTheOldRulesKeepClimbingAfterTheMetricFalls(t *testing.T) {
-	if got := play(Spec{Max: 100}, 1, 30, 1, 1, 1); !slices.Equal(got, []int{4, 8, 16, 30}) {
+	if got := counts(Spec{Max: 100}, 1, 30, 1, 1, 1); !slices.Equal(got, []int{4, 8, 16, 30}) {
 		t.Errorf("with no behavior: %v", got)
 	}
-	if got := play(Spec{Max: 100, Behavior: DefaultBehavior()}, 1, 30, 30, 1, 1); !slices.Equal(got, []int{5, 10, 10, 10}) {
+	if got := counts(Spec{Max: 100, Behavior: DefaultBehavior()}, 1, 30, 30, 1, 1); !slices.Equal(got, []int{5, 10, 10, 10}) {
 		t.Errorf("with a behavior: %v", got)
 	}
 }
 
 func TestScaleDownWaitsOutItsWindow(t *testing.T) {
-	got := play(Spec{Max: 100, Behavior: DefaultBehavior()}, 10, slices.Repeat([]float64{2}, 21)...)
+	got := counts(Spec{Max: 100, Behavior: DefaultBehavior()}, 10, slices.Repeat([]float64{2}, 21)...)
 	if got[19] != 10 || got[20] != 2 {
 		t.Errorf("%v, want the drop after five minutes", got)
 	}
@@ -70,7 +70,7 @@ func TestClimbTimeIsLongEnough(t *testing.T) {
 		for to := 2; to < 100; to++ {
 			spec := Spec{Max: to, Behavior: behavior}
 			syncs := int(spec.ClimbTime(1, to) / spec.SyncPeriod())
-			if got := play(spec, 1, slices.Repeat([]float64{1000}, syncs)...); got[syncs-1] != to {
+			if got := counts(spec, 1, slices.Repeat([]float64{1000}, syncs)...); got[syncs-1] != to {
 				t.Fatalf("%+v: after %d syncs it is at %d of %d", behavior, syncs, got[syncs-1], to)
 			}
 		}

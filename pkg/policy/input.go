@@ -23,7 +23,7 @@ const (
 	Share // 0 to 1
 )
 
-// Query is where an input's reading comes from, and what stands in when it fails.
+// Query is where an input's reading comes from, and what replaces it when it fails.
 type Query struct {
 	Expr     string
 	Source   string  // empty when the platform has none

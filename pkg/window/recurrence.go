@@ -129,7 +129,7 @@ func (r *recurrence) search(from time.Time, dir direction) time.Time {
 	return at(dir.first(days), dir.first(r.hours), dir.first(r.minutes))
 }
 
-// A set holds numbers from 0 to 62, one to a bit.
+// A set contains numbers from 0 to 62, one to a bit.
 type set uint64
 
 func between(least, most int) set { return 1<<(most+1) - 1<<least }

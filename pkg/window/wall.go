@@ -2,7 +2,7 @@ package window
 
 import "time"
 
-// A wall time is what a local clock shows, held as a time.Time in UTC.
+// A wall time is what a local clock shows, stored as a time.Time in UTC.
 
 const day = 24 * time.Hour
 

@@ -2,7 +2,7 @@
 // It imports the standard library and a cron parser, and never reads the clock.
 //
 // Recurring windows are worked out on the wall clock, where every day has 24 hours, and only
-// then mapped to instants. That one mapping holds every daylight-saving rule.
+// then mapped to instants. That one mapping contains every daylight-saving rule.
 package window
 
 import (

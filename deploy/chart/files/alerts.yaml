@@ -66,7 +66,7 @@ groups:
           summary: Source {{ $labels.source }} answers none of headroom's queries.
           runbook: >-
             Objects that read it no longer follow their load; windows still open. headroom's log gives the error.
-            Mend the source, or point the config at another: that needs no restart.
+            Fix the source, or point the config at another: that needs no restart.
 
       - alert: HeadroomConfigRefused
         expr: max(headroom_config_refused) == 1
@@ -74,7 +74,7 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: headroom has refused its config, and runs on an older one.
-          runbook: A new pod has only the new file. The log gives the reason after "config refused"; mend the file before the next restart.
+          runbook: A new pod has only the new file. The log gives the reason after "config refused"; fix the file before the next restart.
 
   # The objective is that 99.9% of KEDA's calls are neither slower than 250ms nor failed by headroom.
   # InvalidArgument (a bad policy), NotFound (a ScaledJob) and Unavailable (no target, or no usable reading) are right answers.
@@ -115,7 +115,7 @@ groups:
         for: 15m
         labels: &warning {severity: warning, namespace: "{{ $labels.object_namespace }}"}
         annotations:
-          summary: "{{ $labels.object_namespace }}/{{ $labels.object }} has held its count for 15 minutes, for want of a usable reading."
+          summary: "{{ $labels.object_namespace }}/{{ $labels.object }} has held its count for 15 minutes, because a reading, its pods or the leader are in doubt."
           runbook: "`headroom explain` names the reading and what is wrong with it. If no series means no load, set onEmpty: zero."
 
       - alert: HeadroomObjectBroken
@@ -124,7 +124,7 @@ groups:
         labels: *warning
         annotations:
           summary: "{{ $labels.object_namespace }}/{{ $labels.object }} gets no answer, because of its {{ $labels.cause }}."
-          runbook: Its count is frozen, or at its fallback. `kubectl describe scaledobject` gives the error and the mend.
+          runbook: Its count is frozen, or at its fallback. `kubectl describe scaledobject` gives the error and the fix.
 
       - alert: HeadroomCannotCatchUp
         expr: max by (object_namespace, object) (headroom_warning{kind="cannot-catch-up", shadow="false"})
@@ -169,7 +169,7 @@ groups:
         labels: *warning
         annotations:
           summary: "Within a day, window {{ $labels.window }} of {{ $labels.object_namespace }}/{{ $labels.object }} needs {{ $value }} replicas, which is over its maxReplicaCount."
-          runbook: Raise maxReplicaCount, or lower the floor. Then rehearse with `headroom explain --at`, which also shows whether a budget holds it back.
+          runbook: Raise maxReplicaCount, or lower the floor. Then check with `headroom explain --at`, which also shows whether a budget limits it.
 
       - alert: HeadroomFloorNotReady
         expr: |
@@ -181,5 +181,5 @@ groups:
         annotations:
           summary: "Window {{ $labels.window }} has started, and {{ $labels.object_namespace }}/{{ $labels.object }} has fewer than its {{ $value }} replicas ready."
           runbook: >-
-            `headroom explain` says whether a budget or maxReplicaCount holds the count back. If the count is right, look at the pods:
+            `headroom explain` says whether a budget or maxReplicaCount limits the count. If the count is right, look at the pods:
             pending ones need nodes or quota, and slow ones a longer lead.

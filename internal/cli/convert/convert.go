@@ -35,7 +35,7 @@ func Files(files []*manifest.File, o Options) (notes []string, err error) {
 			continue
 		}
 		if len(g.old) > maxTriggers {
-			errs = append(errs, refusal(members[0], "its target has %d prometheus and cron triggers, and a policy holds at most %d; merge some by hand", len(g.old), maxTriggers))
+			errs = append(errs, refusal(members[0], "its target has %d prometheus and cron triggers, and a policy takes at most %d; merge some by hand", len(g.old), maxTriggers))
 			continue
 		}
 		trigger := g.trigger()
@@ -49,7 +49,7 @@ func Files(files []*manifest.File, o Options) (notes []string, err error) {
 	return notes, errors.Join(errs...)
 }
 
-// Write writes every document that is left, as one stream. The comments around one that is gone move to its neighbour.
+// Write writes every document that is left, as one stream. The comments around one that is gone move to its neighbor.
 func Write(w io.Writer, files []*manifest.File) error {
 	var kept []*yaml.Node
 	var orphans string
@@ -160,7 +160,7 @@ func (g *group) collect() bool {
 	return len(g.old) > 0
 }
 
-// rewrite puts the new trigger where the first old one stood, and folds the other members into the first.
+// rewrite puts the new trigger where the first old one was, and folds the other members into the first.
 func (g *group) rewrite(trigger *yaml.Node) {
 	lead := g.members[0]
 	for _, o := range g.members[1:] {

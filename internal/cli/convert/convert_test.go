@@ -25,7 +25,7 @@ func TestManyObjectsOnOneTargetCostLittleEach(t *testing.T) {
 	runtime.ReadMemStats(&before)
 	_, err = convert.Files([]*manifest.File{file}, convert.Options{Platform: new(decode.Platform)})
 	runtime.ReadMemStats(&after)
-	if want := "has 1000 prometheus and cron triggers, and a policy holds at most 160"; !strings.Contains(fmt.Sprint(err), want) {
+	if want := "has 1000 prometheus and cron triggers, and a policy takes at most 160"; !strings.Contains(fmt.Sprint(err), want) {
 		t.Errorf("got %.200v, want %q", err, want)
 	}
 	if each := (after.TotalAlloc - before.TotalAlloc) / count; each > 10_000 {

@@ -32,7 +32,7 @@ func (g *group) checkMerge() {
 			g.refuse(o, "only one of it and %s, which share a target, is paused; make them agree", g.members[0].Metadata.Name)
 		}
 		if place, twice := places[o.Metadata.Name]; twice {
-			g.refuse(o, "it also stands at %s; convert one copy at a time", place)
+			g.refuse(o, "it is also defined at %s; convert one copy at a time", place)
 		}
 		places[o.Metadata.Name] = o.Place
 		for _, path := range mergeable {

@@ -42,7 +42,7 @@ func (c *cluster) show(objects []decide.Object) {
 	}
 }
 
-// addSteady gives an object that is not played a steady count.
+// addSteady gives an object that is not simulated a steady count.
 func (c *cluster) addSteady(o *manifest.ScaledObject, replicas int) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -71,7 +71,7 @@ func (c *cluster) Workload(o *manifest.ScaledObject) (manifest.Workload, error) 
 	defer c.mu.Unlock()
 	workload, ok := c.workloads[o.Key()]
 	if !ok {
-		return workload, fmt.Errorf("%s: has not been played", o.Key())
+		return workload, fmt.Errorf("%s: has not been simulated", o.Key())
 	}
 	return workload, nil
 }

@@ -15,7 +15,7 @@ import (
 	"github.com/headroom/headroom/internal/text/format"
 )
 
-// Every scenario covers the same time, so that they can also be played at once.
+// Every scenario covers the same time, so that they can also be simulated at once.
 var startTime = time.Date(2026, 11, 11, 19, 48, 0, 0, time.UTC)
 
 const length = 36 * time.Minute
@@ -28,7 +28,7 @@ type scenario struct {
 	traces  map[string]trace.Trace
 	values  map[string]float64
 	outcome func(headroom, keda *sim.Run) string
-	remedy  func(context.Context, *sim.Comparison) (string, error) // plays what users do about KEDA's result; may be nil
+	remedy  func(context.Context, *sim.Comparison) (string, error) // simulates what users do about KEDA's result; may be nil
 }
 
 // scenarios is the demo's scenarios, in order.
@@ -65,12 +65,12 @@ var scenarios = []scenario{{
 
 func ageFilter(ctx context.Context, c *sim.Comparison) (string, error) {
 	filter := sim.KEDAWithAgeFilter()
-	usual, errUsual := c.Play(ctx, filter)
+	usual, errUsual := c.Run(ctx, filter)
 	filter.Settings = &sim.Settings{ScaleDownWindow: 0}
-	prompt, errPrompt := c.Play(ctx, filter)
+	prompt, errPrompt := c.Run(ctx, filter)
 	own := sim.Headroom()
 	own.Settings = filter.Settings
-	ownPrompt, errOwn := c.Play(ctx, own)
+	ownPrompt, errOwn := c.Run(ctx, own)
 	if err := errors.Join(errUsual, errPrompt, errOwn); err != nil {
 		return "", err
 	}
@@ -98,7 +98,7 @@ func lost(run *sim.Run) (requests float64) {
 	return requests
 }
 
-// Run plays each scenario, and writes what came of it.
+// Run simulates each scenario, and writes its result.
 func Run(ctx context.Context, w io.Writer) error {
 	s, err := newEnvironment(ctx)
 	if err != nil {
@@ -109,7 +109,7 @@ func Run(ctx context.Context, w io.Writer) error {
 	fmt.Fprintf(w, "Simulated:  the clock, the load, Prometheus, the pods, the HPA, and stock KEDA's triggers.\n")
 
 	for i, sc := range scenarios {
-		c, err := s.play(ctx, sc)
+		c, err := s.compare(ctx, sc)
 		if err != nil {
 			return fmt.Errorf("%s: %w", sc.title, err)
 		}

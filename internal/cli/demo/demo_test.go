@@ -19,7 +19,7 @@ func TestTheDemoSaysWhatItSaw(t *testing.T) {
 		"Simulated:", "gRPC on 127.0.0.1:",
 		"loses 0 requests", "loses 408,000",
 		"the 10 replicas that the database can take, and drains the queue in 20m", "KEDA goes to 12",
-		"stops at 14 replicas", "runs away to 100",
+		"stops at 14 replicas", "runs away to 100", "KEDA stops at 14 too", "6 times in 36m, where headroom scales 2 times",
 	} {
 		if !strings.Contains(out.String(), want) {
 			t.Errorf("no %q in\n%s", want, &out)
@@ -33,11 +33,11 @@ func TestTheServerScalesAsTheSimulatorSays(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer s.close()
-	c, err := s.play(t.Context(), scenarios...)
+	c, err := s.compare(t.Context(), scenarios...)
 	if err != nil {
 		t.Fatal(err)
 	}
-	direct, err := c.Play(t.Context(), sim.Headroom())
+	direct, err := c.Run(t.Context(), sim.Headroom())
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -32,7 +32,7 @@ var (
 )
 
 // An environment is a real Scaler behind a real gRPC server on loopback, in a simulated cluster.
-// Between plays its clock stands still, and the Scaler keeps the objects that have been played.
+// Between runs its clock is stopped, and the Scaler keeps the objects that have been simulated.
 type environment struct {
 	scaler  *scaler.Scaler
 	address string // of the gRPC server
@@ -102,16 +102,16 @@ func (s *environment) close() {
 	s.serving.Wait()
 }
 
-// play runs scenarios at once, as fast as it can: first against the Scaler, and then with stock KEDA.
-func (s *environment) play(ctx context.Context, chosen ...scenario) (c *sim.Comparison, err error) {
+// compare runs scenarios at once, as fast as it can: first against the Scaler, and then with stock KEDA.
+func (s *environment) compare(ctx context.Context, chosen ...scenario) (c *sim.Comparison, err error) {
 	c = new(sim.Comparison)
 	if c.Simulation, err = s.simulation(chosen, startTime, length); err != nil {
 		return nil, err
 	}
-	if c.Headroom, err = c.Play(ctx, s.live(func() {})); err != nil {
+	if c.Headroom, err = c.Run(ctx, s.live(func() {})); err != nil {
 		return nil, err
 	}
-	c.KEDA, err = c.Play(ctx, sim.KEDA())
+	c.KEDA, err = c.Run(ctx, sim.KEDA())
 	return c, err
 }
 

@@ -18,21 +18,21 @@ import (
 // The page's hour ends three minutes into the promo, while the new pods are still warming.
 var hourEnds = startTime.Add(15*time.Minute + 15*time.Second)
 
-// hour is the load of the objects that are played for the page.
+// hour is the load of the objects that are simulated for the page.
 var hour = []scenario{
-	{object: "shop/checkout", traces: map[string]trace.Trace{"qps": evening(1800, 4000)}},
+	{object: "shop/checkout", traces: map[string]trace.Trace{"qps": rippled(1800, 4000)}},
 	{object: "shop/orders", values: map[string]float64{"orders": 950000}},
-	{object: "shop/search", traces: map[string]trace.Trace{"cpu": evening(5, 7)}},
-	{object: "shop/storefront", traces: map[string]trace.Trace{"qps": evening(5200, 7400)}},
-	{object: "shop/cart", traces: map[string]trace.Trace{"qps": evening(1500, 1500)}},
-	{object: "billing/invoices", traces: map[string]trace.Trace{"invoices.arrivalRate": evening(300, 440)}},
-	{object: "growth/emails", traces: map[string]trace.Trace{"emails.arrivalRate": evening(600, 1700)}},
-	{object: "growth/points", traces: map[string]trace.Trace{"points.arrivalRate": evening(240, 240)}},
+	{object: "shop/search", traces: map[string]trace.Trace{"cpu": rippled(5, 7)}},
+	{object: "shop/storefront", traces: map[string]trace.Trace{"qps": rippled(5200, 7400)}},
+	{object: "shop/cart", traces: map[string]trace.Trace{"qps": rippled(1500, 1500)}},
+	{object: "billing/invoices", traces: map[string]trace.Trace{"invoices.arrivalRate": rippled(300, 440)}},
+	{object: "growth/emails", traces: map[string]trace.Trace{"emails.arrivalRate": rippled(600, 1700)}},
+	{object: "growth/points", traces: map[string]trace.Trace{"points.arrivalRate": rippled(240, 240)}},
 	{object: "billing/reports"},
 }
 
-// evening is a load that climbs gently, with a ripple, and moves between two levels in the 90s after 20:00.
-func evening(from, to float64) (t trace.Trace) {
+// rippled is a load that climbs gently, with a ripple, and moves between two levels in the 90s after 20:00.
+func rippled(from, to float64) (t trace.Trace) {
 	const step = 15 * time.Second
 	start := hourEnds.Add(-time.Hour)
 	for i, level := range rise(from, to).Sample(start, step, int(time.Hour/step)+1) {
@@ -42,7 +42,7 @@ func evening(from, to float64) (t trace.Trace) {
 	return t
 }
 
-// Serve plays an hour, stops the clock, and serves the page until ctx ends. Plain objects make the fleet up to size.
+// Serve simulates an hour, stops the clock, and serves the page until ctx ends. Plain objects make the fleet up to size.
 func Serve(ctx context.Context, w io.Writer, address string, size int) error {
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", address)
 	if err != nil {
@@ -78,7 +78,7 @@ func (s *environment) page(ctx context.Context, size int) (*web.Page, error) {
 	if err != nil {
 		return nil, err
 	}
-	if _, err := simulation.Play(ctx, s.live(page.Sample)); err != nil {
+	if _, err := simulation.Run(ctx, s.live(page.Sample)); err != nil {
 		return nil, err
 	}
 	for i := len(s.triggers); i < size; i++ {

@@ -23,7 +23,7 @@ type Remote struct {
 }
 
 // Decisions asks for the objects with this namespace and name, at a time or else now. If one of them
-// shares a budget, it returns the whole fleet, to show who holds what.
+// shares a budget, it returns the whole fleet, to show what each member uses.
 func (r *Remote) Decisions(ctx context.Context, namespace, name string, at time.Time) (*pb.ListDecisionsResponse, error) {
 	transport := insecure.NewCredentials()
 	if r.TLS != (promconfig.TLSConfig{}) {

@@ -11,7 +11,7 @@ import (
 	pb "github.com/headroom/headroom/proto/headroom/v1"
 )
 
-// Table writes a line for each decision and their total, then who holds what of their shared budgets.
+// Table writes a line for each decision and their total, then what each member uses of their shared budgets.
 func Table(w io.Writer, decisions, fleet []*pb.Decision) {
 	var current, desired int
 	columns(w, func(w io.Writer) {
@@ -26,7 +26,7 @@ func Table(w io.Writer, decisions, fleet []*pb.Decision) {
 		}
 	})
 	line(w, "\nin all: %v → %v", current, format.Replicas(desired))
-	holders(w, decisions, fleet)
+	writeUsage(w, decisions, fleet)
 }
 
 func firstWarning(d *pb.Decision) string {
@@ -72,31 +72,31 @@ func spell(seconds, observed float64, most int32) string {
 	return format.Sprintf("%v of the time, by up to %v", format.Percent(seconds/observed), int(most))
 }
 
-// holding is one object's part in a shared budget.
-type holding struct {
+// membership is one object's part in a shared budget.
+type membership struct {
 	decision *pb.Decision
 	*pb.Budget
 }
 
-func sharedBudgets(decisions []*pb.Decision) map[string][]holding {
-	budgets := map[string][]holding{}
+func sharedBudgets(decisions []*pb.Decision) map[string][]membership {
+	budgets := map[string][]membership{}
 	for _, d := range decisions {
 		for _, b := range d.GetBudgets() {
 			if b.GetShared() {
-				budgets[b.GetName()] = append(budgets[b.GetName()], holding{d, b})
+				budgets[b.GetName()] = append(budgets[b.GetName()], membership{d, b})
 			}
 		}
 	}
 	return budgets
 }
 
-// holders writes who holds what of each shared budget that the decisions have a part in.
-func holders(w io.Writer, decisions, fleet []*pb.Decision) {
+// writeUsage writes what each member uses of each shared budget that the decisions have a part in.
+func writeUsage(w io.Writer, decisions, fleet []*pb.Decision) {
 	all := sharedBudgets(fleet)
 	for _, name := range slices.Sorted(maps.Keys(sharedBudgets(decisions))) {
 		line(w, "\nbudget %v: %v", name, totals(all[name]))
 		section(w, func(w io.Writer) {
-			line(w, "  MEMBER\tHOLDS\tMAY RUN\tACCESSES/S\tCONNECTIONS")
+			line(w, "  MEMBER\tUSES\tMAY RUN\tACCESSES/S\tCONNECTIONS")
 			for _, h := range all[name] {
 				member := key(h.decision)
 				switch {
@@ -113,7 +113,7 @@ func holders(w io.Writer, decisions, fleet []*pb.Decision) {
 	}
 }
 
-func totals(members []holding) string {
+func totals(members []membership) string {
 	var accesses, connections float64
 	var accessLimit, connectionLimit *float64
 	for _, h := range members {
@@ -132,5 +132,5 @@ func totals(members []holding) string {
 	if len(parts) == 0 {
 		return "its capacity cannot be read"
 	}
-	return strings.Join(parts, " and ") + " are held"
+	return strings.Join(parts, " and ") + " are in use"
 }

@@ -14,7 +14,7 @@ import (
 	pb "github.com/headroom/headroom/proto/headroom/v1"
 )
 
-// Text writes each decision step by step, then who holds what of their shared budgets, out of the whole fleet.
+// Text writes each decision step by step, then what each member uses of their shared budgets, out of the whole fleet.
 func Text(w io.Writer, decisions, fleet []*pb.Decision) {
 	for i, d := range decisions {
 		if i > 0 {
@@ -22,7 +22,7 @@ func Text(w io.Writer, decisions, fleet []*pb.Decision) {
 		}
 		decision(w, d)
 	}
-	holders(w, decisions, fleet)
+	writeUsage(w, decisions, fleet)
 }
 
 // decision answers, in this order: how many, why, and what to change.
@@ -86,7 +86,7 @@ func details(w io.Writer, d *pb.Decision) {
 			read = append(read, format.Sprintf("%v = %v", r.GetName(), r.GetValue()))
 		}
 		if f := r.GetForecast(); f != nil {
-			line(w, "  forecast\t%v: %v in %v, lately off by %v", r.GetName(), f.GetValue(), format.Seconds(f.GetAheadSeconds()), format.Percent(f.GetError()))
+			line(w, "  forecast\t%v: %v in %v, recently off by %v", r.GetName(), f.GetValue(), format.Seconds(f.GetAheadSeconds()), format.Percent(f.GetError()))
 		}
 	}
 	if len(read) > 0 {

@@ -92,7 +92,7 @@ func readFile(path string, zone *time.Location) (trace.Trace, []string, error) {
 	return load, notes, nil
 }
 
-// fetch reads the recent past of every query that no flag stands in for.
+// fetch reads the recent past of every query that no flag replaces.
 func (p *planner) fetch(ctx context.Context, length time.Duration) error {
 	until := p.Now.Truncate(time.Minute)
 	start := until.Add(-length)
@@ -102,7 +102,7 @@ func (p *planner) fetch(ctx context.Context, length time.Duration) error {
 		o := &p.scenario.Objects[i]
 		for _, in := range o.Policy.Inputs {
 			r := reading{o, in}
-			if in.Query == nil || r.given() || sim.Modelled(o.Policy, in) {
+			if in.Query == nil || r.given() || sim.Modeled(o.Policy, in) {
 				continue
 			}
 			reader := &source.Reader{Input: in, Next: start, Take: func(t time.Time, value float64) {

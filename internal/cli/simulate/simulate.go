@@ -33,7 +33,7 @@ type Flags struct {
 	SpikeUsage, SpikeFor       string
 }
 
-// A Setting is what a rehearsal needs beside its flags.
+// A Setting is what a simulation needs beside its flags.
 type Setting struct {
 	Triggers     []*manifest.Trigger
 	Sources      source.Set
@@ -41,7 +41,7 @@ type Setting struct {
 	From         time.Time      // may be zero
 	Now          time.Time
 	HPATolerance *float64            // the controller manager's, if it is known
-	Progress     func(share float64) // told of each share of the history as it is read
+	Progress     func(share float64) // called with each share of the history as it is read
 }
 
 // A Plan is a simulation, and the goal to tune for, if there is one.
@@ -123,7 +123,7 @@ func (p *planner) addObjects() error {
 		if seen[key] {
 			faults = append(faults, fmt.Errorf("%s: has several headroom triggers; merge them into one policy", key))
 		} else if len(t.Object.Spec.Triggers) > 1 {
-			p.note("%v: only its headroom trigger is played", key)
+			p.note("%v: only its headroom trigger is simulated", key)
 		}
 		seen[key] = true
 		p.scenario.Objects = append(p.scenario.Objects, Object(t))

@@ -27,7 +27,7 @@ const (
 	maxClasses      = 16
 	maxExcept       = 400
 	maxQueryBytes   = 16 << 10 // VictoriaMetrics's own limit
-	maxFilledBytes  = 4 << 10  // that the placeholders of one label stand for
+	maxFilledBytes  = 4 << 10  // that the placeholders of one label expand to
 )
 
 // Owner is the ScaledObject that a trigger is defined in.

@@ -31,7 +31,7 @@ func TestAPolicyPastALimitIsRefused(t *testing.T) {
 	}
 }
 
-// Whatever the decoder accepts can be decided, and whatever it salvages can be held.
+// Whatever the decoder accepts can be decided, and whatever it salvages gives a hold.
 func FuzzPolicy(f *testing.F) {
 	f.Add(`{profile: web, warmup: 150s, scaleDown: {for: 1h}, signals: [{name: qps, headroom: null, spare: 2}, {name: p, level: 0.9, above: 0.4, step: 50%}]}`)
 	f.Add(`{signals: [{name: q, backlog: 1e300, arrivalRate: 800, perReplica: 1e-9, drainWithin: 10m, partitions: 6, processedRate: 3}],

@@ -151,7 +151,7 @@ func pattern(n yamlcheck.Node) string {
 	return text
 }
 
-// Patterns reads a list of names in which * stands for anything. It returns nil for an absent list.
+// Patterns reads a list of names in which * matches anything. It returns nil for an absent list.
 func Patterns(n yamlcheck.Node) []string {
 	if !n.Present() {
 		return nil

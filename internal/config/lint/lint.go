@@ -35,8 +35,8 @@ func Check(files []*manifest.File, platform *decode.Platform, now time.Time) Rep
 					}
 					continue
 				}
-				for _, trap := range Traps(t, now) {
-					r.Warnings = append(r.Warnings, fmt.Sprintf("%s: warning: %s: %s", o.Place, o.Key(), trap))
+				for _, pitfall := range Pitfalls(t, now) {
+					r.Warnings = append(r.Warnings, fmt.Sprintf("%s: warning: %s: %s", o.Place, o.Key(), pitfall))
 				}
 			}
 		}
@@ -44,8 +44,8 @@ func Check(files []*manifest.File, platform *decode.Platform, now time.Time) Rep
 	return r
 }
 
-// Traps lists what would surprise the owner of a trigger whose policy is valid.
-func Traps(t *manifest.Trigger, now time.Time) []message.Message {
+// Pitfalls lists what would surprise the owner of a trigger whose policy is valid.
+func Pitfalls(t *manifest.Trigger, now time.Time) []message.Message {
 	c := &checker{Trigger: t, spec: &t.Object.Spec, now: now}
 	for _, check := range []func(){c.metricType, c.fallback, c.escapes, c.slowCeiling, c.windows, c.wakes, c.cooldown, c.warmup} {
 		check()

@@ -13,31 +13,31 @@ import (
 
 const qps = "signals: [{name: qps, total: 500, perReplica: 100}]\n"
 
-// A trap is part of a spec, a policy, and a piece of the one warning that they give, if any.
-type trap struct{ spec, policy, want string }
+// A pitfall is part of a spec, a policy, and a piece of the one warning that they give, if any.
+type pitfall struct{ spec, policy, want string }
 
-func check(t *testing.T, traps []trap) {
+func check(t *testing.T, pitfalls []pitfall) {
 	t.Helper()
 	c, err := config.Parse("budgets: [{name: db, capacity: 3600}]")
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, trap := range traps {
+	for _, pitfall := range pitfalls {
 		file, err := manifest.Read("app.yaml", strings.NewReader(fmt.Sprintf(`{kind: ScaledObject, metadata: {name: app}, spec: {%s,
   advanced: {horizontalPodAutoscalerConfig: {behavior: {scaleDown: {stabilizationWindowSeconds: 0}}}},
-  triggers: [{type: external, metadata: {scalerAddress: "headroom:9090", policy: %q}}]}}`, trap.spec, trap.policy)))
+  triggers: [{type: external, metadata: {scalerAddress: "headroom:9090", policy: %q}}]}}`, pitfall.spec, pitfall.policy)))
 		r := lint.Check([]*manifest.File{file}, &c.Platform, time.Date(2026, 6, 15, 0, 0, 0, 0, time.UTC))
 		if err != nil || r.Triggers != 1 || len(r.Errors) > 0 {
-			t.Fatalf("%s: got %v and %+v", trap.spec, err, r)
+			t.Fatalf("%s: got %v and %+v", pitfall.spec, err, r)
 		}
-		if len(r.Warnings) != min(len(trap.want), 1) || !strings.Contains(strings.Join(r.Warnings, ""), trap.want) {
-			t.Errorf("%s: got %q, want %q", trap.spec, r.Warnings, trap.want)
+		if len(r.Warnings) != min(len(pitfall.want), 1) || !strings.Contains(strings.Join(r.Warnings, ""), pitfall.want) {
+			t.Errorf("%s: got %q, want %q", pitfall.spec, r.Warnings, pitfall.want)
 		}
 	}
 }
 
 func TestAFallbackThatCanLowerTheCount(t *testing.T) {
-	check(t, []trap{
+	check(t, []pitfall{
 		{"fallback: {replicas: 0, behavior: currentReplicasIfHigher}", qps, "with fallback.replicas: 0"},
 		{"fallback: {replicas: 0, behavior: currentReplicas}, minReplicaCount: 2, idleReplicaCount: 0", qps, "with fallback.replicas: 0"},
 		{"fallback: {replicas: 0, behavior: currentReplicas}", qps + "shadow: true", "with fallback.replicas: 0"},
@@ -50,7 +50,7 @@ func TestAFallbackThatCanLowerTheCount(t *testing.T) {
 
 func TestAFallbackThatCanOverdrawASharedBudget(t *testing.T) {
 	const member = qps + "budgets: [{name: db, accesses: 3}]\n"
-	check(t, []trap{
+	check(t, []pitfall{
 		{"fallback: {replicas: 9, behavior: currentReplicasIfHigher}, minReplicaCount: 2", member, "outside the shared budget db, which can overdraw it; lower fallback.replicas to 2"},
 		{"fallback: {replicas: 2, behavior: currentReplicasIfHigher}, minReplicaCount: 2", member, ""},
 		{"fallback: {replicas: 1, behavior: currentReplicasIfHigher}", member, ""},
@@ -61,7 +61,7 @@ func TestAFallbackThatCanOverdrawASharedBudget(t *testing.T) {
 }
 
 func TestAStartThatOutlastsTheCooldown(t *testing.T) {
-	check(t, []trap{
+	check(t, []pitfall{
 		{"minReplicaCount: 0", qps + "startup: 10m", "startup (10m) is longer than cooldownPeriod (5m)"},
 		{"minReplicaCount: 2, idleReplicaCount: 0, cooldownPeriod: 30", qps + "startup: 1m", "cooldownPeriod (30s)"},
 		{"cooldownPeriod: 600", qps + "startup: 10m", ""},
@@ -72,7 +72,7 @@ func TestAStartThatOutlastsTheCooldown(t *testing.T) {
 
 func TestAWindowThatDaylightSavingAlwaysSkips(t *testing.T) {
 	const window = "windows: [{name: w, start: '15 2 8-14 3 *', days: Sun, end: '2:45', min: 4}]\n"
-	check(t, []trap{
+	check(t, []pitfall{
 		{"minReplicaCount: 1", window + "timezone: America/New_York", "window w never opens"},
 		{"minReplicaCount: 1", window + "timezone: Asia/Shanghai", ""},
 	})

@@ -82,7 +82,7 @@ func filesUnder(root string) (names []string, err error) {
 	return names, err
 }
 
-// Read reads one file. The File holds whatever could be read, even beside an error.
+// Read reads one file. The File has whatever could be read, even beside an error.
 func Read(name string, r io.Reader) (*File, error) {
 	f := &File{Name: name}
 	var text strings.Builder

@@ -14,7 +14,7 @@ import (
 	"github.com/headroom/headroom/pkg/policy"
 )
 
-// ScaledObject holds the fields that headroom reads. They are named so that encoding/json needs no tags.
+// ScaledObject has the fields that headroom reads. They are named so that encoding/json needs no tags.
 type ScaledObject struct {
 	Metadata struct {
 		Name        string

@@ -43,7 +43,7 @@ func Parse(text string, maxValues int) (*yaml.Node, error) {
 	return root, nil
 }
 
-// Documents yields each document of a text, and stops after an error. Together they may hold maxValues values,
+// Documents yields each document of a text, and stops after an error. Together they may have maxValues values,
 // counted with aliases expanded. A text that would cost far more than its size is an error too.
 func Documents(text string, maxValues int) iter.Seq2[*yaml.Node, error] {
 	return func(yield func(*yaml.Node, error) bool) {

@@ -28,7 +28,7 @@ const (
 	keepLearnerFor = time.Hour
 )
 
-// Store keeps a model for each series that a decision has lately wanted a forecast of. It feeds them from
+// Store keeps a model for each series that a decision has recently wanted a forecast of. It feeds them from
 // range queries alone, never from live readings, so a replica that has just started soon knows what the others do.
 type Store struct {
 	now     func() time.Time

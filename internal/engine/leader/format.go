@@ -11,7 +11,7 @@ import (
 
 const (
 	formatVersion = 1
-	// maxDecodedBytes is far over what is ever written, and far under what a megabyte of gzip can hold.
+	// maxDecodedBytes is far over what is ever written, and far under what a megabyte of gzip can expand to.
 	maxDecodedBytes = 4 << 20
 	// maxAge allows a takeover within 5m of a state that was up to refreshPeriod old.
 	maxAge = 5*time.Minute + refreshPeriod
@@ -94,7 +94,7 @@ func decompress(part []byte) ([]byte, error) {
 	}
 	text, err := io.ReadAll(io.LimitReader(zipped, maxDecodedBytes+1))
 	if len(text) > maxDecodedBytes {
-		return nil, fmt.Errorf("it holds more than %d MiB", maxDecodedBytes>>20)
+		return nil, fmt.Errorf("it contains more than %d MiB", maxDecodedBytes>>20)
 	}
 	return text, err
 }

@@ -51,9 +51,9 @@ func TestTheLeaderAnswersForEveryReplica(t *testing.T) {
 		g.nodes["b"].wantMetrics(t, "headroom_leader 0", "headroom_election_enabled 1",
 			`headroom_forwarded_calls_total{result="ok"} 2`, `headroom_forwarded_calls_total{result="no_leader"} 1`)
 
-		g.nodes["b"].standing.Store(&Standing{Leader: "a", CutOff: true})
+		g.nodes["b"].leaseView.Store(&View{Leader: "a", CutOff: true})
 		wantAnswer(t, b, "a")
-		g.nodes["b"].standing.Store(&Standing{Leader: "a", Disabled: true})
+		g.nodes["b"].leaseView.Store(&View{Leader: "a", Disabled: true})
 		wantAnswer(t, b, "b")
 	})
 }
@@ -75,8 +75,8 @@ func TestAStandbyAnswersAtOnceWithNoLeader(t *testing.T) {
 	for name, fault := range map[string]func(*group){
 		"the leader was killed":      func(g *group) { g.nodes["a"].server.Stop() },
 		"the leader is stopping":     func(g *group) { g.nodes["a"].stop() },
-		"its address is not usable":  func(g *group) { g.nodes["b"].standing.Store(&Standing{Leader: "nowhere"}) },
-		"it follows another replica": func(g *group) { g.elect("c"); g.nodes["b"].standing.Store(&Standing{Leader: "a"}) },
+		"its address is not usable":  func(g *group) { g.nodes["b"].leaseView.Store(&View{Leader: "nowhere"}) },
+		"it follows another replica": func(g *group) { g.elect("c"); g.nodes["b"].leaseView.Store(&View{Leader: "a"}) },
 	} {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
@@ -195,7 +195,7 @@ func TestKEDAsStreamOutlivesLeaders(t *testing.T) {
 		fedBy("b")
 		g.nodes["a"].silent.Store(false)
 		fedBy("a")
-		g.nodes["a"].standing.Store(new(Standing))
+		g.nodes["a"].leaseView.Store(new(View))
 		fedBy("b")
 		g.elect("c")
 		fedBy("c")

@@ -44,18 +44,18 @@ type group struct {
 	term  int
 }
 
-// node is a replica, and all that surrounds it. Its answers hold its name.
+// node is a replica, and all that surrounds it. Its answers contain its name.
 type node struct {
 	externalscaler.UnimplementedExternalScalerServer
 	pb.UnimplementedDecisionServiceServer
 	*Replica
-	name     string
-	standing atomic.Pointer[Standing]
-	memory   memory
-	logged   lockedBuffer
-	listener *bufconn.Listener
-	server   *grpc.Server
-	stop     func()
+	name      string
+	leaseView atomic.Pointer[View]
+	memory    memory
+	logged    lockedBuffer
+	listener  *bufconn.Listener
+	server    *grpc.Server
+	stop      func()
 
 	silent  atomic.Bool  // calls from peers vanish
 	delay   atomic.Int64 // of each answer
@@ -68,7 +68,7 @@ func newGroup(t *testing.T, names ...string) *group {
 	for _, name := range names {
 		n := &node{name: name, listener: bufconn.Listen(1 << 20)}
 		g.nodes[name] = n
-		n.standing.Store(new(Standing))
+		n.leaseView.Store(new(View))
 		n.Replica = New(Options{Election: n, Store: &g.store, Period: 10 * time.Second, Log: slog.New(slog.NewTextHandler(&n.logged, nil)),
 			Dial: func(address string) (Conn, error) {
 				peer := g.nodes[address]
@@ -97,9 +97,9 @@ func newGroup(t *testing.T, names ...string) *group {
 func (g *group) elect(name string) *node {
 	g.term++
 	for _, n := range g.nodes {
-		n.standing.Store(&Standing{Leader: name})
+		n.leaseView.Store(&View{Leader: name})
 	}
-	g.nodes[name].standing.Store(&Standing{Term: g.term})
+	g.nodes[name].leaseView.Store(&View{Term: g.term})
 	pass(2 * watchPeriod)
 	return g.nodes[name]
 }
@@ -127,7 +127,7 @@ func (n *node) swallow(ctx context.Context, method string, req, reply any, conn 
 	return invoke(ctx, method, req, reply, conn, options...)
 }
 
-func (n *node) Standing() Standing { return *n.standing.Load() }
+func (n *node) View() View { return *n.leaseView.Load() }
 
 func (n *node) work(ctx context.Context) {
 	select {

@@ -38,7 +38,7 @@ type keeper struct {
 
 // stored is what is known of a part in the Store.
 type stored struct {
-	used   bool              // it may hold something
+	used   bool              // it may contain records
 	digest [sha256.Size]byte // of its records; zero if they are not known
 	fresh  int               // saves until it is written again in any case
 }

@@ -48,20 +48,20 @@ func TestAReplicaLeadsOnlyWithTheStateOfItsTerm(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		g := newGroup(t, "a")
 		a := g.nodes["a"]
-		step := func(s Standing, atOnce, later Role) {
+		step := func(s View, atOnce, later Role) {
 			t.Helper()
-			a.standing.Store(&s)
+			a.leaseView.Store(&s)
 			first := a.Role()
 			if pass(watchPeriod); first != atOnce || a.Role() != later {
 				t.Errorf("%+v: role %d and then %d, want %d and %d", s, first, a.Role(), atOnce, later)
 			}
 		}
-		step(Standing{Disabled: true}, Sole, Sole)
-		step(Standing{Leader: "b"}, Standby, Standby)
-		step(Standing{Term: 1}, Standby, Leader)
-		step(Standing{Term: 1, CutOff: true}, Leader, Leader)
-		step(Standing{Term: 2}, Standby, Leader)
-		step(Standing{CutOff: true}, CutOff, CutOff)
+		step(View{Disabled: true}, Sole, Sole)
+		step(View{Leader: "b"}, Standby, Standby)
+		step(View{Term: 1}, Standby, Leader)
+		step(View{Term: 1, CutOff: true}, Leader, Leader)
+		step(View{Term: 2}, Standby, Leader)
+		step(View{CutOff: true}, CutOff, CutOff)
 	})
 }
 
@@ -153,7 +153,7 @@ func TestADeposedLeaderWritesNothing(t *testing.T) {
 		g.store.written()
 		a.memory.Resume(fleet("shop", 1500, 1000))
 		g.store.hook(func() error { // it is deposed during a write, which the store refuses
-			a.standing.Store(new(Standing))
+			a.leaseView.Store(new(View))
 			g.store.before.Store(nil)
 			return errors.New("conflict")
 		})
@@ -247,7 +247,7 @@ func TestOneTenantCannotPushOutAnother(t *testing.T) {
 				size += r.size()
 			}
 			if placed += len(part); size > maxPartBytes {
-				t.Errorf("part %d holds %d bytes", i, size)
+				t.Errorf("part %d has %d bytes", i, size)
 			}
 		}
 		if placed != len(kept) {

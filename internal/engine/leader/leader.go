@@ -27,11 +27,11 @@ const (
 
 // Election says who leads. Its method must not block.
 type Election interface {
-	Standing() Standing
+	View() View
 }
 
-// Standing is what a replica knows of the election at one moment.
-type Standing struct {
+// View is what a replica knows of the election at one moment.
+type View struct {
 	// Disabled is set when headroom lacks the rights to take part.
 	Disabled bool
 	// Term is above 0 while this replica holds an unexpired Lease, and is different each time that it wins.

@@ -57,9 +57,9 @@ func New(o Options) *Replica {
 }
 
 // Role says how far this replica may trust its own decisions. It does not block.
-func (r *Replica) Role() Role { return r.role(r.election.Standing()) }
+func (r *Replica) Role() Role { return r.role(r.election.View()) }
 
-func (r *Replica) role(s Standing) Role {
+func (r *Replica) role(s View) Role {
 	switch {
 	case s.Disabled:
 		return Sole
@@ -79,7 +79,7 @@ func (r *Replica) Run(ctx context.Context, m Memory) {
 	defer pinging.Wait()
 	pinging.Go(func() { every(ctx, watchPeriod, func() { r.ping(ctx) }) })
 	every(ctx, watchPeriod, func() {
-		if term := r.election.Standing().Term; term > 0 {
+		if term := r.election.View().Term; term > 0 {
 			r.lead(ctx, term, m)
 		}
 	})
@@ -87,7 +87,7 @@ func (r *Replica) Run(ctx context.Context, m Memory) {
 
 // lead takes over the saved state, and keeps it up to date until the term or ctx ends.
 func (r *Replica) lead(ctx context.Context, term int, m Memory) {
-	leads := func() bool { return r.election.Standing().Term == term }
+	leads := func() bool { return r.election.View().Term == term }
 	k := &keeper{store: r.store, leads: leads, refreshEvery: int(refreshPeriod / r.period), log: r.log, counters: &r.counters}
 	records := k.load(ctx)
 	if !leads() || ctx.Err() != nil {

@@ -29,7 +29,7 @@ type destination struct {
 	leader string // empty unless there is another replica to forward to
 }
 
-// router holds the connection to the leader, and remembers whether the leader answers.
+// router keeps the connection to the leader, and remembers whether the leader answers.
 type router struct {
 	dial func(address string) (Conn, error)
 	log  *slog.Logger
@@ -47,7 +47,7 @@ type router struct {
 func (r *Replica) route() *route {
 	r.router.mu.Lock()
 	defer r.router.mu.Unlock()
-	s := r.election.Standing() // under the lock, so that an older view cannot replace a newer one
+	s := r.election.View() // under the lock, so that an older view cannot replace a newer one
 	to := destination{role: r.role(s)}
 	if to.role == CutOff {
 		to.role = Standby // the last leader seen may well still lead

@@ -18,7 +18,7 @@ type lane struct {
 	pool      *pool
 	namespace string
 	tickets   int // one for each feed that it uses
-	series    int // that those hold
+	series    int // that those have returned
 	running   int
 	waiting   []*ticket
 }

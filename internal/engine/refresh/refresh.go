@@ -15,7 +15,7 @@ import (
 	"github.com/headroom/headroom/pkg/policy"
 )
 
-// maxTenantSeries bounds what one namespace's own queries can make headroom hold.
+// maxTenantSeries bounds what one namespace's own queries can make headroom store.
 const maxTenantSeries = 200_000
 
 // Scheduler asks each distinct query once an interval, at an offset hashed from the query. So the load
@@ -103,7 +103,7 @@ func (s *Scheduler) Unsubscribe(inputs Subscription) {
 				return
 			}
 			f := t.feed
-			t.lane.series -= f.size() // the result stays, for a call that still holds the old trigger
+			t.lane.series -= f.size() // the result stays, for a call that still has the old trigger
 			t.lane.leave()
 			if f.tickets = slices.DeleteFunc(f.tickets, func(other *ticket) bool { return other == t }); len(f.tickets) == 0 {
 				delete(s.feeds, f.request)

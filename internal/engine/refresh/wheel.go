@@ -8,7 +8,7 @@ import (
 
 const spokes = 512
 
-// wheel turns once an interval, and holds each feed at its offset. A tick looks only at the feeds that it
+// wheel turns once an interval, and keeps each feed at its offset. A tick looks only at the feeds that it
 // passes, so ticks can be frequent, and queries start a few at a time. In batches they would delay calls.
 type wheel struct {
 	interval time.Duration

@@ -59,7 +59,7 @@ func (s *Status) Faults() (faults []message.Message) {
 	return faults
 }
 
-// PermittedRate returns the events a second that the tightest budget allows, and that divided among the pods running.
+// PermittedRate returns the events per second that the tightest budget allows, and that divided among the pods running.
 func (s *Status) PermittedRate() (total, perReplica float64, ok bool) {
 	for _, b := range s.Decision.Budgets {
 		if b.MaxEventsPerSecond != nil && (!ok || *b.MaxEventsPerSecond < total) {

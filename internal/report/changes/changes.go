@@ -1,4 +1,4 @@
-// Package changes finds what people should be told: a change of the replica count, and the start and the
+// Package changes finds what to report: a change of the replica count, and the start and the
 // end of a problem. Each is reported once, however many replicas of headroom find it.
 //
 // It reads published statuses, and so never delays a decision. It knows nothing of Kubernetes's API or of chat services.
@@ -17,7 +17,7 @@ import (
 // Kind is what an Item is about.
 type Kind string
 
-// Every kind but Scaled is a trouble, which starts and ends.
+// Every kind but Scaled is a problem, which starts and ends.
 const (
 	Scaled        Kind = "scaled"
 	CannotCatchUp Kind = "cannotCatchUp"
@@ -26,8 +26,8 @@ const (
 	BrokenPolicy  Kind = "brokenPolicy"
 )
 
-// Troubles lists the kinds that start and end.
-var Troubles = [...]Kind{CannotCatchUp, HeldBack, NotReady, BrokenPolicy}
+// Problems lists the kinds that start and end.
+var Problems = [...]Kind{CannotCatchUp, HeldBack, NotReady, BrokenPolicy}
 
 // Item is one change. A field that its Kind has no use for is zero.
 type Item struct {
@@ -36,11 +36,11 @@ type Item struct {
 	Kind   Kind
 	Time   time.Time
 
-	Lasted time.Duration // the trouble, so far
+	Lasted time.Duration // the problem, so far
 	Ended  bool          // it is over
-	Repeat bool          // people have been told; only the record is brought up to date
+	Repeat bool          // people have been notified; only the record is brought up to date
 
-	From, To int // the count before and after a scaling; for a trouble, both are the count now
+	From, To int // the count before and after a scaling; for a problem, both are the count now
 	Wanted   int // what headroom asked for; for HeldBack and NotReady, what the window asks for
 	Ready    int // NotReady: pods
 	Allowed  int // HeldBack: what the budget allows
@@ -69,7 +69,7 @@ type Signal struct {
 	DrainWithin time.Duration // of a backlog
 }
 
-// Key names an object's trouble of one kind, or one of its scalings, in a way that all replicas agree on.
+// Key names an object's problem of one kind, or one of its scalings, in a way that all replicas agree on.
 func Key(o *manifest.ScaledObject, kind Kind, scaling string) string {
 	sum := sha256.Sum256(fmt.Append(nil, o.Key(), "/", o.Metadata.UID, "/", kind, "/", scaling))
 	return fmt.Sprintf("%x", sum[:10])

@@ -47,7 +47,7 @@ type world struct {
 	counts   map[string]int // by object
 	unready  int            // pods of each
 	load     string         // the answer to every query; none, if empty
-	told     []changes.Item
+	reported []changes.Item
 	events   map[string]corev1.Event
 	versions int
 	apiFault func(*http.Request) (status int, applied bool) // if it returns a status
@@ -102,7 +102,7 @@ func (w *world) start(asked bool) *replica {
 	r := &replica{Scaler: scaler.New(scaler.Options{Config: c, Sources: sources, Cluster: w}), asked: asked}
 	r.Reporter = changes.NewReporter(changes.Options{
 		Scaler: r.Scaler, Ledger: ledger, Interval: c.Server.Interval, Log: slog.New(slog.DiscardHandler),
-		Tell: func(item changes.Item) { w.with(func() { w.told = append(w.told, item) }) },
+		Notify: func(item changes.Item) { w.with(func() { w.reported = append(w.reported, item) }) },
 	})
 	r.Register(r)
 	for _, o := range w.objects {
@@ -184,12 +184,12 @@ func (w *world) pass(d time.Duration) {
 	synctest.Wait()
 }
 
-// expect checks what has been told since it was last called, and returns that.
-func (w *world) expect(want ...string) (told []changes.Item) {
+// expect checks what has been reported since it was last called, and returns that.
+func (w *world) expect(want ...string) (reported []changes.Item) {
 	w.Helper()
-	w.with(func() { told, w.told = w.told, nil })
+	w.with(func() { reported, w.reported = w.reported, nil })
 	var got []string
-	for _, item := range told {
+	for _, item := range reported {
 		switch {
 		case item.Kind == changes.Scaled:
 			got = append(got, fmt.Sprintf("%d→%d %s", item.From, item.To, cmp.Or(item.Bound.String(), "by someone else")))
@@ -200,9 +200,9 @@ func (w *world) expect(want ...string) (told []changes.Item) {
 		}
 	}
 	if !slices.Equal(got, want) {
-		w.Fatalf("at %v, told %q; want %q", time.Now().UTC().Format(time.TimeOnly), got, want)
+		w.Fatalf("at %v, reported %q; want %q", time.Now().UTC().Format(time.TimeOnly), got, want)
 	}
-	return told
+	return reported
 }
 
 // expectEvents checks the start of each Event's "Type Reason: message", in sorted order.

@@ -18,7 +18,7 @@ import (
 const (
 	lanes      = 8 // claims in flight
 	laneLength = 2500
-	// claimFor is how long news waits for a Ledger that fails. Then it goes out unclaimed, since twice is better than never.
+	// claimFor is how long an Item waits for a Ledger that fails. Then it goes out unclaimed, since twice is better than never.
 	claimFor  = 30 * time.Second
 	drainTime = 3 * time.Second // at a stop, for the claims that wait
 )
@@ -35,15 +35,15 @@ type Scaler interface {
 type Ledger interface {
 	// Claim records an item, and reports whether it was this caller that did. It may be asked again after an error.
 	Claim(context.Context, Item) (bool, error)
-	// Recall lists the troubles that are recorded as in force.
-	Recall(context.Context) ([]Recollection, error)
+	// OpenProblems lists the problems that are recorded as in force.
+	OpenProblems(context.Context) ([]OpenProblem, error)
 }
 
-// ErrRefused is wrapped by a Ledger's error that asking again would not mend.
+// ErrRefused is wrapped by a Ledger's error that asking again would not fix.
 var ErrRefused = errors.New("refused")
 
-// Recollection is a trouble that some replica has told of.
-type Recollection struct {
+// OpenProblem is a problem that some replica has reported.
+type OpenProblem struct {
 	Namespace, Name, UID string
 	Kind                 Kind
 	Began, Renewed       time.Time
@@ -54,12 +54,12 @@ type Recollection struct {
 type Options struct {
 	Scaler   Scaler
 	Ledger   Ledger        // nil for a headroom that runs alone
-	Tell     func(Item)    // must not block
+	Notify   func(Item)    // must not block
 	Interval time.Duration // at which readings are refreshed
 	Log      *slog.Logger
 }
 
-// Reporter finds news of the objects that KEDA asks this replica about, and tells what it is the first to claim.
+// Reporter finds changes in the objects that KEDA asks this replica about, and reports what it is the first to claim.
 // It collects the metrics of those claims.
 type Reporter struct {
 	prometheus.Collector
@@ -67,14 +67,14 @@ type Reporter struct {
 	claims  *prometheus.CounterVec
 	tracker tracker
 	looked  time.Time
-	lanes   [lanes]chan *Item // an object keeps to one, so its news stays in order
+	lanes   [lanes]chan *Item // an object keeps to one, so its changes stay in order
 	seed    maphash.Seed
 
 	failing, overflowing rate.Sometimes // their log lines
 
 	mu       sync.Mutex
 	scalings []scaling
-	recalled []Recollection
+	recalled []OpenProblem
 }
 
 // NewReporter returns a Reporter. It needs Run.
@@ -103,7 +103,7 @@ func (r *Reporter) Scaled(o *manifest.ScaledObject, change manifest.Scaling) {
 	r.scalings = append(r.scalings, s)
 }
 
-// Run reports until ctx ends, and then gives the news that it has found a moment to go out.
+// Run reports until ctx ends, and then gives the changes that it has found a moment to go out.
 func (r *Reporter) Run(ctx context.Context) {
 	claiming, giveUp := context.WithCancel(context.WithoutCancel(ctx))
 	defer giveUp()
@@ -165,11 +165,11 @@ func (r *Reporter) look() {
 
 func (r *Reporter) publish(ctx context.Context, item Item) {
 	if (r.o.Ledger == nil || r.claim(ctx, item)) && !item.Repeat {
-		r.o.Tell(item)
+		r.o.Notify(item)
 	}
 }
 
-// claim reports whether it falls to this replica to tell an item.
+// claim reports whether it falls to this replica to report an item.
 func (r *Reporter) claim(ctx context.Context, item Item) bool {
 	for wait := time.Second; ; wait *= 2 {
 		switch won, err := r.o.Ledger.Claim(ctx, item); {
@@ -190,7 +190,7 @@ func (r *Reporter) claim(ctx context.Context, item Item) bool {
 	}
 }
 
-// recall learns what has been told when this replica starts to serve, and again now and then: two can serve at once.
+// recall learns what has been reported when this replica starts to serve, and again now and then: two can serve at once.
 func (r *Reporter) recall(ctx context.Context) {
 	var next time.Time
 	for sleep(ctx, time.Second) {
@@ -201,10 +201,10 @@ func (r *Reporter) recall(ctx context.Context) {
 		if time.Now().Before(next) {
 			continue
 		}
-		recalled, err := r.o.Ledger.Recall(ctx)
+		recalled, err := r.o.Ledger.OpenProblems(ctx)
 		if next = time.Now().Add(renewPeriod); err != nil && ctx.Err() == nil {
 			next = time.Now().Add(time.Minute)
-			r.o.Log.Warn("cannot list Events, so the end of a trouble that another replica told of may go untold", "error", err)
+			r.o.Log.Warn("cannot list Events, so the end of a problem that another replica reported may not be reported", "error", err)
 		}
 		r.mu.Lock()
 		r.recalled = recalled

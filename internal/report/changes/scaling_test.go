@@ -13,7 +13,7 @@ import (
 
 const qps = "signals: [{name: qps, total: load, perReplica: 500, headroom: 30%}]\n"
 
-func TestAScalingIsToldOnceWhoeverIsAwake(t *testing.T) {
+func TestAScalingIsReportedOnceWhoeverIsAwake(t *testing.T) {
 	inWorld(t, func(w *world) {
 		w.deploy("web", 1, qps)
 		w.start(true)
@@ -28,7 +28,7 @@ func TestAScalingIsToldOnceWhoeverIsAwake(t *testing.T) {
 		}
 		w.expectEvents("Normal ScaledUp: 1 → 2 replicas, bound by signal/qps: 620 at 500 per replica, with 30% headroom")
 
-		for range 2 { // the same counts again are news again
+		for range 2 { // the same counts again are reported again
 			w.set("100")
 			w.pass(time.Minute)
 			w.set("620")
@@ -50,15 +50,15 @@ func TestAReplicaThatKEDADoesNotAskTellsNothing(t *testing.T) {
 	})
 }
 
-func TestAScalingInAFailoverIsToldOnce(t *testing.T) {
-	for name, firstTells := range map[string]bool{"the first replica told it": true, "the first replica died before it could": false} {
+func TestAScalingInAFailoverIsReportedOnce(t *testing.T) {
+	for name, firstReports := range map[string]bool{"the first replica reported it": true, "the first replica died before it could": false} {
 		t.Run(name, func(t *testing.T) {
 			inWorld(t, func(w *world) {
 				w.deploy("web", 1, qps)
 				w.set("620")
 				w.delay = 1500 * time.Millisecond // so the second's first decision has no readings
 				first, second := w.start(true), w.start(false)
-				if firstTells {
+				if firstReports {
 					w.pass(5 * time.Second)
 				}
 				first.stop()
@@ -74,8 +74,8 @@ func TestAScalingInAFailoverIsToldOnce(t *testing.T) {
 
 func TestEachKindOfSignalGivesItsValueAndThresholdFromBeforeTheChange(t *testing.T) {
 	for _, c := range []struct {
-		signal, load, told, detail string
-		want                       changes.Signal
+		signal, load, reported, detail string
+		want                           changes.Signal
 	}{
 		{"level: load, above: 0.5, below: 0.1", "0.9", "4→5", "0.9 is above 0.5: add 1", changes.Signal{Kind: "level", Value: 0.9, Threshold: 0.5}},
 		{"level: load, above: 0.5, below: 0.1", "0.05", "4→3", "remove 1", changes.Signal{Kind: "level", Value: 0.05, Threshold: 0.1}},
@@ -91,7 +91,7 @@ func TestEachKindOfSignalGivesItsValueAndThresholdFromBeforeTheChange(t *testing
 				w.sync() // decides again, on the new count, before anything has looked
 				time.Sleep(5 * time.Second)
 				c.want.Name = "s"
-				if item := w.expect(c.told + " signal/s")[0]; *item.Signal != c.want || !strings.Contains(item.Detail.String(), c.detail) {
+				if item := w.expect(c.reported + " signal/s")[0]; *item.Signal != c.want || !strings.Contains(item.Detail.String(), c.detail) {
 					t.Errorf("got %+v, because %s", item.Signal, item.Detail)
 				}
 			})
@@ -145,7 +145,7 @@ func TestHeadroomTakesNoCreditForAScalingByHand(t *testing.T) {
 	})
 }
 
-func TestAShadowTellsOfNoScalingAndNoTroubleButItsOwnPolicy(t *testing.T) {
+func TestAShadowReportsNoScalingAndNoProblemButItsOwnPolicy(t *testing.T) {
 	inWorld(t, func(w *world) {
 		w.deploy("web", 2, "shadow: true\n"+starved)
 		w.set("5000")

@@ -16,18 +16,18 @@ const (
 	// has just taken over waits as long for its first readings.
 	giveWay = 3 * time.Second
 	// keepFor is how long a standby keeps a scaling, in case the replica that KEDA was asking died
-	// before it could tell. It is also how long an object outlives its last status, which an edit briefly takes away.
+	// before it could report it. It is also how long an object outlives its last status, which an edit briefly takes away.
 	keepFor = time.Minute
 )
 
-// tracker turns statuses and scalings into news. It has no clock, I/O or lock.
+// tracker turns statuses and scalings into Items. It has no clock, I/O or lock.
 type tracker struct {
 	interval time.Duration // at which readings are refreshed
 	alone    bool          // no cluster reports scalings, so they are taken from the statuses
 
 	objects  map[identity]*object
-	scalings []scaling      // not yet told, oldest first
-	recalled []Recollection // until their objects are next looked at
+	scalings []scaling     // not yet reported, oldest first
+	recalled []OpenProblem // until their objects are next looked at
 }
 
 type identity struct{ namespace, name, uid string }
@@ -39,37 +39,37 @@ func identify(o *manifest.ScaledObject) identity {
 type object struct {
 	statuses, earlier []*status.Status     // at the last look, and at the one before
 	met, seen         time.Time            // first and last
-	troubles          map[Kind]*trouble    // those that it has ever had
+	problems          map[Kind]*problem    // those that it has ever had
 	served            map[string]time.Time // by window, the last start for which its pods were ready
 	window            *Window              // set the count, which has not since come to rest for another reason
 }
 
-func (o *object) trouble(kind Kind) *trouble {
-	if o.troubles == nil {
-		o.troubles = map[Kind]*trouble{}
+func (o *object) problem(kind Kind) *problem {
+	if o.problems == nil {
+		o.problems = map[Kind]*problem{}
 	}
-	if o.troubles[kind] == nil {
-		o.troubles[kind] = new(trouble)
+	if o.problems[kind] == nil {
+		o.problems[kind] = new(problem)
 	}
-	return o.troubles[kind]
+	return o.problems[kind]
 }
 
 type scaling struct {
 	manifest.Scaling
 	object   *manifest.ScaledObject
 	at       time.Time
-	statuses []*status.Status // as they stood at that moment
+	statuses []*status.Status // as they were at that moment
 }
 
 // look returns what is new, given the latest status of every trigger that this replica serves.
 func (t *tracker) look(now time.Time, statuses []*status.Status) []Item {
 	t.gather(now, statuses)
 	t.adopt()
-	items := t.tellScalings(now)
+	items := t.reportScalings(now)
 	for _, o := range t.objects {
 		if o.seen.Equal(now) {
 			o.followWindow()
-			items = t.tellTroubles(items, o, now)
+			items = t.reportProblems(items, o, now)
 		}
 	}
 	return items
@@ -117,8 +117,8 @@ func (o *object) followWindow() {
 	}
 }
 
-func (t *tracker) tellScalings(now time.Time) (items []Item) {
-	waiting := map[*object]bool{} // so that an object's scalings are told in their order
+func (t *tracker) reportScalings(now time.Time) (items []Item) {
+	waiting := map[*object]bool{} // so that an object's scalings are reported in their order
 	t.scalings = slices.DeleteFunc(t.scalings, func(s scaling) bool {
 		o := t.objects[identify(s.object)]
 		if o == nil || !o.seen.Equal(now) {
@@ -163,23 +163,23 @@ func (o *object) causeOf(s scaling) *status.Status {
 	return causeOf(s.Scaling, o.statuses)
 }
 
-func (t *tracker) tellTroubles(items []Item, o *object, now time.Time) []Item {
+func (t *tracker) reportProblems(items []Item, o *object, now time.Time) []Item {
 	health := make([]status.Health, len(o.statuses))
 	for i, st := range o.statuses {
 		health[i] = o.atTheStart(st.Health(), now)
 	}
-	for _, kind := range Troubles {
+	for _, kind := range Problems {
 		which, v := 0, status.Absent
 		for i := range health {
 			if this := health[i].Has(states[kind]); this > v {
 				which, v = i, this
 			}
 		}
-		if v != status.Present && o.troubles[kind] == nil {
+		if v != status.Present && o.problems[kind] == nil {
 			continue
 		}
 		worst := o.statuses[which]
-		if item := o.trouble(kind).step(kind, v, now, t.interval, func() Item { return describe(kind, worst, health[which]) }); item != nil {
+		if item := o.problem(kind).step(kind, v, now, t.interval, func() Item { return describe(kind, worst, health[which]) }); item != nil {
 			item.Object, item.Kind, item.Time = worst.Object, kind, now
 			item.ID = Key(item.Object, kind, strconv.FormatInt(now.UnixNano(), 10))
 			item.From, item.To = worst.Decision.Current, worst.Decision.Current
@@ -189,12 +189,12 @@ func (t *tracker) tellTroubles(items []Item, o *object, now time.Time) []Item {
 	return items
 }
 
-// adopt takes over the troubles that another replica told of, so that their ends are told too.
+// adopt takes over the problems that another replica reported, so that their ends are reported too.
 func (t *tracker) adopt() {
-	t.recalled = slices.DeleteFunc(t.recalled, func(r Recollection) bool {
+	t.recalled = slices.DeleteFunc(t.recalled, func(r OpenProblem) bool {
 		o := t.objects[identity{r.Namespace, r.Name, r.UID}]
-		if o != nil && o.trouble(r.Kind).told == nil {
-			o.trouble(r.Kind).told, o.trouble(r.Kind).began = &Item{Time: r.Renewed, Detail: message.Text(r.Detail)}, r.Began
+		if o != nil && o.problem(r.Kind).reported == nil {
+			o.problem(r.Kind).reported, o.problem(r.Kind).began = &Item{Time: r.Renewed, Detail: message.Text(r.Detail)}, r.Began
 		}
 		return o != nil
 	})

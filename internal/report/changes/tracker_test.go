@@ -44,7 +44,7 @@ func TestWhatIsNoLongerServedIsForgotten(t *testing.T) {
 	tr.look(now, []*status.Status{st})
 	tr.scalings = []scaling{{Scaling: manifest.Scaling{From: 5, To: 9}, object: st.Object, at: now}}
 	if items := tr.look(now.Add(keepFor+time.Second), nil); len(items)+len(tr.objects)+len(tr.scalings) > 0 {
-		t.Errorf("told %v, and kept %+v", items, tr)
+		t.Errorf("reported %v, and kept %+v", items, tr)
 	}
 }
 

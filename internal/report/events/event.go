@@ -12,8 +12,8 @@ import (
 	"github.com/headroom/headroom/pkg/decide"
 )
 
-// troubles gives each trouble's reason while it lasts and after it, and what is said then.
-var troubles = map[changes.Kind]struct{ reason, endReason, end string }{
+// problems gives each problem's reason while it lasts and after it, and what is said then.
+var problems = map[changes.Kind]struct{ reason, endReason, end string }{
 	changes.CannotCatchUp: {"CannotCatchUp", "CatchingUp", "the backlog no longer outgrows the replicas"},
 	changes.HeldBack:      {"WindowHeldBack", "WindowReleased", "no budget limits a window's floor any longer"},
 	changes.NotReady:      {"WindowNotReady", "WindowNoLongerShort", "no window is short of ready replicas any longer"},
@@ -29,7 +29,7 @@ func (l *Ledger) eventOf(item changes.Item) *corev1.Event {
 		FirstTimestamp: at, LastTimestamp: at, Count: 1, Type: corev1.EventTypeNormal,
 	}
 	key := changes.Key(item.Object, item.Kind, "")
-	switch words := troubles[item.Kind]; {
+	switch words := problems[item.Kind]; {
 	case item.Kind == changes.Scaled:
 		key, e.Reason, e.Message = item.ID, "ScaledUp", scalingMessage(item)
 		if item.To < item.From {
@@ -68,14 +68,14 @@ func scalingMessage(item changes.Item) string {
 	return text
 }
 
-func recollect(e *corev1.Event) (changes.Recollection, bool) {
-	for kind, words := range troubles {
+func recollect(e *corev1.Event) (changes.OpenProblem, bool) {
+	for kind, words := range problems {
 		if o := &e.InvolvedObject; e.Reason == words.reason && o.Namespace == e.Namespace {
-			return changes.Recollection{
+			return changes.OpenProblem{
 				Namespace: o.Namespace, Name: o.Name, UID: string(o.UID), Kind: kind,
 				Began: e.FirstTimestamp.Time, Renewed: e.LastTimestamp.Time, Detail: e.Message,
 			}, true
 		}
 	}
-	return changes.Recollection{}, false
+	return changes.OpenProblem{}, false
 }

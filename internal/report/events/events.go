@@ -1,6 +1,6 @@
-// Package events writes news as Kubernetes Events on the ScaledObject, so that kubectl describe says why.
+// Package events writes changes as Kubernetes Events on the ScaledObject, so that kubectl describe says why.
 //
-// The Events are also how replicas of headroom agree on who tells people. Each has a name that every replica works
+// The Events are also how replicas of headroom agree on which one notifies people. Each has a name that every replica works
 // out alike, and the API server lets only one of them create it, or change it from a given version.
 package events
 
@@ -22,8 +22,8 @@ import (
 
 const component = "headroom"
 
-// Ledger is a [changes.Ledger] made of Events. A scaling has an Event of its own. A trouble has one for each
-// object, which is a Warning while the trouble lasts and Normal after it.
+// Ledger is a [changes.Ledger] made of Events. A scaling has an Event of its own. A problem has one for each
+// object, which is a Warning while the problem lasts and Normal after it.
 type Ledger struct {
 	client   *rest.RESTClient
 	instance string // this process
@@ -71,9 +71,9 @@ func (l *Ledger) claim(ctx context.Context, item changes.Item) (bool, error) {
 	return err == nil, err
 }
 
-// Recall lists the troubles whose Events are Warnings.
-func (l *Ledger) Recall(ctx context.Context) ([]changes.Recollection, error) {
-	var recalled []changes.Recollection
+// OpenProblems lists the problems whose Events are Warnings.
+func (l *Ledger) OpenProblems(ctx context.Context) ([]changes.OpenProblem, error) {
+	var recalled []changes.OpenProblem
 	for options := (metav1.ListOptions{FieldSelector: "source=" + component + ",type=" + corev1.EventTypeWarning, Limit: 500}); ; {
 		var page corev1.EventList
 		if err := l.client.Get().Resource("events").SpecificallyVersionedParams(&options, metav1.ParameterCodec, metav1.SchemeGroupVersion).Timeout(time.Minute).Do(ctx).Into(&page); err != nil {

@@ -13,7 +13,7 @@ import (
 	rpc "google.golang.org/grpc/status"
 )
 
-// method holds one method's series, found ahead of time so that a call hashes no labels.
+// method has one method's series, found ahead of time so that a call hashes no labels.
 type method struct {
 	calls    [codes.Unauthenticated + 1]prometheus.Counter
 	duration prometheus.Observer

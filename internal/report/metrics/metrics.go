@@ -18,7 +18,7 @@ import (
 // Handler serves what a registry gathers, and then the series of the statuses of that moment.
 // So a deleted object's series go with it.
 //
-// Those series are written as they are made. A registry would hold them all at once, which for
+// Those series are written as they are made. A registry would keep them all at once, which for
 // 10,000 objects is more memory than the rest of headroom takes.
 func Handler(registry prometheus.Gatherer, statuses func() []*status.Status) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {

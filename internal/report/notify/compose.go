@@ -35,7 +35,7 @@ var builtIn = func() map[string]*template.Template {
 }()
 
 // readTemplates lays the platform's templates over the language's own. Each is tried on every kind of
-// news, so that a slip shows when the config is loaded and not on the night.
+// notification, so that a mistake shows when the config is loaded and not in an incident.
 func (s *style) readTemplates(m *yamlcheck.Map) {
 	defer m.Done()
 	inherited := s.replaced
@@ -73,7 +73,7 @@ func replace(templates *template.Template, name, text string) (*template.Templat
 func advise(err error) string {
 	text := format.Clip(strings.TrimPrefix(err.Error(), "template: "), 300)
 	if strings.Contains(text, "nil pointer") {
-		return text + "; not all news has a window or a signal, so use {{with .Window}} or {{with .Signal}}"
+		return text + "; not every notification has a window or a signal, so use {{with .Window}} or {{with .Signal}}"
 	}
 	return text + "; docs/notifications.md lists the fields"
 }
@@ -116,7 +116,7 @@ func (r *Receiver) compose(items []changes.Item) (*letter, error) {
 }
 
 func (s *style) word(items []changes.Item, to *service) (string, error) {
-	escape := func(text string) string { return to.defuse.Replace(format.OneLine(text)) }
+	escape := func(text string) string { return to.escaper.Replace(format.OneLine(text)) }
 	if len(items) > mostInFull {
 		return s.digest(items, to, escape)
 	}
@@ -140,7 +140,7 @@ func (s *style) word(items []changes.Item, to *service) (string, error) {
 func (s *style) digest(items []changes.Item, to *service, escape func(string) string) (string, error) {
 	d := digest{Environment: s.environment, Cluster: s.cluster, Help: s.help, Time: s.notificationOf(items[len(items)-1], s.language, escape).Time}
 	objects := map[string]bool{}
-	var troubles, scalings []changes.Item
+	var problems, scalings []changes.Item
 	for _, item := range items {
 		objects[item.Object.Key()] = true
 		switch {
@@ -149,12 +149,12 @@ func (s *style) digest(items []changes.Item, to *service, escape func(string) st
 		case item.Kind == changes.Scaled:
 			d.Down, scalings = d.Down+1, append(scalings, item)
 		case item.Ended:
-			d.Ended, troubles = d.Ended+1, append(troubles, item)
+			d.Ended, problems = d.Ended+1, append(problems, item)
 		default:
-			d.Troubles, troubles = d.Troubles+1, append(troubles, item)
+			d.Troubles, problems = d.Troubles+1, append(problems, item)
 		}
 	}
-	for _, item := range slices.Concat(troubles, scalings)[:min(len(items), mostListed)] {
+	for _, item := range slices.Concat(problems, scalings)[:min(len(items), mostListed)] {
 		d.Messages = append(d.Messages, s.notificationOf(item, s.language, escape))
 	}
 	for d.Objects = len(objects); ; d.Messages = d.Messages[:len(d.Messages)-1] {
@@ -170,7 +170,7 @@ func (s *style) execute(name string, data any) (string, error) {
 	err := s.templates.ExecuteTemplate(&out, name, data)
 	text := strings.TrimSpace(out.String())
 	if err == nil && text == "" {
-		err = fmt.Errorf("%s gives no text for some news, which no service takes; to leave news out, use kinds", name)
+		err = fmt.Errorf("%s gives no text for some notifications, which no service accepts; to leave them out, use kinds", name)
 	}
 	return text, err
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/headroom/headroom/internal/text/message"
 )
 
-// notification is a piece of news as templates and the webhook's JSON see it. docs/notifications.md lists its fields, and platforms rely on them.
+// notification is a change as templates and the webhook's JSON see it. docs/notifications.md lists its fields, and platforms rely on them.
 type notification struct {
 	ID     string       `json:"id"`
 	Kind   changes.Kind `json:"kind"`
@@ -89,13 +89,13 @@ func (s *style) notificationOf(item changes.Item, language *message.Language, es
 	return m
 }
 
-// digest is many pieces of news at once.
+// digest is many notifications in one message.
 type digest struct {
 	Environment, Cluster, Help string
 	Time                       moment // of the latest
 
-	Objects                   int // that the news is about
+	Objects                   int // that they are about
 	Up, Down, Troubles, Ended int
-	Messages                  []*notification // as many as there is room for, troubles first
+	Messages                  []*notification // as many as there is room for, problems first
 	More                      int             // the rest
 }

@@ -15,7 +15,7 @@ import (
 // flushTime is how long the queues have to empty at a stop.
 const flushTime = 5 * time.Second
 
-// Notifier routes news to receivers. Each has a queue and a goroutine, so a slow one delays only itself.
+// Notifier routes changes to receivers. Each has a queue and a goroutine, so a slow one delays only itself.
 // It is a [prometheus.Collector].
 type Notifier struct {
 	log       *slog.Logger
@@ -60,8 +60,8 @@ func (n *Notifier) Configure(receivers []*Receiver) {
 	n.outboxes = next
 }
 
-// Tell queues an item for every receiver that wants it. It does not block.
-func (n *Notifier) Tell(item changes.Item) {
+// Notify queues an item for every receiver that wants it. It does not block.
+func (n *Notifier) Notify(item changes.Item) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	for _, o := range n.outboxes {

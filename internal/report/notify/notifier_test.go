@@ -107,7 +107,7 @@ func TestNewsIsRoutedByNamespaceAndKind(t *testing.T) {
 		broken := scaling("bank", "ledger")
 		broken.Kind = changes.BrokenPolicy
 		for _, item := range []changes.Item{scaling("shop", "web"), scaling("team-a", "api"), scaling("bank", "vault"), broken} {
-			o.Tell(item)
+			o.Notify(item)
 			o.pass(time.Minute)
 		}
 		for kind, want := range map[string]string{"slack": "[web api]", "wecom": "[ledger]", "feishu": "[web api vault ledger]"} {
@@ -126,9 +126,9 @@ func TestEightHundredScalingsMakeADigest(t *testing.T) {
 	inOffice(t, map[string]string{"dingtalk": "", "feishu": "", "wecom": "", "slack": "", "webhook": ""}, func(o *office) {
 		for i := range 800 { // across one sync of the HPA
 			item := scaling("shop", fmt.Sprint("a-service-with-quite-a-long-name-as-some-have-", i))
-			if o.Tell(item); i == 500 {
+			if o.Notify(item); i == 500 {
 				item.Kind = changes.HeldBack
-				o.Tell(item)
+				o.Notify(item)
 			}
 			time.Sleep(15 * time.Second / 800)
 		}
@@ -167,7 +167,7 @@ func TestThreeReplicasThatNeverRestStayInsideTheRateLimit(t *testing.T) {
 			defer n.Close()
 		}
 		for i := range 1800 {
-			replicas[i%3].Tell(scaling("shop", "web"))
+			replicas[i%3].Notify(scaling("shop", "web"))
 			time.Sleep(time.Second / 6)
 		}
 		o.pass(time.Minute)
@@ -183,7 +183,7 @@ func TestRetriesBackOffAndThenExpire(t *testing.T) {
 	inOffice(t, map[string]string{"webhook": ""}, func(o *office) {
 		s := o.standIns["webhook"]
 		o.fail("webhook", status(http.StatusBadGateway))
-		o.Tell(scaling("shop", "web"))
+		o.Notify(scaling("shop", "web"))
 		o.pass(time.Hour)
 		for i := 1; i < len(s.requests); i++ {
 			if gap, least := s.requests[i].Sub(s.requests[i-1]), min(5*time.Second<<i, 5*time.Minute); gap < least || gap > least*5/4 {
@@ -206,7 +206,7 @@ func TestAServiceThatAsksForAPauseGetsIt(t *testing.T) {
 		inOffice(t, map[string]string{kind: ""}, func(o *office) {
 			s := o.standIns[kind]
 			s.requests = slices.Repeat([]time.Time{time.Now().Add(quiet)}, c.others)
-			o.Tell(scaling("shop", "web"))
+			o.Notify(scaling("shop", "web"))
 			o.pass(time.Hour)
 			if tries := s.requests[c.others:]; len(tries) != 2 || tries[1].Sub(tries[0]) < c.pause || len(s.taken()) != 1 {
 				t.Errorf("%s took %d, of tries at %v", kind, len(s.taken()), tries)
@@ -218,10 +218,10 @@ func TestAServiceThatAsksForAPauseGetsIt(t *testing.T) {
 func TestARefusalIsFinalAndARotatedSecretIsUsedAtOnce(t *testing.T) {
 	inOffice(t, map[string]string{"feishu": ""}, func(o *office) {
 		write(t, o.receivers[0].secretFile, "the-old-s3cret")
-		o.Tell(scaling("shop", "web"))
+		o.Notify(scaling("shop", "web"))
 		o.pass(time.Hour)
 		write(t, o.receivers[0].secretFile, secret)
-		o.Tell(scaling("shop", "web"))
+		o.Notify(scaling("shop", "web"))
 		o.pass(time.Minute)
 		wantAll(t, o.metrics(), `dropped_total{reason="refused",receiver="feishu"} 1`, `failed_total{receiver="feishu"} 1`, `sent_total{receiver="feishu"} 1`)
 		wantAll(t, o.logged.String(), "19021")
@@ -235,7 +235,7 @@ func TestAMessageWaitsForItsSecretToBeMounted(t *testing.T) {
 		}
 		o.Configure(o.receivers)
 		wantAll(t, o.logged.String(), "cannot be used yet", "secretFile: cannot be read")
-		o.Tell(scaling("shop", "web"))
+		o.Notify(scaling("shop", "web"))
 		o.pass(time.Minute)
 		write(t, o.receivers[0].secretFile, secret)
 		o.pass(5 * time.Minute)
@@ -246,13 +246,13 @@ func TestAMessageWaitsForItsSecretToBeMounted(t *testing.T) {
 func TestAReceiverThatHangsDelaysNobodyAndItsQueueIsBounded(t *testing.T) {
 	inOffice(t, map[string]string{"wecom": "", "slack": ""}, func(o *office) {
 		o.fail("wecom", hang)
-		o.Tell(scaling("shop", "first"))
+		o.Notify(scaling("shop", "first"))
 		o.pass(quiet)
-		start, trouble := time.Now(), scaling("shop", "troubled")
-		trouble.Kind = changes.BrokenPolicy
-		o.Tell(trouble)
+		start, problem := time.Now(), scaling("shop", "troubled")
+		problem.Kind = changes.BrokenPolicy
+		o.Notify(problem)
 		for range maxQueued + 99 {
-			o.Tell(scaling("shop", "web"))
+			o.Notify(scaling("shop", "web"))
 		}
 		if time.Since(start) > 0 || len(o.standIns["slack"].taken()) != 1 {
 			t.Errorf("telling took %v, and Slack has %d", time.Since(start), len(o.standIns["slack"].taken()))
@@ -270,7 +270,7 @@ func TestAReloadKeepsAQueueOrCountsItsLoss(t *testing.T) {
 	inOffice(t, map[string]string{"slack": "", "wecom": ""}, func(o *office) {
 		o.fail("slack", status(http.StatusInternalServerError))
 		o.fail("wecom", status(http.StatusInternalServerError))
-		o.Tell(scaling("shop", "web"))
+		o.Notify(scaling("shop", "web"))
 		o.pass(time.Minute)
 		o.Configure([]*Receiver{receiver(t, o.standIns["slack"], "https://slack.invalid", "language: zh")})
 		o.fail("slack", nil)
@@ -286,7 +286,7 @@ func TestAReloadKeepsAQueueOrCountsItsLoss(t *testing.T) {
 func TestAStopSendsWhatWaitsAndIsNotHeldUp(t *testing.T) {
 	inOffice(t, map[string]string{"slack": "", "wecom": ""}, func(o *office) {
 		o.fail("wecom", hang)
-		o.Tell(scaling("shop", "web"))
+		o.Notify(scaling("shop", "web"))
 		start := time.Now()
 		if o.Close(); len(o.standIns["slack"].taken()) != 1 || time.Since(start) > flushTime {
 			t.Errorf("Slack has %d, after %v", len(o.standIns["slack"].taken()), time.Since(start))

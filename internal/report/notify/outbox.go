@@ -17,7 +17,7 @@ import (
 
 const (
 	maxQueued = 5000 // for one receiver
-	// A message waits until no news has come for quiet, or for longestGather, so that what happens together is told together.
+	// A message waits until no change has come for quiet, or for longestGather, so that what happens together is sent together.
 	quiet, longestGather = 2 * time.Second, 10 * time.Second
 	longestBackoff       = 5 * time.Minute
 	retryFor             = 30 * time.Minute
@@ -59,7 +59,7 @@ func (o *outbox) count() counts {
 	return o.counts
 }
 
-// add makes room in a full queue by dropping its oldest scaling. A trouble goes only if there is none.
+// add makes room in a full queue by dropping its oldest scaling. A problem goes only if there is none.
 func (o *outbox) add(item changes.Item) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
@@ -112,7 +112,7 @@ func (o *outbox) run(ctx context.Context) {
 	}
 }
 
-// gather waits for news, and then for a lull in it. It reports false if there will be no more.
+// gather waits for a change, and then for a pause in the changes. It reports false if there will be no more.
 func (o *outbox) gather(ctx context.Context) bool {
 	var lull, limit <-chan time.Time
 	for {
@@ -150,7 +150,7 @@ func (o *outbox) deliver(ctx context.Context, items []changes.Item) {
 	var last bool // this try, since headroom is stopping
 	deadline := time.Now().Add(retryFor)
 	for backoff := chatGap; ; backoff = min(2*backoff, longestBackoff) {
-		if r := o.receiver.Load(); r != composedFor { // a reload may be the mend
+		if r := o.receiver.Load(); r != composedFor { // a reload may be the fix
 			var err error
 			if l, err = r.compose(items); err != nil {
 				o.log.Error("a template failed, so the built-in one is used", "error", err)

@@ -74,7 +74,7 @@ func networkFault(err error) string {
 	return "the connection failed, or what came back was not HTTP"
 }
 
-// slackError matches the likes of channel_is_archived, which is all that Slack's reply holds.
+// slackError matches the likes of channel_is_archived, which is all that Slack's reply contains.
 var slackError = regexp.MustCompile(`^(invalid|no|channel|action|posting|team|user|too)(_[a-z]{2,12}){1,5}$`)
 
 func (s *service) judge(response *http.Response, reply []byte) *failure {

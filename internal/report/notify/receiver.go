@@ -1,4 +1,4 @@
-// Package notify sends news to chat services and webhooks.
+// Package notify sends notifications to chat services and webhooks.
 //
 // A webhook's URL is a credential, so no error from this package quotes a URL, a secret, a path or a service's reply.
 package notify
@@ -97,7 +97,7 @@ func (s style) with(m *yamlcheck.Map) style {
 
 func readKinds(n yamlcheck.Node) (kinds []changes.Kind) {
 	known := []string{string(changes.Scaled)}
-	for _, kind := range changes.Troubles {
+	for _, kind := range changes.Problems {
 		known = append(known, string(kind))
 	}
 	for _, item := range n.Items(decode.MaxEntries) {
@@ -132,7 +132,7 @@ func (r *Receiver) credentials() (address *url.URL, secret string, err error) {
 		return nil, "", fmt.Errorf("urlFile: %w", err)
 	}
 	if address, err = url.Parse(text); err != nil || address.Host == "" || address.Scheme != "http" && address.Scheme != "https" {
-		return nil, "", errors.New("urlFile: does not hold a URL; write the whole of it, from https://, and nothing else")
+		return nil, "", errors.New("urlFile: does not contain a URL; write the whole of it, from https://, and nothing else")
 	}
 	if r.secretFile != "" {
 		if secret, err = readCredential(r.secretFile); err != nil {
@@ -160,7 +160,7 @@ func readCredential(path string) (string, error) {
 	case len(words) == 0:
 		return "", errors.New("is empty")
 	case len(words) > 1 || bytes.ContainsAny(data, "\"'“”\x00"):
-		return "", errors.New("must hold the value alone, on one line, with no quotes, spaces or comments")
+		return "", errors.New("must contain the value alone, on one line, with no quotes, spaces or comments")
 	default:
 		return string(words[0]), nil
 	}

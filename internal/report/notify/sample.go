@@ -16,7 +16,7 @@ import (
 	"github.com/headroom/headroom/pkg/decide"
 )
 
-// samples returns made-up news by name, about an app that nobody will take for their own.
+// samples returns made-up changes by name, about an app that nobody will take for their own.
 func samples(s *style) map[string][]changes.Item {
 	now := time.Now()
 	app := func(name string) *manifest.ScaledObject {

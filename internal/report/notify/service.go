@@ -12,8 +12,8 @@ import (
 	"time"
 )
 
-// chatGap is the least time between one replica's messages to a chat group. DingTalk and WeCom take 20 a minute,
-// and at 6 a minute three replicas that all serve stay under that. Feishu and Slack take more, but people do not.
+// chatGap is the least time between one replica's messages to a chat group. DingTalk and WeCom take 20 per minute,
+// and at 6 per minute three replicas that all serve stay under that. Feishu and Slack take more, but people do not.
 const chatGap = 10 * time.Second
 
 // service is what sets one type of receiver apart. Each is sent plain text, never Markdown or a card.
@@ -21,7 +21,7 @@ type service struct {
 	gap      time.Duration
 	maxBytes int               // of the text
 	maxItems int               // in one message
-	defuse   *strings.Replacer // makes what is still markup in plain text into text
+	escaper  *strings.Replacer // makes what is still markup in plain text into text
 	signs    bool
 
 	// encode returns the body, and adds to the request's URL or headers.
@@ -32,7 +32,7 @@ type service struct {
 }
 
 var (
-	// Feishu reads <at …> and WeCom <@id> even in plain text, and neither has an escape, so look-alikes stand in.
+	// Feishu reads <at …> and WeCom <@id> even in plain text, and neither has an escape, so look-alikes replace them.
 	lookAlikes = strings.NewReplacer("<", "＜", "@", "＠", "](", "] (", "**", "＊＊")
 	entities   = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;", "@", "＠")
 
@@ -43,7 +43,7 @@ var (
 
 var services = map[string]*service{
 	"dingtalk": {
-		gap: chatGap, maxBytes: 4000, maxItems: maxQueued, defuse: lookAlikes, signs: true, encode: dingTalk, codeKey: "errcode",
+		gap: chatGap, maxBytes: 4000, maxItems: maxQueued, escaper: lookAlikes, signs: true, encode: dingTalk, codeKey: "errcode",
 		codes: map[int]failure{
 			-1: busy, 130101: throttled.after(10 * time.Minute), 410100: throttled.after(10 * time.Minute),
 			310000: {cause: "the bot's security settings refuse it; check secretFile, the clock, and the bot's keywords and addresses"},
@@ -51,7 +51,7 @@ var services = map[string]*service{
 		},
 	},
 	"feishu": { // the whole body may have 20 KB, and JSON spends up to six bytes on one
-		gap: chatGap, maxBytes: 3300, maxItems: maxQueued, defuse: lookAlikes, signs: true, encode: feishu, codeKey: "code",
+		gap: chatGap, maxBytes: 3300, maxItems: maxQueued, escaper: lookAlikes, signs: true, encode: feishu, codeKey: "code",
 		codes: map[int]failure{
 			11232: throttled,
 			19021: {cause: "the signature is refused; check secretFile and the clock"},
@@ -60,11 +60,11 @@ var services = map[string]*service{
 		},
 	},
 	"wecom": {
-		gap: chatGap, maxBytes: 2048, maxItems: maxQueued, defuse: lookAlikes, encode: weCom, codeKey: "errcode",
+		gap: chatGap, maxBytes: 2048, maxItems: maxQueued, escaper: lookAlikes, encode: weCom, codeKey: "errcode",
 		codes: map[int]failure{-1: busy, 45009: throttled.after(time.Minute), 93000: noBot},
 	},
-	"slack":   {gap: chatGap, maxBytes: 4000, maxItems: maxQueued, defuse: entities, encode: slack},
-	"webhook": {gap: time.Second, maxBytes: 4000, maxItems: 1000, defuse: lookAlikes, signs: true, encode: webhook},
+	"slack":   {gap: chatGap, maxBytes: 4000, maxItems: maxQueued, escaper: entities, encode: slack},
+	"webhook": {gap: time.Second, maxBytes: 4000, maxItems: 1000, escaper: lookAlikes, signs: true, encode: webhook},
 }
 
 type object = map[string]any

@@ -145,11 +145,11 @@ func TestAFailureIsNamedWithoutTheCredentials(t *testing.T) {
 		{"webhook", wrongSecret, "HTTP 401"},
 		{"slack", urlIs(closed.URL + "/hook/" + token), "connection refused"},
 		{"slack", urlIs(untrusted.URL + "/hook/" + token), "certificate"},
-		{"slack", urlIs("http://127.0.0.1:port/" + token), "urlFile: does not hold a URL"},
-		{"slack", urlIs(token), "urlFile: does not hold a URL"},
+		{"slack", urlIs("http://127.0.0.1:port/" + token), "urlFile: does not contain a URL"},
+		{"slack", urlIs(token), "urlFile: does not contain a URL"},
 		{"slack", urlIs(" \n"), "urlFile: is empty"},
 		{"slack", urlIs(strings.Repeat(token, 1000)), "limit of 4 KiB"},
-		{"webhook", func(r *Receiver) { write(t, r.secretFile, `"`+secret+`"`) }, "secretFile: must hold the value alone"},
+		{"webhook", func(r *Receiver) { write(t, r.secretFile, `"`+secret+`"`) }, "secretFile: must contain the value alone"},
 		{"webhook", func(r *Receiver) { write(t, r.secretFile, "whsec_s3cret!") }, "not base64"},
 		{"webhook", func(r *Receiver) { r.secretFile += secret }, "secretFile: cannot be read: no such file"},
 	} {
@@ -198,13 +198,13 @@ func TestMarkupAndMentionsStayText(t *testing.T) {
 	item.Object.Metadata.Labels = map[string]string{"app.kubernetes.io/name": hostile, "team": hostile}
 	item.Bound.Name, item.Budget, item.Detail = hostile, hostile, message.Text(hostile)
 	item.Window, item.Signal = &changes.Window{Name: hostile}, &changes.Signal{Name: hostile}
-	trouble := item
-	trouble.Kind = changes.HeldBack
+	problem := item
+	problem.Kind = changes.HeldBack
 
 	markup := regexp.MustCompile("<|@|(?m:^Replicas: 9)|\u202e|\x1b")
 	for _, kind := range kinds {
 		for _, keys := range []string{"language: en", "language: zh", "templates: {title: '{{.Labels.team}}'}"} {
-			for _, items := range [][]changes.Item{{item}, {trouble}, {item, item, trouble, trouble}} {
+			for _, items := range [][]changes.Item{{item}, {problem}, {item, item, problem, problem}} {
 				s, r := onLoopback(t, kind, keys)
 				l, err := r.compose(items)
 				if f := r.post(t.Context(), nil, l); err != nil || f != nil {

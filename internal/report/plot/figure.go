@@ -24,7 +24,7 @@ type Path struct {
 	D string
 }
 
-// A Tick is a labelled place on an axis.
+// A Tick is a labeled place on an axis.
 type Tick struct {
 	Percent float64
 	Label   string

@@ -37,7 +37,7 @@ type member struct {
 	Color int // 0 is grey
 }
 
-// meter is how much of a limit is held, and by whom.
+// meter is how much of a limit is in use, and by whom.
 type meter struct {
 	Held, Limit float64
 	Parts       []part
@@ -48,7 +48,7 @@ type part struct {
 	Color int
 }
 
-// Over reports whether more is held than there is, by more than rounding.
+// Over reports whether more is in use than there is, by more than rounding.
 func (m *meter) Over() bool { return m.Held > m.Limit*1.000001 }
 
 // Mark returns where the limit lies on the meter, in percent.
@@ -91,7 +91,7 @@ func gatherBudgets(statuses []*status.Status) []*budget {
 	return append(shared, own...)
 }
 
-// measure puts the largest holders first, and adds up what all of them hold.
+// measure puts the largest members first, and adds up what all of them use.
 func (b *budget) measure() {
 	slices.SortStableFunc(b.Members, func(x, y member) int {
 		return cmp.Or(cmp.Compare(y.Use.Accesses, x.Use.Accesses), cmp.Compare(y.Use.Connections, x.Use.Connections))

@@ -59,7 +59,7 @@ func wholeLevels(ticks []plot.Tick) []plot.Tick {
 }
 
 // bridgeGaps returns the stretches where values are missing, which the chart covers over.
-// It fills them from their neighbours, so that the line does not seem to fall to zero at their edges.
+// It fills them from their neighbors, so that the line does not seem to fall to zero at their edges.
 func bridgeGaps(values []float64) (gaps []stretch) {
 	each := 100 / float64(len(values))
 	for i := 0; i < len(values); i++ {

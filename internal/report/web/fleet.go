@@ -16,8 +16,8 @@ type fleetView struct {
 	Pager  pager
 
 	// These are of all that the search finds.
-	Objects, Troubled, Changing int
-	Current, Desired            int
+	Objects, WithProblems, Changing int
+	Current, Desired                int
 }
 
 func (p *Page) fleet(w http.ResponseWriter, r *http.Request) {
@@ -34,7 +34,7 @@ func (p *Page) fleet(w http.ResponseWriter, r *http.Request) {
 		}
 		v.Objects, v.Current, v.Desired = v.Objects+1, v.Current+triggers[0].Observation.Target.Replicas, v.Desired+desired
 		if worst <= status.Warning {
-			v.Troubled++
+			v.WithProblems++
 		} else if worst == status.Busy {
 			v.Changing++
 		}

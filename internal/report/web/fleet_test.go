@@ -9,7 +9,7 @@ import (
 	"github.com/headroom/headroom/pkg/decide"
 )
 
-func TestFleetPutsTroubleFirst(t *testing.T) {
+func TestFleetPutsProblemsFirst(t *testing.T) {
 	s := newSite(t, "")
 	s.apply("a/steady", 3, asksFor(3))
 	s.apply("a/two-triggers", 5, asksFor(5), asksFor(2)+"shadow: true")

@@ -23,7 +23,7 @@ type objectView struct {
 
 type triggerView struct {
 	subject
-	Traps []message.Message
+	Pitfalls []message.Message
 
 	Since   time.Time // when the charts begin
 	Minutes int
@@ -78,7 +78,7 @@ func (p *Page) trigger(s *status.Status) triggerView {
 	if s.Fault != nil {
 		return v
 	}
-	v.Traps, v.Drains, v.Readings = lint.Traps(s.Trigger, p.now()), drains(s), readings(s)
+	v.Pitfalls, v.Drains, v.Readings = lint.Pitfalls(s.Trigger, p.now()), drains(s), readings(s)
 	v.Windows = slices.SortedStableFunc(slices.Values(s.Decision.Windows), func(a, b decide.Opening) int { return a.Start.Compare(b.Start) })
 	pods := warmingPods(s)
 	v.Pods = pods[:min(len(pods), mostPodsListed)]

@@ -39,7 +39,7 @@ func TestWindowThatOpensTooOftenIsNeverUnderstated(t *testing.T) {
 	s.get("/windows").says("Most replicas at once 30", "opens too often to draw")
 }
 
-func TestWeekAgreesWithARehearsalOfAnyMinute(t *testing.T) {
+func TestWeekAgreesWithAWhatIfAtAnyMinute(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	s := newSite(t, "timezone: America/New_York")
 	s.clock = time.Date(2026, 10, 29, 15, 0, 0, 0, time.UTC) // the clocks go back in this week
@@ -62,7 +62,7 @@ func TestWeekAgreesWithARehearsalOfAnyMinute(t *testing.T) {
 			want += st.Decision.Desired
 		}
 		if int(need[minute]) != want {
-			t.Fatalf("at %v the week has %v replicas, and a rehearsal %v", w.time(minute), need[minute], want)
+			t.Fatalf("at %v the week has %v replicas, and a what-if %v", w.time(minute), need[minute], want)
 		}
 	}
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/headroom/headroom/internal/text/format"
 )
 
-// title names the objects that were played.
+// title names the objects that were simulated.
 func title(c *sim.Comparison) string {
 	if objects := c.Headroom.Objects; len(objects) > 3 {
 		return format.Sprintf("%v and %v other objects", objects[0].Key, len(objects)-1)

@@ -21,7 +21,7 @@ const (
 
 // Options say what a file cannot.
 type Options struct {
-	// Column is the name or the number (from 1) of the column of values, when several hold numbers.
+	// Column is the name or the number (from 1) of the column of values, when several have numbers.
 	Column string
 	// Zone is the zone of times that have none.
 	Zone *time.Location

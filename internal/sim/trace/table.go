@@ -41,11 +41,11 @@ func (r row) at(column int) cell {
 // isData tells a row of data from a title or a header, such as "Exported,2026-11-11 20:00".
 func (r row) isData() bool {
 	column := slices.IndexFunc(r.fields, looksLikeTime)
-	isLabelled := column == 1 && len(r.fields) == 2 && !looksLikeNumber(r.fields[0])
-	return column >= 0 && !isLabelled
+	isLabeled := column == 1 && len(r.fields) == 2 && !looksLikeNumber(r.fields[0])
+	return column >= 0 && !isLabeled
 }
 
-// A table holds only its first rows, and reads the rest from the text each time that they are needed.
+// A table keeps only its first rows, and reads the rest from the text each time that they are needed.
 // Kept as fields, a wide file would take 16 bytes for each of its commas.
 type table struct {
 	header row                   // the last row above the data that names two columns; empty if there is none

@@ -1,4 +1,4 @@
-// Package trace holds recorded load, and reads it from the CSV files that Grafana, spreadsheets and scripts save.
+// Package trace represents recorded load, and reads it from the CSV files that Grafana, spreadsheets and scripts save.
 package trace
 
 import (
@@ -21,7 +21,7 @@ func (t Trace) Start() time.Time { return t[0].Time }
 // End is the time of the last point.
 func (t Trace) End() time.Time { return t[len(t)-1].Time }
 
-// Sample returns n values, step apart from start. Outside the trace, the nearest end's value stands.
+// Sample returns n values, step apart from start. Outside the trace, the nearest end's value is used.
 func (t Trace) Sample(start time.Time, step time.Duration, n int) []float64 {
 	values := make([]float64, n)
 	next, _ := slices.BinarySearchFunc(t, start, func(p Point, at time.Time) int { return p.Time.Compare(at) })

@@ -138,7 +138,7 @@ func (c *Client) failure(err error) error {
 		return message.NewError("source.timeout", message.Subject, c.settings.Name, c.settings.Timeout)
 	}
 	if withURL, ok := errors.AsType[*url.Error](err); ok {
-		err = withURL.Err // a URL may hold a credential
+		err = withURL.Err // a URL may contain a credential
 	}
 	return message.NewError("source.unreachable", message.Subject, c.settings.Name, message.Private(err.Error()))
 }

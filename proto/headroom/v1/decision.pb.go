@@ -84,7 +84,7 @@ func (x *GetDecisionRequest) GetAt() *timestamppb.Timestamp {
 	return nil
 }
 
-// GetDecisionResponse holds one decision.
+// GetDecisionResponse contains one decision.
 type GetDecisionResponse struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Decision      *Decision              `protobuf:"bytes,1,opt,name=decision,proto3" json:"decision,omitempty"`

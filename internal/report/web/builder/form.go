@@ -30,7 +30,7 @@ type Field struct {
 	optional, zeroOnEmpty bool // of a query
 }
 
-// trialKey is a signal's field that stands in for its query. Its arrivalRate has one too, after this prefix.
+// trialKey is a signal's field that replaces its query. Its arrivalRate has one too, after this prefix.
 const trialKey = "try"
 
 // NewForm returns the form for a platform's zone.

@@ -27,11 +27,11 @@ const openingsShown = 5
 // Preview is what comes of a form.
 type Preview struct {
 	Blank    bool               // it has no signal or window yet
-	Problems yamlcheck.Problems // each with the name of its field, or of the entry that holds it
+	Problems yamlcheck.Problems // each with the name of its field, or of the entry that contains it
 
 	// The rest is set when the ScaledObject is valid, though the numbers to try it with may not be.
 	YAML     string
-	Traps    []message.Message
+	Pitfalls []message.Message
 	Openings []decide.Opening
 	Status   *status.Status // nil without those numbers
 }
@@ -77,7 +77,7 @@ func (d *draft) try(ctx context.Context, p *Preview, c *config.Config, now time.
 		return err
 	}
 	t := triggers[0]
-	p.YAML, p.Traps, p.Openings = text, lint.Traps(t, now), openings(t, &c.Server, now)
+	p.YAML, p.Pitfalls, p.Openings = text, lint.Pitfalls(t, now), openings(t, &c.Server, now)
 
 	whatIf, at := d.trial(t.Policy, now)
 	if err := ctx.Err(); err != nil || len(d.problems) > 0 {

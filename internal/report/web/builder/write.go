@@ -74,7 +74,7 @@ func (d *draft) object() (string, error) {
 		"metadata", mapping("name", quoted(target), "namespace", quoted(namespace)), "spec", spec))
 }
 
-// name reads a Kubernetes name, which is then safe to put in a query. A bad one gives way to a stand-in, so that the rest is checked too.
+// name reads a Kubernetes name, which is then safe to put in a query. A bad one is replaced by a placeholder, so that the rest is checked too.
 func (d *draft) name(field string, faults func(string) []string) string {
 	name, given := d.value(field).Need("give.kubernetesName").Text()
 	if given && len(faults(name)) == 0 {
@@ -150,7 +150,7 @@ func mapping(pairs ...any) *yaml.Node {
 	return m
 }
 
-// put adds a node, or a string that may stand for a number. It leaves out an empty string.
+// put adds a node, or a string that may be a number. It leaves out an empty string.
 func put(m *yaml.Node, key string, value any) {
 	node, isNode := value.(*yaml.Node)
 	if !isNode {

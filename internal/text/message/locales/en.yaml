@@ -460,7 +460,7 @@ page.eventsWaitingUnit: events waiting
 page.noReading: no reading
 page.asked: '%v asked for'
 page.ready: '%v ready'
-page.historyNote: A sample a minute since %v. Each replica of headroom keeps up to an hour, from when it is first asked.
+page.historyNote: A sample per minute since %v. Each replica of headroom keeps up to an hour, from when it is first asked.
 page.drain: Drain
 page.nothingWaiting: Nothing is waiting.
 page.drainGoal: until it is empty, against a goal of %v

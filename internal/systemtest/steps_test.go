@@ -9,7 +9,7 @@ import (
 	pb "github.com/headroom/headroom/proto/headroom/v1"
 )
 
-// This file holds the rules that are checked at every step: what must have happened by now, and what is shown.
+// This file has the rules that are checked at every step: what must have happened by now, and what is shown.
 
 func (w *world) checkStep() {
 	for _, p := range w.processes {
@@ -46,9 +46,9 @@ func (t *tenant) quarterUnready() bool {
 	return 4*(had-t.ready()) > had
 }
 
-func (w *world) since(began time.Duration, holds bool) time.Duration {
+func (w *world) since(began time.Duration, isTrue bool) time.Duration {
 	switch {
-	case !holds:
+	case !isTrue:
 		return 0
 	case began == 0:
 		return w.now()
@@ -64,7 +64,7 @@ func (w *world) checkShown(t *tenant, p *process, st *status.Status) {
 		slices.ContainsFunc(d.Warnings, func(warning decide.Warning) bool {
 			return slices.Contains([]decide.WarningKind{decide.FloorAtRisk, decide.FloorHeldBack, decide.OutOfReach, decide.PodsNotReady}, warning.Kind)
 		})
-	if st.Fault != nil || w.lately(time.Minute, ofKind("", noAPI)) {
+	if st.Fault != nil || w.recently(time.Minute, ofKind("", noAPI)) {
 		return
 	}
 	working := t.count(func(pod *pod) bool { return !pod.unschedulable || time.Since(pod.created) < age })
@@ -81,7 +81,7 @@ func (w *world) checkShown(t *tenant, p *process, st *status.Status) {
 	case d.BoundBy == "rollout" && t.revision == 0:
 		w.violate("S7", t, "is shown as bound by a rollout, and has had none")
 	case len(d.Drains) > 0 && d.Drains[0].Seconds != nil && working < t.running() && float64(working)*perReplica < arriving &&
-		time.Since(t.lastScaled) > age && !w.lately(4*time.Minute, ofKind(t.name, unreadable...)):
+		time.Since(t.lastScaled) > age && !w.recently(4*time.Minute, ofKind(t.name, unreadable...)):
 		w.violate("S7", t, "is promised a drain in %.0fs, by %d pods that can start, against %.0f/s arriving", *d.Drains[0].Seconds, working, arriving)
 	}
 }
@@ -111,51 +111,51 @@ func (w *world) checkFloor(t *tenant) {
 	t.past.judged = true
 	switch ready := t.ready(); {
 	case ready >= t.promo.replicas:
-	case w.lately(longestLead, ofKind("", outages...)):
-		// headroom's own trouble has its own alerts, and may have kept it from warning.
+	case w.recently(longestLead, ofKind("", outages...)):
+		// headroom's own outages have their own alerts, and may have kept it from warning.
 	case w.nothingStandsInTheWay(t, longestLead):
 		w.violate("S4", t, "has %d of its %d replicas ready at the start, with nothing in the way", ready, t.promo.replicas)
 	case t.kind == cpu && t.count(func(p *pod) bool { return p.wasReady }) >= t.promo.replicas:
 		// They came in time, and overload has just made some fail their probes.
-	case !t.past.warned && !w.lately(30*time.Second, ofKind(t.name, podFaults...)):
+	case !t.past.warned && !w.recently(30*time.Second, ofKind(t.name, podFaults...)):
 		w.violate("S4", t, "has %d of its %d replicas ready at the start, with no warning", ready, t.promo.replicas)
 	}
 }
 
 // nothingStandsInTheWay leaves out faults of the source: a floor needs no reading, and a budget remembers its figures.
 func (w *world) nothingStandsInTheWay(t *tenant, lead time.Duration) bool {
-	troubled := func(m *tenant) bool {
-		return w.lately(lead, ofKind(m.name, slices.Concat(podFaults, scalingPaused)...)) || m.rollingOut()
+	faulty := func(m *tenant) bool {
+		return w.recently(lead, ofKind(m.name, slices.Concat(podFaults, scalingPaused)...)) || m.rollingOut()
 	}
 	queries := t.budgetQueries()
-	if troubled(t) || !t.declared && w.lately(runFor, ofKind(t.name, podFaults...)) || t.kind == cpu || !t.declared && w.lately(runFor, ofKind("", outages...)) {
+	if faulty(t) || !t.declared && w.recently(runFor, ofKind(t.name, podFaults...)) || t.kind == cpu || !t.declared && w.recently(runFor, ofKind("", outages...)) {
 		return false
 	}
 	if queries == nil {
 		return true
 	}
-	if w.lately(runFor, ofKind("", outages...)) && w.lately(runFor, func(f *fault) bool { return slices.Contains(unreadable, f.kind) }) {
+	if w.recently(runFor, ofKind("", outages...)) && w.recently(runFor, func(f *fault) bool { return slices.Contains(unreadable, f.kind) }) {
 		return false // the figures may have been lost
 	}
 	capacity, _ := w.extremes(queries[0], runFor)
-	dearest := func(m *tenant) float64 { _, poison := w.extremes(m.query("poison"), runFor); return m.cost(poison) }
-	need := (1.1*float64(t.promo.replicas) + 2) * dearest(t)
+	costliest := func(m *tenant) float64 { _, poison := w.extremes(m.query("poison"), runFor); return m.cost(poison) }
+	need := (1.1*float64(t.promo.replicas) + 2) * costliest(t)
 	if t.ownBudget {
 		return need <= capacity
 	}
-	left, handsOver := capacity, !w.lately(lead, func(f *fault) bool { return slices.Contains(unreadable, f.kind) })
+	left, handsOver := capacity, !w.recently(lead, func(f *fault) bool { return slices.Contains(unreadable, f.kind) })
 	// A member of the same priority, or one whose load changes in the middle of a handover, can start another.
 	handsOver = handsOver && !slices.ContainsFunc(w.tenants, func(m *tenant) bool {
 		changed := slices.ContainsFunc(m.levels, func(l level) bool { return l.from > w.now()-lead && l.from < w.now() })
-		return m.shared && m != t && (m.priority >= t.priority || changed || w.lately(lead, ofKind(m.name, dips, surges)))
+		return m.shared && m != t && (m.priority >= t.priority || changed || w.recently(lead, ofKind(m.name, dips, surges)))
 	})
 	for _, m := range w.tenants {
 		switch {
 		case !m.shared || m == t:
-		case handsOver && !troubled(m):
-			left -= min(float64(max(m.min, 1))*dearest(m), m.share*capacity)
+		case handsOver && !faulty(m):
+			left -= min(float64(max(m.min, 1))*costliest(m), m.share*capacity)
 		default:
-			left -= min(float64(m.max)*dearest(m), m.share*capacity)
+			left -= min(float64(m.max)*costliest(m), m.share*capacity)
 		}
 	}
 	return need <= min(left, t.share*capacity)
@@ -166,8 +166,8 @@ func (w *world) checkOverload(t *tenant) {
 	if t.kind != cpu {
 		return
 	}
-	excused := t.ceiling != nil || t.rollingOut() || w.lately(2*time.Minute, ofKind("", outages...)) ||
-		w.lately(3*time.Minute, ofKind(t.name, slices.Concat(unreadable, scalingPaused, []faultKind{pending, crashLoops, lags})...))
+	excused := t.ceiling != nil || t.rollingOut() || w.recently(2*time.Minute, ofKind("", outages...)) ||
+		w.recently(3*time.Minute, ofKind(t.name, slices.Concat(unreadable, scalingPaused, []faultKind{pending, crashLoops, lags})...))
 	t.past.overload = w.since(t.past.overload, !excused && w.demand(t) > 1.4*float64(t.replicas) && t.replicas < t.max)
 	if t.past.overload > 0 && w.now()-t.past.overload > t.startup+90*time.Second {
 		w.violate("S5", t, "stays at %d, with a load for %.0f", t.replicas, w.demand(t))
@@ -184,7 +184,7 @@ func (w *world) checkComesDown(t *tenant) {
 		restartsHPAWindow := t.hpa.Spec.ScaleDownWindow() > 0 // as any answer of N does
 		return f.kind == stateLost || slices.Contains(outages, f.kind) && (restartsHPAWindow || f.to-f.from > 20*time.Second || f.kind == noAPI || f.replica == everyReplica)
 	}
-	if w.lately(wait+2*time.Minute, longOutage) || w.lately(wait+5*time.Minute, ofKind(t.name, slices.Concat(unreadable, podFaults, scalingPaused)...)) ||
+	if w.recently(wait+2*time.Minute, longOutage) || w.recently(wait+5*time.Minute, ofKind(t.name, slices.Concat(unreadable, podFaults, scalingPaused)...)) ||
 		t.promo != nil && w.now() > t.promo.start-15*time.Minute && w.now() < t.promo.end+wait {
 		return
 	}

@@ -12,22 +12,22 @@ import (
 )
 
 const (
-	// settle is for how many refresh intervals a trouble must be gone to have ended: a minute, by default.
+	// settle is for how many refresh intervals a problem must be gone to have ended: a minute, by default.
 	settle = 4
 	// One that comes back within flapPeriod of its end must be gone for twice as long the next time, up to mostDoublings times.
 	flapPeriod    = 30 * time.Minute
 	mostDoublings = 5
-	// renewPeriod keeps the record of a trouble alive: Kubernetes deletes an Event an hour after its last change.
+	// renewPeriod keeps the record of a problem alive: Kubernetes deletes an Event an hour after its last change.
 	renewPeriod = 10 * time.Minute
 	// atStart is for how long a shortfall counts as being at a window's start, when there was no earlier look.
 	atStart = 5 * time.Minute
 )
 
-// onset is for how many refresh intervals a trouble must last to be told. A backlog grows for a moment in any
-// burst, and a shared budget holds a floor back while another member lets go. The other two are plain facts.
+// onset is for how many refresh intervals a problem must last to be reported. A backlog grows for a moment in any
+// burst, and a shared budget limits a floor while another member scales down. The other two are plain facts.
 var onset = map[Kind]int{CannotCatchUp: settle, HeldBack: 2}
 
-// states has the state that each kind of trouble is about.
+// states has the state that each kind of problem is about.
 var states = map[Kind]status.State{
 	CannotCatchUp: status.State(decide.CannotCatchUp),
 	HeldBack:      status.State(decide.FloorHeldBack),
@@ -35,60 +35,60 @@ var states = map[Kind]status.State{
 	BrokenPolicy:  status.BrokenPolicy,
 }
 
-// trouble follows one kind of trouble on one object.
-type trouble struct {
-	verdict status.Verdict
-	since   time.Time // the verdict has been the same
-	told    *Item     // what people last heard, while they take it to be in force
-	began   time.Time
-	ended   time.Time
-	flaps   int
+// problem follows one kind of problem on one object.
+type problem struct {
+	verdict  status.Verdict
+	since    time.Time // the verdict has been the same
+	reported *Item     // what people last heard, while they take it to be in force
+	began    time.Time
+	ended    time.Time
+	flaps    int
 }
 
-// step returns the news that a verdict makes, or nil. describe is called only for a trouble that is present.
-func (t *trouble) step(kind Kind, v status.Verdict, now time.Time, interval time.Duration, describe func() Item) *Item {
+// step returns the Item that a verdict makes, or nil. describe is called only for a problem that is present.
+func (t *problem) step(kind Kind, v status.Verdict, now time.Time, interval time.Duration, describe func() Item) *Item {
 	if v != t.verdict || t.since.IsZero() {
 		t.verdict, t.since = v, now
 	}
 	lasted := now.Sub(t.since)
 	switch {
-	case t.told == nil && v == status.Present && lasted >= time.Duration(onset[kind])*interval:
+	case t.reported == nil && v == status.Present && lasted >= time.Duration(onset[kind])*interval:
 		if t.flaps++; now.Sub(t.ended) > flapPeriod {
 			t.flaps = 0
 		}
-		t.told, t.began = new(describe()), t.since
-	case t.told == nil:
+		t.reported, t.began = new(describe()), t.since
+	case t.reported == nil:
 		return nil
 	case v == status.Absent && lasted >= settle*interval<<min(t.flaps, mostDoublings):
-		end := &Item{Ended: true, Lasted: t.since.Sub(t.began), Budget: t.told.Budget, Window: t.told.Window}
-		end.Repeat = t.ended.After(t.told.Time) // this end was told once, but could not be recorded
-		t.told, t.ended = nil, now
+		end := &Item{Ended: true, Lasted: t.since.Sub(t.began), Budget: t.reported.Budget, Window: t.reported.Window}
+		end.Repeat = t.ended.After(t.reported.Time) // this end was reported once, but could not be recorded
+		t.reported, t.ended = nil, now
 		return end
-	case v == status.Present && (now.Sub(t.told.Time) >= renewPeriod || kind == BrokenPolicy && describe().Detail.String() != t.told.Detail.String()):
-		t.told = new(describe())
-		t.told.Repeat = true
-	case v == status.Unknown && now.Sub(t.told.Time) >= renewPeriod:
-		t.told.Repeat = true
+	case v == status.Present && (now.Sub(t.reported.Time) >= renewPeriod || kind == BrokenPolicy && describe().Detail.String() != t.reported.Detail.String()):
+		t.reported = new(describe())
+		t.reported.Repeat = true
+	case v == status.Unknown && now.Sub(t.reported.Time) >= renewPeriod:
+		t.reported.Repeat = true
 	default:
 		return nil
 	}
-	t.told.Time, t.told.Lasted = now, now.Sub(t.began)
-	return new(*t.told)
+	t.reported.Time, t.reported.Lasted = now, now.Sub(t.began)
+	return new(*t.reported)
 }
 
 // atTheStart keeps only the floors that have been short since they were due. Once a floor has had its pods,
-// one that crashes is no news about the window.
+// one that crashes says nothing about the window.
 func (o *object) atTheStart(h status.Health, now time.Time) status.Health {
 	h.Floors = slices.DeleteFunc(h.Floors, func(f status.Floor) bool {
 		if !f.Short() {
 			o.served[f.Name] = f.Start
 		}
-		return o.served[f.Name].Equal(f.Start) || now.Sub(f.Due) >= atStart && o.trouble(NotReady).told == nil
+		return o.served[f.Name].Equal(f.Start) || now.Sub(f.Due) >= atStart && o.problem(NotReady).reported == nil
 	})
 	return h
 }
 
-// describe returns the particulars of a trouble that a status has.
+// describe returns the particulars of a problem that a status has.
 func describe(kind Kind, st *status.Status, h status.Health) (item Item) {
 	if kind == BrokenPolicy {
 		return Item{Detail: message.Of(st.Err)}

@@ -7,7 +7,7 @@ import (
 	"time"
 )
 
-// starved can take 200 events a second, and the load is what arrives.
+// starved can take 200 events per second, and the load is what arrives.
 const starved = `
 signals: [{name: orders, backlog: 6000, arrivalRate: {query: load, keepLastFor: 0s}, perReplica: 100, drainWithin: 1m}]
 budgets: [{name: db, capacity: 200, accesses: 1}]`
@@ -23,7 +23,7 @@ func fallBehind(w *world) *replica {
 	return r
 }
 
-func TestATroubleIsToldAsItStartsAndAsItEnds(t *testing.T) {
+func TestAProblemIsReportedAsItStartsAndAsItEnds(t *testing.T) {
 	inWorld(t, func(w *world) {
 		fallBehind(w)
 		w.start(true)
@@ -42,7 +42,7 @@ func TestATroubleIsToldAsItStartsAndAsItEnds(t *testing.T) {
 	})
 }
 
-func TestABurstIsNoTrouble(t *testing.T) {
+func TestABurstIsNoProblem(t *testing.T) {
 	inWorld(t, func(w *world) {
 		w.deploy("orders", 2, starved)
 		w.start(true)
@@ -56,7 +56,7 @@ func TestABurstIsNoTrouble(t *testing.T) {
 	})
 }
 
-func TestATroubleThatFlapsGoesQuiet(t *testing.T) {
+func TestAProblemThatFlapsGoesQuiet(t *testing.T) {
 	inWorld(t, func(w *world) {
 		fallBehind(w)
 		for range 10 {
@@ -97,7 +97,7 @@ func TestARestartRepeatsNothingEvenAfterEventsWouldHaveExpired(t *testing.T) {
 	})
 }
 
-func TestATroubleThatEndsDuringARestartIsStillToldOf(t *testing.T) {
+func TestAProblemThatEndsDuringARestartIsStillReported(t *testing.T) {
 	inWorld(t, func(w *world) {
 		fallBehind(w).stop()
 		w.set("50")
@@ -107,7 +107,7 @@ func TestATroubleThatEndsDuringARestartIsStillToldOf(t *testing.T) {
 	})
 }
 
-func TestAnEndThatCouldNotBeRecordedIsNotToldTwice(t *testing.T) {
+func TestAnEndThatCouldNotBeRecordedIsNotReportedTwice(t *testing.T) {
 	inWorld(t, func(w *world) {
 		fallBehind(w)
 		w.with(func() {
@@ -122,7 +122,7 @@ func TestAnEndThatCouldNotBeRecordedIsNotToldTwice(t *testing.T) {
 	})
 }
 
-func TestABrokenPolicyIsToldOnceAndItsEventKeepsUp(t *testing.T) {
+func TestABrokenPolicyIsReportedOnceAndItsEventKeepsUp(t *testing.T) {
 	inWorld(t, func(w *world) {
 		w.start(true)
 		w.start(true)

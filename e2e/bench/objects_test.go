@@ -56,12 +56,16 @@ func (w writer) namespaces(b *testing.B, first, end int) {
 }
 
 func (w writer) scaledObject(ctx context.Context, object int, trigger stack.Trigger) error {
+	polling := 30 // KEDA's default
+	if trigger.UseCachedMetrics {
+		polling = int(syncPeriod.Seconds()) // so that its readings are as fresh as headroom's
+	}
 	_, err := w.Dynamic.Resource(scaledObjects).Namespace(namespaceOf(object)).Apply(ctx, nameOf(object), &unstructured.Unstructured{Object: map[string]any{
 		"apiVersion": "keda.sh/v1alpha1", "kind": "ScaledObject",
 		"metadata": map[string]any{"name": nameOf(object), "labels": labelsOf(object)},
 		"spec": map[string]any{
 			"scaleTargetRef": map[string]any{"name": nameOf(object)}, "minReplicaCount": 1, "maxReplicaCount": 50,
-			"triggers": []stack.Trigger{trigger},
+			"pollingInterval": polling, "triggers": []stack.Trigger{trigger},
 		},
 	}}, metav1.ApplyOptions{FieldManager: "bench", Force: true})
 	return err

@@ -12,7 +12,7 @@ import (
 // pods would take a look-up in each kind and another for each pod, and a map for each owner.
 type owners struct {
 	mu    sync.RWMutex
-	owned map[string][]identified // by the owner's UID
+	owned map[uid][]identified // by the owner's UID
 }
 
 // follow keeps up with a mirror, and returns what says when it has first done so.
@@ -48,7 +48,7 @@ func (o *owners) replace(before, after any) {
 			delete(o.owned, id.owner)
 		}
 	}
-	if next, ok := after.(identified); ok && next.self().owner != "" {
+	if next, ok := after.(identified); ok && next.self().owner != 0 {
 		o.owned[next.self().owner] = append(o.owned[next.self().owner], next)
 	}
 }
@@ -78,7 +78,7 @@ func (o *owners) appendTarget(pods []*Pod, t *target, generations int, now time.
 }
 
 // appendOwn appends the pods that an object owns itself or through ReplicaSets.
-func (o *owners) appendOwn(pods []*Pod, owner string, generations int) []*Pod {
+func (o *owners) appendOwn(pods []*Pod, owner uid, generations int) []*Pod {
 	for _, child := range o.owned[owner] {
 		switch child := child.(type) {
 		case *Pod:

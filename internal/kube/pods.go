@@ -34,7 +34,7 @@ type start struct {
 func NewPod(p *corev1.Pod) *Pod {
 	slim := &Pod{identity: identify(p)}
 	slim.ended = p.Status.Phase == corev1.PodSucceeded || p.Status.Phase == corev1.PodFailed
-	slim.revision = cmp.Or(p.Labels["pod-template-hash"], p.Labels["rollouts-pod-template-hash"], p.Labels["controller-revision-hash"])
+	slim.revision = intern(cmp.Or(p.Labels["pod-template-hash"], p.Labels["rollouts-pod-template-hash"], p.Labels["controller-revision-hash"]))
 	s := &slim.state
 	*s = decide.Pod{Name: p.Name, Created: p.CreationTimestamp.Time, Terminating: p.DeletionTimestamp != nil}
 

@@ -26,7 +26,7 @@ func podAt(started, changed time.Duration, ready bool, restarts int32) *corev1.P
 
 // watchPods delivers each pod's versions in order, as the informer would, and returns what a target then shows.
 func watchPods(lives ...[]*corev1.Pod) manifest.Workload {
-	o := owners{owned: map[string][]identified{}}
+	o := owners{owned: map[uid][]identified{}}
 	for i, versions := range lives {
 		var before any
 		for _, version := range versions {
@@ -37,7 +37,7 @@ func watchPods(lives ...[]*corev1.Pod) manifest.Workload {
 		}
 	}
 	var w manifest.Workload
-	pods, _ := o.podsOf(&target{identity: identity{uid: "owner"}}, created)
+	pods, _ := o.podsOf(&target{identity: identity{uid: hashUID("owner")}}, created)
 	Describe(&w, pods)
 	return w
 }
@@ -85,9 +85,9 @@ func TestAPodThatHasBeenReadyIsToldFromOneThatHasNot(t *testing.T) {
 func TestMixedRevisionsAreNotAlwaysARollout(t *testing.T) {
 	const statefulSet = "{kind: StatefulSet, metadata: {uid: %s}, spec: {replicas: 4, updateStrategy: %s}, status: {replicas: 4, updateRevision: b, updatedReplicas: %d}}"
 	rolling := func(age time.Duration, root string, subsets ...string) bool {
-		o := owners{owned: map[string][]identified{}}
+		o := owners{owned: map[uid][]identified{}}
 		top := builtInPaths.slimTarget(parse(t, root)).(*target)
-		parents := []string{top.uid, top.uid}
+		parents := []uid{top.uid, top.uid}
 		for i, text := range subsets {
 			subset := builtInPaths.slimTarget(parse(t, text)).(*target)
 			subset.owner, parents[i] = top.uid, subset.uid
@@ -95,7 +95,7 @@ func TestMixedRevisionsAreNotAlwaysARollout(t *testing.T) {
 		}
 		for i, parent := range parents {
 			p := NewPod(podAt(0, 0, true, 0))
-			p.uid, p.owner, p.revision = fmt.Sprint("pod-", i), parent, fmt.Sprint("revision-", i)
+			p.uid, p.owner, p.revision = uid(i+1), parent, fmt.Sprint("revision-", i)
 			o.replace(nil, p)
 		}
 		_, rollingOut := o.podsOf(top, created.Add(age))

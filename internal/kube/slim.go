@@ -2,14 +2,17 @@ package kube
 
 import (
 	"encoding/json"
+	"hash/fnv"
 	"slices"
 	"strings"
 	"time"
+	"unique"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/headroom/headroom/internal/config/manifest"
 	"github.com/headroom/headroom/pkg/decide"
@@ -20,13 +23,25 @@ import (
 type identity struct {
 	Namespace, Name string
 	version         string
-	uid, owner      string
+	uid, owner      uid
 }
 
+// uid is a hash of an object's UID, at an eighth of the size. It is the same in every replica of headroom.
+type uid uint64
+
+func hashUID(text types.UID) uid {
+	hash := fnv.New64a()
+	_, _ = hash.Write([]byte(text)) // cannot fail
+	return uid(hash.Sum64())
+}
+
+// intern shares a text that many objects have, such as a namespace or a policy from one chart.
+func intern(text string) string { return unique.Make(text).Value() }
+
 func identify(o metav1.Object) identity {
-	id := identity{Namespace: o.GetNamespace(), Name: o.GetName(), version: o.GetResourceVersion(), uid: string(o.GetUID())}
+	id := identity{Namespace: intern(o.GetNamespace()), Name: o.GetName(), version: o.GetResourceVersion(), uid: hashUID(o.GetUID())}
 	if owner := metav1.GetControllerOfNoCopy(o); owner != nil {
-		id.owner = string(owner.UID)
+		id.owner = hashUID(owner.UID)
 	}
 	return id
 }
@@ -67,8 +82,12 @@ func slimObject(u *unstructured.Unstructured) identified {
 	u.SetManagedFields(nil)
 	o.err = recast(u.Object, o.ScaledObject)
 	for i := range o.Spec.Triggers {
-		if t := &o.Spec.Triggers[i]; !t.External() {
+		t := &o.Spec.Triggers[i]
+		if !t.External() {
 			t.Metadata = nil // it may contain another scaler's secrets
+		}
+		for key, value := range t.Metadata {
+			t.Metadata[key] = intern(value)
 		}
 	}
 	return o
@@ -86,7 +105,6 @@ type autoscaler struct {
 
 func slimHPA(u *unstructured.Unstructured) identified {
 	h := &autoscaler{identity: identify(u)}
-	h.uid, h.owner = "", ""
 	var behavior *manifest.Behavior
 	if written, _, _ := unstructured.NestedFieldNoCopy(u.Object, "spec", "behavior"); recast(written, &behavior) == nil {
 		h.behavior = behavior.Model()

@@ -62,9 +62,9 @@ func TestAnotherScalersMetadataIsNotKept(t *testing.T) {
 }
 
 func TestPodsAreFoundByOwnerAndTeachTheStartup(t *testing.T) {
-	o := owners{owned: map[string][]identified{}}
-	o.replace(nil, &target{identity: identity{Name: "d", uid: "d", owner: "operator"}})
-	o.replace(nil, &identity{Name: "rs", uid: "rs", owner: "d"})
+	o := owners{owned: map[uid][]identified{}}
+	o.replace(nil, &target{identity: identity{Name: "d", uid: hashUID("d"), owner: hashUID("operator")}})
+	o.replace(nil, &identity{Name: "rs", uid: hashUID("rs"), owner: hashUID("d")})
 	add := func(name string, took time.Duration, edit func(*corev1.Pod)) *corev1.Pod {
 		p := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Name: name, UID: types.UID(name), CreationTimestamp: metav1.NewTime(created), OwnerReferences: []metav1.OwnerReference{{UID: "rs", Controller: new(true)}}}}
 		p.Status.Conditions = []corev1.PodCondition{{Type: corev1.PodReady, Status: corev1.ConditionTrue, LastTransitionTime: metav1.NewTime(created.Add(took))}}
@@ -84,7 +84,7 @@ func TestPodsAreFoundByOwnerAndTeachTheStartup(t *testing.T) {
 	orphan.OwnerReferences = nil
 	o.replace(owned, slimPod(orphan))
 
-	pods, _ := o.podsOf(&target{identity: identity{uid: "operator"}}, created)
+	pods, _ := o.podsOf(&target{identity: identity{uid: hashUID("operator")}}, created)
 	if startup, slowest := learnStartup(pods); len(pods) != 4 || startup != 6*time.Minute || slowest != startup {
 		t.Errorf("%d pods, and a startup of %v, or at the slowest %v", len(pods), startup, slowest)
 	}

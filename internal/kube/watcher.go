@@ -72,7 +72,7 @@ func NewWatcher(config *rest.Config, log *slog.Logger) (*Watcher, error) {
 	if err := errors.Join(errCore, errDynamic, errMetadata); err != nil {
 		return nil, err
 	}
-	w := &Watcher{log: log, core: core, dynamic: dyn, owners: owners{owned: map[string][]identified{}}, synced: make(chan struct{})}
+	w := &Watcher{log: log, core: core, dynamic: dyn, owners: owners{owned: map[uid][]identified{}}, synced: make(chan struct{})}
 	w.objects = w.watch(schema.GroupVersionResource{Group: "keda.sh", Version: "v1alpha1", Resource: "scaledobjects"}, slimObject)
 	_ = w.objects.AddIndexers(cache.Indexers{byTarget: targetOf}) // fails only for a name that is taken
 	w.hpas = w.watch(schema.GroupVersionResource{Group: "autoscaling", Version: "v2", Resource: "horizontalpodautoscalers"}, slimHPA)

@@ -47,7 +47,7 @@ func (q queue) secondsAt(rate float64) *float64 {
 	return new(q.waiting / (rate - q.arriving))
 }
 
-func (r *run) backlog(s *policy.Signal, m *signalMemory) proposal {
+func (r *run) backlog(s *policy.Signal, m *episodes) proposal {
 	q, within := r.queue(s), s.DrainWithin.Seconds()
 	// Consumers that keep up leave no backlog, so a minute's arrivals count toward being active.
 	p := proposal{replicas: q.replicasToDrain(within), reads: q.waiting + 60*q.arriving}

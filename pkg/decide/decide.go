@@ -111,6 +111,7 @@ type run struct {
 	awake bool // something that is not under its activeAbove asks for replicas
 
 	pods     census
+	episodes episodes      // of the signal at hand
 	elapsed  time.Duration // since the last decision
 	handover time.Duration // for the other members of its shared budgets to release replicas
 

@@ -33,7 +33,7 @@ type climb struct {
 	level float64
 }
 
-func (r *run) level(s *policy.Signal, m *signalMemory) proposal {
+func (r *run) level(s *policy.Signal, m *episodes) proposal {
 	level := r.value(s.Main)
 	if level <= s.Above {
 		m.climb = climb{}
@@ -64,7 +64,7 @@ func (r *run) coolingDown(s *policy.Signal, reason Message) (proposal, bool) {
 	return proposal{replicas: r.n, reason: reason.and("level.cooldown", s.Cooldown)}, true
 }
 
-func (r *run) stepUp(s *policy.Signal, m *signalMemory, reason Message) proposal {
+func (r *run) stepUp(s *policy.Signal, m *episodes, reason Message) proposal {
 	level, asked := r.value(s.Main), r.o.Target.LastScaled
 	if !m.climb.began.IsZero() && m.climb.began.Before(asked) {
 		asked = m.climb.began

@@ -40,11 +40,29 @@ type memory struct {
 }
 
 type signalMemory struct {
-	name  string
-	load  plateau
+	name     string
+	load     plateau
+	episodes *episodes // nil if there are none, as is usual
+}
+
+// episodes are what a level or a backlog remembers of a time when it had to act.
+type episodes struct {
 	guard guard
 	climb climb
 	stall stall
+}
+
+func (m *signalMemory) past() episodes {
+	if m.episodes == nil {
+		return episodes{}
+	}
+	return *m.episodes
+}
+
+func (m *signalMemory) keep(e episodes) {
+	if m.episodes = nil; e != (episodes{}) {
+		m.episodes = new(e)
+	}
 }
 
 // Interrupted returns the memory to keep while no decisions are made, and another replica of headroom may answer.

@@ -32,7 +32,7 @@ type usage struct {
 
 // podUsage counts cold pods as idle going up and as at target going down. With three warm pods at 90 and
 // two starting, against a target of 80, the sum alone (270/80 = 4) would remove a pod in the middle of a surge.
-func (r *run) podUsage(s *policy.Signal, _ *signalMemory) proposal {
+func (r *run) podUsage(s *policy.Signal, _ *episodes) proposal {
 	u := r.sumUsage(s)
 	r.unknownPods = r.unknownPods || len(r.o.Readings[s.Main.Index].Pods) > u.sampled
 	if u.warm == 0 && u.unmeasured > 0 {

@@ -97,10 +97,10 @@ func (m memory) save() []byte {
 		Highs: m.highs.save(), Lows: m.lows.save(), Given: m.given.save(),
 	}
 	for _, s := range m.signals {
-		out := savedSignal{Load: s.load.save(m.last)}
-		out.Guard.Base, out.Guard.Replicas, out.Guard.Since, out.Guard.Wait = s.guard.base, s.guard.replicas, unix(s.guard.since), s.guard.wait
-		out.Climb.Began, out.Climb.From, out.Climb.Level = unix(s.climb.began), s.climb.from, s.climb.level
-		out.Stall.Length, out.Stall.Seen = s.stall.length, unix(s.stall.seen)
+		out, e := savedSignal{Load: s.load.save(m.last)}, s.past()
+		out.Guard.Base, out.Guard.Replicas, out.Guard.Since, out.Guard.Wait = e.guard.base, e.guard.replicas, unix(e.guard.since), e.guard.wait
+		out.Climb.Began, out.Climb.From, out.Climb.Level = unix(e.climb.began), e.climb.from, e.climb.level
+		out.Stall.Length, out.Stall.Seen = e.stall.length, unix(e.stall.seen)
 		if out != (savedSignal{}) {
 			out.Name = s.name
 			saved.Signals = append(saved.Signals, out)
@@ -136,12 +136,13 @@ func RestoreMemory(data []byte, at time.Time) (Memory, error) {
 	}
 	for _, s := range saved.Signals {
 		counts = append(counts, s.Guard.Base, s.Guard.Replicas, s.Climb.From)
-		m.signals = append(m.signals, signalMemory{
-			name: s.Name, load: s.Load.restore(),
+		restored := signalMemory{name: s.Name, load: s.Load.restore()}
+		restored.keep(episodes{
 			guard: guard{base: s.Guard.Base, replicas: s.Guard.Replicas, since: s.Guard.Since.time(), wait: s.Guard.Wait},
 			climb: climb{began: s.Climb.Began.time(), from: s.Climb.From, level: s.Climb.Level},
 			stall: stall{length: s.Stall.Length, seen: s.Stall.Seen.time()},
 		})
+		m.signals = append(m.signals, restored)
 	}
 	for _, b := range saved.Budgets {
 		restored := budgetMemory{name: b.Name, cost: b.Cost.restore(), scarcity: b.Scarcity.restore()}

@@ -7,9 +7,9 @@ import (
 
 // signalKind is the math of one kind of signal. Each kind has a file of its own.
 type signalKind struct {
-	propose  func(*run, *policy.Signal, *signalMemory) proposal // called only if none of its readings is unusable
-	measure  func(*run, *policy.Signal) Measure                 // called only if its main reading is usable
-	complete func(*policy.Signal) bool                          // whether a signal that a program built has what the kind needs
+	propose  func(*run, *policy.Signal, *episodes) proposal // called only if none of its readings is unusable
+	measure  func(*run, *policy.Signal) Measure             // called only if its main reading is usable
+	complete func(*policy.Signal) bool                      // whether a signal that a program built has what the kind needs
 }
 
 var signalKinds = map[policy.Kind]*signalKind{
@@ -99,7 +99,9 @@ func (r *run) propose(s *policy.Signal, m *signalMemory) proposal {
 	if quality == Unusable {
 		p = r.hold(culprit)
 	} else {
-		p = signalKinds[s.Kind].propose(r, s, m)
+		r.episodes = m.past()
+		p = signalKinds[s.Kind].propose(r, s, &r.episodes)
+		m.keep(r.episodes)
 	}
 
 	var why Message

@@ -15,7 +15,7 @@ var totalKind = signalKind{
 	},
 }
 
-func (r *run) total(s *policy.Signal, _ *signalMemory) proposal {
+func (r *run) total(s *policy.Signal, _ *episodes) proposal {
 	reading := &r.o.Readings[s.Main.Index]
 	headroom := max(s.Headroom, r.headroom)
 	load, f := reading.Value, reading.Forecast

@@ -81,6 +81,9 @@ func (t *problem) step(kind Kind, v status.Verdict, now time.Time, interval time
 func (o *object) atTheStart(h status.Health, now time.Time) status.Health {
 	h.Floors = slices.DeleteFunc(h.Floors, func(f status.Floor) bool {
 		if !f.Short() {
+			if o.served == nil {
+				o.served = map[string]time.Time{}
+			}
 			o.served[f.Name] = f.Start
 		}
 		return o.served[f.Name].Equal(f.Start) || now.Sub(f.Due) >= atStart && o.problem(NotReady).reported == nil

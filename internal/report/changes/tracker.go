@@ -36,12 +36,17 @@ func identify(o *manifest.ScaledObject) identity {
 	return identity{o.Metadata.Namespace, o.Metadata.Name, o.Metadata.UID}
 }
 
+// unseen is the count of an object that has not been looked at.
+const unseen = -1
+
 type object struct {
-	statuses, earlier []*status.Status     // at the last look, and at the one before
-	met, seen         time.Time            // first and last
-	problems          map[Kind]*problem    // those that it has ever had
-	served            map[string]time.Time // by window, the last start for which its pods were ready
-	window            *Window              // set the count, which has not since come to rest for another reason
+	statuses  []*status.Status     // during a look
+	count     int                  // of replicas, at the look before
+	asking    []*status.Status     // at the look before, if they asked for another count
+	met, seen time.Time            // first and last
+	problems  map[Kind]*problem    // those that it has ever had
+	served    map[string]time.Time // by window, the last start for which its pods were ready
+	window    *Window              // set the count, which has not since come to rest for another reason
 }
 
 func (o *object) problem(kind Kind) *problem {
@@ -70,6 +75,7 @@ func (t *tracker) look(now time.Time, statuses []*status.Status) []Item {
 		if o.seen.Equal(now) {
 			o.followWindow()
 			items = t.reportProblems(items, o, now)
+			o.endLook()
 		}
 	}
 	return items
@@ -83,19 +89,30 @@ func (t *tracker) gather(now time.Time, statuses []*status.Status) {
 		id := identify(st.Object)
 		o := t.objects[id]
 		if o == nil {
-			o = &object{met: now, served: map[string]time.Time{}}
+			o = &object{met: now, count: unseen}
 			t.objects[id] = o
 		}
-		if !o.seen.Equal(now) {
-			o.seen, o.earlier, o.statuses = now, o.statuses, o.earlier[:0]
-		}
-		o.statuses = append(o.statuses, st)
-		if t.alone && len(o.earlier) > 0 && o.earlier[0].Decision.Current != st.Decision.Current {
-			change := manifest.Scaling{ID: strconv.FormatInt(now.UnixNano(), 10), From: o.earlier[0].Decision.Current, To: st.Decision.Current}
+		o.seen, o.statuses = now, append(o.statuses, st)
+		if t.alone && o.count != unseen && o.count != st.Decision.Current {
+			change := manifest.Scaling{ID: strconv.FormatInt(now.UnixNano(), 10), From: o.count, To: st.Decision.Current}
 			t.scalings = append(t.scalings, scaling{Scaling: change, object: st.Object, at: now})
 		}
 	}
 	maps.DeleteFunc(t.objects, func(_ identity, o *object) bool { return now.Sub(o.seen) > keepFor })
+}
+
+// endLook keeps only the statuses that could explain a scaling. All of them would be a second copy of the fleet's decisions.
+func (o *object) endLook() {
+	o.count, o.asking = o.statuses[0].Decision.Current, nil
+	if slices.ContainsFunc(o.statuses, asksForChange) {
+		o.asking = slices.Clone(o.statuses)
+	}
+	o.statuses = slices.Delete(o.statuses, 0, len(o.statuses))
+}
+
+func asksForChange(st *status.Status) bool {
+	d := &st.Decision
+	return d.Desired != d.Current || d.Landing != d.Current || !d.Active && d.Current > 0
 }
 
 // followWindow remembers the window that set the count. The HPA scales down five minutes after it ends,
@@ -148,8 +165,8 @@ func (t *tracker) reportScalings(now time.Time) (items []Item) {
 // causeOf goes by decisions made before the change, if there are any. One made after it reasons from the
 // new count: a level that added a replica now says that it is cooling down, and one at rest agrees with any count.
 func (o *object) causeOf(s scaling) *status.Status {
-	witnessed := false
-	for _, statuses := range [...][]*status.Status{s.statuses, o.earlier, o.statuses} {
+	witnessed := o.count == s.From
+	for _, statuses := range [...][]*status.Status{s.statuses, o.asking, o.statuses} {
 		if slices.ContainsFunc(statuses, func(st *status.Status) bool { return st.Decision.Current == s.From }) {
 			if cause := causeOf(s.Scaling, statuses); cause != nil {
 				return cause

@@ -34,7 +34,7 @@ func TestAScalingIsToldToTheObjectThatNamesTheTarget(t *testing.T) {
 	w.changed(deployments, web("a", 1, 1), web("a", 2, 1)) // a new image
 	w.changed(deployments, web("a", 2, 1), web("a", 3, 5))
 	w.changed(deployments, web("a", 3, 5), web("b", 1, 1)) // deleted and made again
-	if want := []string{"shop/ours u {a/3 1 5}"}; !slices.Equal(got, want) {
+	if want := []string{fmt.Sprintf("shop/ours u {%d/3 1 5}", hashUID("a"))}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }

@@ -71,5 +71,5 @@ HELM ?= $(call tool,helm)
 .PHONY: manifests
 manifests:
 	$(HELM) lint --strict --quiet deploy/chart
-	chart=$$($(HELM) template headroom deploy/chart --namespace headroom) && \
+	chart=$$($(HELM) template headroom deploy/chart --namespace headroom --include-crds) && \
 		printf '%s\n' '# Made from deploy/chart by `make manifests`.' "$$(cat deploy/namespace.yaml)" "$$chart" > deploy/headroom.yaml

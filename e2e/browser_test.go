@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -22,7 +23,8 @@ type browser struct {
 	ctx context.Context //nolint:containedctx // chromedp's handle on a tab is a context
 }
 
-func openBrowser(t *testing.T, ns *stack.Namespace, language, colorScheme string, width int64) *browser {
+// openBrowser passes over the console errors that contain one of expectedErrors.
+func openBrowser(t *testing.T, ns *stack.Namespace, language, colorScheme string, width int64, expectedErrors ...string) *browser {
 	t.Helper()
 	options := slices.Concat(chromedp.DefaultExecAllocatorOptions[:], []chromedp.ExecAllocatorOption{
 		chromedp.ExecPath("chromium"),
@@ -44,7 +46,8 @@ func openBrowser(t *testing.T, ns *stack.Namespace, language, colorScheme string
 			if err != nil {
 				return
 			}
-			if message.IsException() || message.Type == "error" {
+			expected := slices.ContainsFunc(expectedErrors, func(text string) bool { return strings.Contains(fmt.Sprint(message), text) })
+			if message.IsException() || message.Type == "error" && !expected {
 				t.Errorf("on the browser's console: %v", message)
 			}
 		}

@@ -2,11 +2,14 @@ package scaler
 
 import (
 	"context"
+	"errors"
+	"time"
 
 	"google.golang.org/grpc/codes"
 	rpc "google.golang.org/grpc/status"
 
 	"github.com/headroom/headroom/internal/engine/status"
+	"github.com/headroom/headroom/internal/report/history"
 	pb "github.com/headroom/headroom/proto/headroom/v1"
 )
 
@@ -15,14 +18,48 @@ type decisionService struct {
 	s *Scaler
 }
 
-func (d *decisionService) ListDecisions(_ context.Context, req *pb.ListDecisionsRequest) (*pb.ListDecisionsResponse, error) {
+func (d *decisionService) ListDecisions(ctx context.Context, req *pb.ListDecisionsRequest) (*pb.ListDecisionsResponse, error) {
 	if req.GetAt() == nil {
 		return status.List(d.s.Ask(req.GetNamespace(), req.GetName())), nil
 	}
 	if err := req.GetAt().CheckValid(); err != nil {
 		return nil, rpc.Errorf(codes.InvalidArgument, "at: %v", err)
 	}
-	return status.List(d.s.AskAt(req.GetNamespace(), req.GetName(), req.GetAt().AsTime())), nil
+	at := req.GetAt().AsTime()
+	if !d.isPast(at) {
+		return status.List(d.s.AskAt(req.GetNamespace(), req.GetName(), at)), nil
+	}
+	recorded, err := d.history().Decisions(ctx, history.Selection{Namespace: req.GetNamespace(), Name: req.GetName()}, at)
+	return &pb.ListDecisionsResponse{Decisions: recorded}, historyError(err)
+}
+
+// isPast allows for a caller that says "now" by its own clock.
+func (d *decisionService) isPast(t time.Time) bool { return d.s.Now().Sub(t) > 5*time.Second }
+
+func (d *decisionService) history() history.Reader {
+	return history.Reader{History: d.s.Config().History, Sources: d.s.Sources()}
+}
+
+func historyError(err error) error {
+	switch {
+	case err == nil:
+		return nil
+	case errors.Is(err, history.ErrNone):
+		return rpc.Error(codes.NotFound, err.Error())
+	}
+	return rpc.Error(codes.FailedPrecondition, err.Error())
+}
+
+func (d *decisionService) GetHistory(ctx context.Context, req *pb.GetHistoryRequest) (*pb.GetHistoryResponse, error) {
+	until := d.s.Now()
+	if req.GetUntil() != nil {
+		until = req.GetUntil().AsTime()
+	}
+	if req.GetSince().CheckValid() != nil || req.GetNamespace() == "" && req.GetName() != "" {
+		return nil, rpc.Error(codes.InvalidArgument, "give since and, with a name, its namespace")
+	}
+	reply, err := d.history().Period(ctx, history.Selection{Namespace: req.GetNamespace(), Name: req.GetName()}, req.GetSince().AsTime(), until)
+	return reply, historyError(err)
 }
 
 func (d *decisionService) GetDecision(ctx context.Context, req *pb.GetDecisionRequest) (*pb.GetDecisionResponse, error) {

@@ -236,7 +236,7 @@ func TestAPermittedRateFromBeforeABrokenEditIsUnknown(t *testing.T) {
 		policy := "budgets: [{name: own, capacity: q, accesses: 1}]\n" + total("200")
 		w.set(2000)
 		w.pass(time.Minute, w.deploy("app", 2, policy))
-		w.pass(3*time.Minute, w.deploy("app", 2, policy+"typo: 1"))
+		w.pass(3*time.Minute, w.deploy("app", 2, policy+"typo: 1", named("renamed")))
 		w.with(func() { w.down = true })
 		w.deploy("app", 2, policy)
 		if rate, _, ok := w.Ask("", "")[0].PermittedRate(); ok {

@@ -146,6 +146,11 @@ func (w *world) deploy(key string, replicas int, policy string, edits ...func(*m
 	return r
 }
 
+// named gives the trigger a name. Under a new one it has no last valid policy.
+func named(name string) func(*manifest.ScaledObject) {
+	return func(o *manifest.ScaledObject) { o.Spec.Triggers[0].Name = name }
+}
+
 func (w *world) call(r *externalscaler.ScaledObjectRef) (float64, error) {
 	reply, err := w.keda.GetMetrics(w.Context(), &externalscaler.GetMetricsRequest{ScaledObjectRef: r})
 	if err != nil {

@@ -46,7 +46,7 @@ func TestAPausedOrBrokenMemberIsChargedForItsPods(t *testing.T) {
 		},
 		"broken by an edit": func(w *world) {
 			w.deploy("other", 8, hungry)
-			w.expectError(w.deploy("other", 8, "{{{"), codes.InvalidArgument, "YAML")
+			w.expectError(w.deploy("other", 8, "{{{", named("renamed")), codes.InvalidArgument, "YAML")
 		},
 		"broken from the start": func(w *world) { w.deploy("other", 8, hungry+"warmup: 150") },
 	} {

@@ -1,18 +1,16 @@
 package main
 
 import (
-	"bytes"
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/headroom/headroom/internal/cli/explain"
+	"github.com/headroom/headroom/internal/cli/remote"
 	"github.com/headroom/headroom/internal/config/manifest"
 	"github.com/headroom/headroom/internal/engine/status"
 	"github.com/headroom/headroom/internal/engine/whatif"
@@ -27,7 +25,7 @@ type explainFlags struct {
 	at     string
 	shadow bool
 	whatIf whatif.WhatIf
-	remote explain.Remote
+	server *remote.Server
 }
 
 func explainCommand() *cobra.Command {
@@ -40,20 +38,15 @@ func explainCommand() *cobra.Command {
 		Args: cobra.MaximumNArgs(1),
 	}
 	flags := cmd.Flags()
-	f := explainFlags{paths: fileFlag(cmd), loader: setup.NewLoader(flags, false), asJSON: outputFlag(cmd)}
-	flags.StringVar(&f.at, "at", "", "decide for this RFC 3339 `time` (default now)")
+	f := explainFlags{paths: fileFlag(cmd), loader: setup.NewLoader(flags, false), asJSON: outputFlag(cmd), server: serverFlags(cmd)}
+	flags.StringVar(&f.at, "at", "", "decide for this RFC 3339 `time`; with --server, a past one shows what was recorded (default now)")
 	flags.StringArrayVar(&f.whatIf.Replicas, "replicas", nil, "the current `count`, or NAME=COUNT for one object (default minReplicaCount)")
 	flags.StringArrayVar(&f.whatIf.Pods, "pod", nil, "a ready pod, as `NAME=AGE`; without any, every replica is warm")
 	flags.StringVar(&f.whatIf.LastScaled, "last-scaled", "", "the `age` of the last scaling")
 	flags.StringArrayVar(&f.whatIf.Set, "set", nil, "replace a reading, as `[OBJECT:]READING=VALUE`")
-	flags.StringVar(&f.remote.Address, "server", "", "ask the running scaler at this gRPC `address`")
-	flags.StringVar(&f.remote.TLS.CAFile, "tls-ca", "", "CA `file` of the server's certificate; turns on TLS")
-	flags.StringVar(&f.remote.TLS.CertFile, "tls-cert", "", "client certificate `file`, for mutual TLS")
-	flags.StringVar(&f.remote.TLS.KeyFile, "tls-key", "", "key `file` of that certificate")
-	flags.StringVar(&f.remote.TLS.ServerName, "tls-server-name", "", "the `name` in the server's certificate, when going through a port-forward")
 	flags.BoolVar(&f.shadow, "shadow", false, "report only shadow triggers: where each would differ from the count that runs")
 	cmd.MarkFlagsOneRequired("filename", "server")
-	for _, local := range []string{"filename", "config", "prometheus", "replicas", "pod", "last-scaled", "set"} {
+	for _, local := range []string{"filename", "config", "prometheus", "replicas", "pod", "last-scaled"} {
 		cmd.MarkFlagsMutuallyExclusive("server", local)
 	}
 	cmd.RunE = f.run
@@ -63,14 +56,11 @@ func explainCommand() *cobra.Command {
 func (f *explainFlags) run(cmd *cobra.Command, args []string) error {
 	asJSON, errFormat := f.asJSON()
 	at, errAt := parseTime("at", f.at)
-	var namespace, name string
-	if len(args) > 0 {
-		var ok bool
-		if namespace, name, ok = strings.Cut(args[0], "/"); !ok {
-			return fmt.Errorf("%q is not NAMESPACE/NAME; write %[2]s/ for a whole namespace, or -f %[2]s for a file", args[0], args[0])
-		}
+	namespace, name, errName := parseObject(args)
+	if errName != nil {
+		errName = fmt.Errorf("%w, or -f %s for a file", errName, args[0])
 	}
-	if err := errors.Join(errFormat, errAt); err != nil {
+	if err := errors.Join(errName, errFormat, errAt); err != nil {
 		return err
 	}
 
@@ -89,7 +79,7 @@ func (f *explainFlags) run(cmd *cobra.Command, args []string) error {
 		faults = errors.Join(faults, writeJSON(out, list))
 	case f.shadow:
 		explain.ShadowReport(out, chosen)
-	case f.remote.Address != "" && name == "":
+	case f.server.Address != "" && name == "":
 		explain.Table(out, chosen, all)
 		return nil // the table shows each broken policy; one tenant's is no failure of the fleet
 	default:
@@ -105,8 +95,15 @@ func (f *explainFlags) run(cmd *cobra.Command, args []string) error {
 
 // decide returns the decisions that can be made, and the faults of the rest.
 func (f *explainFlags) decide(cmd *cobra.Command, namespace, name string, at time.Time) (*pb.ListDecisionsResponse, error) {
-	if f.remote.Address != "" {
-		return f.remote.Decisions(cmd.Context(), namespace, name, at)
+	if f.server.Address != "" && len(f.whatIf.Set) > 0 {
+		preview, err := f.server.Preview(cmd.Context(), &pb.PreviewEditRequest{Namespace: namespace, Name: name, Set: f.whatIf.Set, At: remote.Timestamp(at)})
+		if err != nil {
+			return nil, err
+		}
+		return &pb.ListDecisionsResponse{Decisions: preview.GetAfter()}, nil
+	}
+	if f.server.Address != "" {
+		return f.server.Decisions(cmd.Context(), namespace, name, at)
 	}
 	c, err := f.loader.Load()
 	if err != nil {
@@ -125,18 +122,4 @@ func (f *explainFlags) decide(cmd *cobra.Command, namespace, name string, at tim
 
 func errNoTriggers(paths []string) error {
 	return fmt.Errorf("%s: no ScaledObject has a headroom trigger, one of type external with a policy; `headroom convert` rewrites KEDA's own", strings.Join(paths, ", "))
-}
-
-// writeJSON indents the message itself, since protojson varies its spacing on purpose.
-func writeJSON(w io.Writer, list *pb.ListDecisionsResponse) error {
-	compact, err := status.JSON.Marshal(list)
-	if err != nil {
-		return err
-	}
-	var out bytes.Buffer
-	if err := json.Indent(&out, compact, "", "  "); err != nil {
-		return err
-	}
-	_, err = fmt.Fprintln(w, out.String())
-	return err
 }

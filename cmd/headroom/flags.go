@@ -1,10 +1,18 @@
 package main
 
 import (
+	"bytes"
+	"encoding/json"
 	"fmt"
+	"io"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
+	"google.golang.org/protobuf/proto"
+
+	"github.com/headroom/headroom/internal/cli/remote"
+	"github.com/headroom/headroom/internal/engine/status"
 )
 
 // fileFlag adds -f, which every command that reads ScaledObjects takes.
@@ -36,4 +44,47 @@ func parseTime(flag, text string) (time.Time, error) {
 		return t, fmt.Errorf("--%s: %q is not an RFC 3339 time; write one like 2026-11-11T20:00:00+08:00", flag, text)
 	}
 	return t, nil
+}
+
+// serverFlags adds --server and its TLS flags.
+func serverFlags(cmd *cobra.Command) *remote.Server {
+	s, flags := new(remote.Server), cmd.Flags()
+	flags.StringVar(&s.Address, "server", "", "ask the running scaler at this gRPC `address`")
+	flags.StringVar(&s.TLS.CAFile, "tls-ca", "", "CA `file` of the server's certificate; turns on TLS")
+	flags.StringVar(&s.TLS.CertFile, "tls-cert", "", "client certificate `file`, for mutual TLS")
+	flags.StringVar(&s.TLS.KeyFile, "tls-key", "", "key `file` of that certificate")
+	flags.StringVar(&s.TLS.ServerName, "tls-server-name", "", "the `name` in the server's certificate, when going through a port-forward")
+	return s
+}
+
+func hideFlags(cmd *cobra.Command, names ...string) {
+	for _, name := range names {
+		_ = cmd.Flags().MarkHidden(name) // fails only for an unknown flag
+	}
+}
+
+// parseObject reads an optional NAMESPACE/NAME or NAMESPACE/.
+func parseObject(args []string) (namespace, name string, _ error) {
+	if len(args) == 0 {
+		return "", "", nil
+	}
+	namespace, name, ok := strings.Cut(args[0], "/")
+	if !ok {
+		return "", "", fmt.Errorf("%q is not NAMESPACE/NAME; write %[2]s/ for a whole namespace", args[0], args[0])
+	}
+	return namespace, name, nil
+}
+
+// writeJSON indents the message itself, since protojson varies its spacing on purpose.
+func writeJSON(w io.Writer, reply proto.Message) error {
+	compact, err := status.JSON.Marshal(reply)
+	if err != nil {
+		return err
+	}
+	var out bytes.Buffer
+	if err := json.Indent(&out, compact, "", "  "); err != nil {
+		return err
+	}
+	_, err = fmt.Fprintln(w, out.String())
+	return err
 }

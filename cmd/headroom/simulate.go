@@ -93,9 +93,16 @@ func (f *simulateFlags) run(cmd *cobra.Command, _ []string) error {
 		f.Step = cmp.Or(f.Step, cmd.Flag("hpa-sync-period").Value.String())
 	}
 
+	var overrides []*manifest.Override // of any length: the load may be from another year
+	for _, file := range files {
+		for _, o := range file.Overrides {
+			overrides = append(overrides, o.Override)
+		}
+	}
+
 	meter := newMeter(cmd.ErrOrStderr())
 	plan, err := f.Plan(cmd.Context(), simulate.Setting{
-		Triggers: triggers, Sources: c.Clients, Zone: zone, From: from, Now: time.Now(),
+		Triggers: triggers, Overrides: overrides, Sources: c.Clients, Zone: zone, From: from, Now: time.Now(),
 		HPATolerance: &c.Server.HPATolerance, Progress: meter.track("reading history"),
 	})
 	var result *sim.Comparison

@@ -9,6 +9,8 @@ import (
 
 	"github.com/headroom/headroom/internal/config/lint"
 	"github.com/headroom/headroom/internal/config/manifest"
+	"github.com/headroom/headroom/internal/config/yamlcheck"
+	"github.com/headroom/headroom/internal/engine/whatif"
 	"github.com/headroom/headroom/internal/server/setup"
 )
 
@@ -21,6 +23,7 @@ func validateCommand() *cobra.Command {
 		Args:    cobra.NoArgs,
 	}
 	paths, loader := fileFlag(cmd), setup.NewLoader(cmd.Flags(), false)
+	replicas := cmd.Flags().StringArray("replicas", nil, "the current `count`, or NAME=COUNT for one object, to check the bounds against")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		c, err := loader.Load()
 		switch {
@@ -34,13 +37,21 @@ func validateCommand() *cobra.Command {
 		}
 		files, errRead := manifest.ReadAll(*paths, cmd.InOrStdin())
 		report := lint.Check(files, &c.Platform, time.Now())
+		counts := whatif.Flags{Triggers: report.Valid, Problems: new(yamlcheck.Problems)}
+		if len(report.Valid) > 0 {
+			report.CheckCounts(counts.Replicas(*replicas))
+		}
 		for _, warning := range report.Warnings {
 			fmt.Fprintln(cmd.OutOrStdout(), warning)
 		}
-		if err := errors.Join(append(report.Errors, errRead)...); err != nil {
+		if err := errors.Join(append(report.Errors, errRead, counts.Problems.Err())...); err != nil {
 			return err
 		}
-		fmt.Fprintf(cmd.OutOrStdout(), "headroom triggers: %d, errors: 0, warnings: %d\n", report.Triggers, len(report.Warnings))
+		checked := fmt.Sprint("headroom triggers: ", report.Triggers)
+		if report.Overrides > 0 {
+			checked += fmt.Sprint(", overrides: ", report.Overrides)
+		}
+		fmt.Fprintf(cmd.OutOrStdout(), "%s, errors: 0, warnings: %d\n", checked, len(report.Warnings))
 		return nil
 	}
 	return cmd

@@ -62,3 +62,9 @@ func TestValidateReportsEveryObjectsErrors(t *testing.T) {
 		"ScaledJob is not supported", `write "policy: \|"`, "minReplicaCount is 200 and maxReplicaCount is 100",
 		"did you mean ScaledObject", `"External" takes no policy`)
 }
+
+func TestValidateWarnsOfAMaximumUnderTheCountThatRuns(t *testing.T) {
+	objects := sized("pay", 100, 100) + sized("cart", 100)
+	got := headroom(t, objects, "validate", "-f", "-", "--replicas", "100", "--replicas", "pay=140")
+	wantMatches(t, got.stdout, "shop/pay: maxReplicaCount is 100, and 140 run now", "warnings: 1")
+}

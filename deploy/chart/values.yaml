@@ -43,6 +43,14 @@ web:
   # A Secret with a Prometheus web config under the key web.yaml. It is mounted at /etc/headroom/web.
   secretName: ""
 
+# The admission webhook, which refuses an edit that would break a policy.
+webhook:
+  enabled: false
+  # Have cert-manager issue and renew its certificate. Otherwise the chart makes one, for ten years.
+  certManager: false
+  # The namespaces whose objects it checks. Set this if another installation of headroom serves some.
+  namespaceSelector: {}
+
 rbac:
   # Scale targets other than Deployments, StatefulSets, ReplicaSets and Argo Rollouts:
   #   - {apiGroup: apps.kruise.io, resource: clonesets}
@@ -57,6 +65,8 @@ networkPolicy:
     - namespaceSelector:
         matchLabels:
           kubernetes.io/metadata.name: monitoring
+  # Who may reach the webhook's port: the API server's ipBlock. With none, anyone may, since no label selects an API server.
+  webhookFrom: []
 
 # Above the workloads that it scales, so that their surge cannot evict it.
 priorityClass:

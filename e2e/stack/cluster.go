@@ -95,6 +95,12 @@ func (c *Cluster) launch(p *Process) error {
 // Run runs one of the stack's programs (headroom, helm, grpcurl, promtool...) to its end, and returns
 // its standard output. An error carries its standard error.
 func Run(stdin, program string, args ...string) (string, error) {
+	stdout, _, err := RunWithWarnings(stdin, program, args...)
+	return stdout, err
+}
+
+// RunWithWarnings is [Run], and returns the standard error too.
+func RunWithWarnings(stdin, program string, args ...string) (stdout, warnings string, _ error) {
 	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Minute)
 	defer cancel()
 	cmd := exec.CommandContext(ctx, Program(program), args...)
@@ -104,7 +110,7 @@ func Run(stdin, program string, args ...string) (string, error) {
 	if err != nil {
 		err = fmt.Errorf("%s %s: %w\n%s", program, strings.Join(args, " "), err, &stderr)
 	}
-	return string(out), err
+	return string(out), stderr.String(), err
 }
 
 // replaceFile swaps a file's content in one step, so that a reader never sees half of it.

@@ -52,6 +52,9 @@ func (c *Cluster) startAPIServer() error {
 	if _, err := c.Kubectl("", "create", "--validate=false", "--recursive", "-f", installed("crds")); err != nil {
 		return err
 	}
+	if _, err := c.Kubectl("", "apply", "-f", Repo("deploy/chart/crds")); err != nil {
+		return err
+	}
 	return poll(func() error {
 		_, err := c.Kubectl("", "wait", "--for", "condition=Established", "crd", "--all")
 		return err

@@ -10,10 +10,12 @@ import (
 	"strings"
 	"time"
 
+	"github.com/prometheus/common/model"
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/headroom/headroom/internal/config/decode"
 	"github.com/headroom/headroom/internal/config/yamlcheck"
+	"github.com/headroom/headroom/internal/text/format"
 	"github.com/headroom/headroom/pkg/hpa"
 )
 
@@ -24,20 +26,28 @@ type Config struct {
 	Cluster  string
 	Platform decode.Platform
 	Sources  []Source
+	History  History
 	Server   Server
+}
+
+// History is where headroom's own metrics are kept.
+type History struct {
+	Source string            // empty if there is no source
+	Labels map[string]string // that pick this installation's series
 }
 
 // Server has the settings that take effect only at a start.
 type Server struct {
-	GRPCAddress, HTTPAddress  string
-	Kubeconfig                string
-	StateNamespace, StateName string
-	AdvertiseAddress          string
-	Interval, HPASyncPeriod   time.Duration
-	HPATolerance              float64
-	TLSCert, TLSKey, ClientCA string
-	WebConfig                 string
-	LogLevel                  slog.Level
+	GRPCAddress, HTTPAddress                string
+	Kubeconfig                              string
+	StateNamespace, StateName               string
+	AdvertiseAddress                        string
+	Interval, HPASyncPeriod                 time.Duration
+	HPATolerance                            float64
+	TLSCert, TLSKey, ClientCA               string
+	WebConfig                               string
+	WebhookAddress, WebhookCert, WebhookKey string
+	LogLevel                                slog.Level
 }
 
 // Origin is where a config's text comes from, and what is laid over it.
@@ -76,6 +86,7 @@ func (o Origin) Parse(text string) (*Config, error) {
 		c.addSource("prometheus", url, yamlcheck.Node{}.Map(), dir)
 	}
 	c.Platform.Read(file, &inFile)
+	c.readHistory(file.Get("history").Map())
 	if o.Rest != nil {
 		o.Rest(c, file, &inFile)
 	}
@@ -94,6 +105,23 @@ func (o Origin) Parse(text string) (*Config, error) {
 		return nil, errors.New(strings.Join(lines, "\n"))
 	}
 	return c, nil
+}
+
+func (c *Config) readHistory(m *yamlcheck.Map) {
+	defer m.Done()
+	var names []string
+	for _, s := range c.Sources {
+		names = append(names, s.Name)
+	}
+	if c.History.Source, _ = m.Get("source").OneOf(names...); c.History.Source == "" && len(names) > 0 {
+		c.History.Source = names[0]
+	}
+	c.History.Labels = m.Get("labels").Strings()
+	for name := range c.History.Labels {
+		if !model.LegacyValidation.IsValidLabelName(name) {
+			m.Get("labels").Fail("platform.notALabelName", format.Quoted(name))
+		}
+	}
 }
 
 func (s *Server) read(setting func(string) yamlcheck.Node) {
@@ -115,6 +143,11 @@ func (s *Server) read(setting func(string) yamlcheck.Node) {
 	}
 	if level, ok := setting("logLevel").OneOf("debug", "info", "warn", "error"); ok {
 		_ = s.LogLevel.UnmarshalText([]byte(level)) // it takes all four
+	}
+	s.WebhookAddress, s.WebhookCert, s.WebhookKey = text("webhookAddress"), text("webhookTLSCert"), text("webhookTLSKey")
+	if s.WebhookCert != "" || s.WebhookKey != "" {
+		setting("webhookTLSCert").Need("give.certificate")
+		setting("webhookTLSKey").Need("give.certificateKey")
 	}
 	if s.TLSCert != "" || s.TLSKey != "" || s.ClientCA != "" {
 		setting("grpcTLSCert").Need("give.certificate")

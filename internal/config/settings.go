@@ -30,6 +30,9 @@ var Settings = []Setting{
 	{Key: "grpcTLSKey", Flag: "grpc-tls-key", ServeOnly: true, Usage: "key `file` of that certificate"},
 	{Key: "grpcClientCA", Flag: "grpc-client-ca", ServeOnly: true, Usage: "CA `file` that gRPC clients' certificates must come from"},
 	{Key: "webConfig", Flag: "web-config", ServeOnly: true, Usage: "Prometheus web config `file`, for TLS and passwords on HTTP"},
+	{Key: "webhookAddress", Flag: "webhook-address", Default: ":9443", ServeOnly: true, Usage: "`address` for the admission webhook"},
+	{Key: "webhookTLSCert", Flag: "webhook-tls-cert", ServeOnly: true, Usage: "certificate `file` that turns on the admission webhook"},
+	{Key: "webhookTLSKey", Flag: "webhook-tls-key", ServeOnly: true, Usage: "key `file` of that certificate"},
 	{Key: "logLevel", Flag: "log-level", Default: "info", ServeOnly: true, Usage: "`level`: debug, info, warn or error"},
 }
 

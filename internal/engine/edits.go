@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/headroom/headroom/internal/config"
-	"github.com/headroom/headroom/internal/config/decode"
 	"github.com/headroom/headroom/internal/config/manifest"
 	"github.com/headroom/headroom/internal/source"
 	"github.com/headroom/headroom/internal/text/message"
@@ -77,7 +76,7 @@ func (e *Engine) Reload(c *config.Config, sources source.Set) error {
 		compiled[o] = o.CompileServed(&c.Platform, e.addresses)
 		for i, t := range compiled[o] {
 			switch before := o.triggers[i]; {
-			case before.Err != nil:
+			case before.Err != nil || before.Rejected != nil:
 			case t.Err != nil:
 				broken = append(broken, t.Err.Error())
 			case lacksSource(t.Policy) && !lacksSource(before.Policy):
@@ -104,34 +103,36 @@ func lacksSource(p *policy.Policy) bool {
 	return slices.ContainsFunc(p.Inputs, func(in *policy.Input) bool { return in.Query != nil && in.Query.Source == "" })
 }
 
-// build gives an object's triggers their feeds, and what its last version's triggers remember.
+// build gives an object's triggers their feeds, and what its last version's triggers or a former leader remember.
 func (e *Engine) build(o *manifest.ScaledObject, compiled []*manifest.Trigger) *object {
 	namespace := o.Metadata.Namespace
 	old, built := e.registry.get(keyOf(o)), &object{ScaledObject: o}
 	built.refused = (old == nil || old.refused) && e.registry.full(namespace)
 	for _, c := range compiled {
-		built.triggers = append(built.triggers, &Trigger{Trigger: c, state: new(state), id: identify(c), runs: c.Policy})
+		built.triggers = append(built.triggers, &Trigger{Trigger: c, state: new(state), id: identify(c)})
 	}
-	for i, before := range built.predecessors(old) {
-		t, c := built.triggers[i], compiled[i]
-		if before != nil {
+	predecessors := built.predecessors(old)
+	for i, before := range predecessors {
+		if t := built.triggers[i]; before != nil {
 			t.state = before.state
+			t.offer(before.id, before.valid)
 		}
-		switch {
+	}
+	e.inherit(built)
+	for i, t := range built.triggers {
+		switch t.runs = t.Policy; {
 		case built.refused:
-			t.runs, c.Policy = nil, nil
-			c.Err = o.Fault(message.New("object.tooManyObjects", maxObjects, maxNamespaceObjects))
-		case c.Err != nil:
-			t.runs = salvage(c, before)
-			if before == nil || before.Err == nil || before.Err.Error() != c.Err.Error() {
-				e.log.Warn("bad policy", "error", c.Err)
-			}
+			t.runs, t.Policy = nil, nil
+			t.Err = o.Fault(message.New("object.tooManyObjects", maxObjects, maxNamespaceObjects))
+		case t.Err != nil:
+			e.recover(t, predecessors[i])
+		default:
+			t.valid = &validPolicy{o.Metadata.Generation, t.Spec().Metadata}
 		}
 		if t.runs != nil {
 			t.inputs = e.feeds.Subscribe(namespace, t.runs.Inputs)
 		}
 	}
-	e.inherit(built)
 	return built
 }
 
@@ -152,20 +153,6 @@ func (o *object) predecessors(old *object) []*Trigger {
 		sibling.mu.Unlock()
 	}
 	return found
-}
-
-// salvage returns the policy that best says what a broken trigger's pods still cost shared budgets.
-func salvage(broken *manifest.Trigger, before *Trigger) *policy.Policy {
-	candidates := []*policy.Policy{broken.Policy, nil, decode.Salvage(broken.Err)}
-	if before != nil {
-		candidates[1] = before.runs
-	}
-	for _, p := range candidates {
-		if p != nil && p.Shares() {
-			return p
-		}
-	}
-	return nil
 }
 
 // replace swaps an object for its next version, or for nil. The caller holds e.editing.

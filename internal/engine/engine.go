@@ -59,8 +59,9 @@ type Engine struct {
 	models  *forecasts.Store
 	stopped chan struct{}
 
-	registry registry
-	groups   groups
+	registry  registry
+	groups    groups
+	overrides atomic.Pointer[map[string][]*manifest.Override] // by namespace; a ClusterOverride has none
 
 	editing   sync.Mutex            // readers do not take it, so they wait only for the swap in the registry
 	addresses map[string]bool       // at which KEDA has been seen to reach this headroom
@@ -93,14 +94,20 @@ func New(o Options) *Engine {
 		e.role = func() leader.Role { return leader.Sole }
 	}
 	e.registry.init()
+	e.SetOverrides(nil)
 	e.setup.Store(&setup{o.Config, o.Sources})
-	sources := func() source.Set { return e.setup.Load().sources }
-	e.feeds, e.models = refresh.New(o.Config.Server.Interval, e.now, sources, e.log), forecasts.New(e.now, sources)
+	e.feeds, e.models = refresh.New(o.Config.Server.Interval, e.now, e.Sources, e.log), forecasts.New(e.now, e.Sources)
 	return e
 }
 
 // Config returns the config in force.
 func (e *Engine) Config() *config.Config { return e.setup.Load().config }
+
+// Now returns the time by the Engine's clock.
+func (e *Engine) Now() time.Time { return e.now() }
+
+// Sources returns the sources in force.
+func (e *Engine) Sources() source.Set { return e.setup.Load().sources }
 
 // Run refreshes readings and decisions until ctx ends. Open streams end with it.
 func (e *Engine) Run(ctx context.Context) {

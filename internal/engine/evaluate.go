@@ -2,10 +2,13 @@ package engine
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
+	"github.com/headroom/headroom/internal/config/decode"
 	"github.com/headroom/headroom/internal/engine/leader"
 	"github.com/headroom/headroom/internal/engine/status"
+	"github.com/headroom/headroom/internal/text/message"
 	"github.com/headroom/headroom/pkg/decide"
 )
 
@@ -21,10 +24,18 @@ func (e *Engine) current(t *Trigger, now time.Time, maxAge time.Duration) *statu
 	defer t.mu.Unlock()
 	ev := e.observe(t, now)
 	if ev.decidable {
-		ev.Decision = decide.Decide(t.runs, ev.Observation)
+		ev.take(decide.Decide(t.runs, ev.Observation))
 	}
 	t.publish(ev)
 	return &ev.Status
+}
+
+// take makes a decision the evaluation's own.
+func (ev *evaluation) take(d decide.Decision) {
+	if ev.Decision = d; ev.Rejected != nil {
+		why := message.New("policy.lastValid", decode.Problems(ev.Rejected))
+		ev.Decision.Warnings = slices.Insert(d.Warnings, 0, decide.Warning{Kind: decide.InvalidEdit, Message: decide.Message(why)})
+	}
 }
 
 // overtaken reports whether the first answers have come that the evaluation had to do without.
@@ -52,7 +63,7 @@ func (e *Engine) decideDue() {
 func (e *Engine) observe(t *Trigger, now time.Time) *evaluation {
 	ev := &evaluation{Status: status.Status{Trigger: t.Trigger, Fault: t.Err, Observation: t.Observe(now)}}
 	o := &ev.Observation
-	o.Memory, o.Standby = t.memory, e.standby()
+	o.Memory, o.Standby, o.Overrides = t.memory, e.standby(), e.overridesOf(t.Object)
 	e.Config().Server.Complete(&o.HPA)
 
 	workload, err := e.cluster.Workload(t.Object)
@@ -79,7 +90,9 @@ func (e *Engine) observe(t *Trigger, now time.Time) *evaluation {
 	o.Readings = e.feeds.Read(t.runs.Inputs, t.inputs, now)
 	// An election must cost no failed sync, though the replica that takes over has read nothing yet.
 	ev.holds = ev.early && e.role() != leader.Sole && !o.Target.Stale
-	e.models.AddTo(o, t.runs, t.Object.Metadata.Namespace)
+	if !t.trial {
+		e.models.AddTo(o, t.runs, t.Object.Metadata.Namespace)
+	}
 	ev.decidable = true
 	return ev
 }

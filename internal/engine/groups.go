@@ -25,7 +25,7 @@ type group struct {
 
 	mu      sync.Mutex
 	divided time.Time
-	edge    time.Time // the next time at which a member's window opens, starts or ends; zero if none does
+	edge    time.Time // the next time at which a member's window opens, starts or ends, or an override ends; zero if none does
 }
 
 // withGroups calls use with the present groups, which do not change meanwhile.
@@ -80,20 +80,30 @@ func (t *Trigger) sharedBudgets(yield func(string) bool) {
 	}
 }
 
-// otherMembers returns the rest of the groups that the triggers are in.
-func (e *Engine) otherMembers(triggers []*Trigger) (others []*Trigger) {
-	given, touched := map[*Trigger]bool{}, map[*group]bool{}
+// membersBeside returns the other objects' triggers in the groups that have any of these triggers' shared budgets.
+func (e *Engine) membersBeside(triggers []*Trigger) (others []*Trigger) {
+	objects, budgets := map[objectKey]bool{}, map[string]bool{}
+	for _, t := range triggers {
+		if objects[keyOf(t.Object)] = true; t.shares() {
+			for name := range t.sharedBudgets {
+				budgets[name] = true
+			}
+		}
+	}
+	if len(budgets) == 0 {
+		return nil
+	}
+	uses := func(t *Trigger) bool {
+		return slices.ContainsFunc(slices.Collect(t.sharedBudgets), func(name string) bool { return budgets[name] })
+	}
 	e.withGroups(func(all *groups) {
-		for _, t := range triggers {
-			if g := all.of[t]; g != nil {
-				given[t], touched[g] = true, true
+		for _, g := range all.all {
+			if slices.ContainsFunc(g.members, uses) {
+				others = append(others, g.members...)
 			}
 		}
 	})
-	for g := range touched {
-		others = append(others, g.members...)
-	}
-	return slices.DeleteFunc(others, func(t *Trigger) bool { return given[t] })
+	return slices.DeleteFunc(others, func(t *Trigger) bool { return objects[keyOf(t.Object)] })
 }
 
 // currentMember is current for a trigger that has a shared budget.
@@ -179,7 +189,8 @@ func decideTogether(triggers []*Trigger, evaluations []*evaluation) {
 	decisions := decide.Together(objects)
 	for _, ev := range evaluations {
 		if ev.decidable {
-			ev.Decision, decisions = decisions[0], decisions[1:]
+			ev.take(decisions[0])
+			decisions = decisions[1:]
 		}
 	}
 }
@@ -194,7 +205,7 @@ func (ev *evaluation) sameInputs(last *evaluation) bool {
 	return ev.decidable == last.decidable && ev.early == last.early && ev.holds == last.holds &&
 		a.Standby == b.Standby && a.Resumed == b.Resumed && a.HPA.Behavior == b.HPA.Behavior &&
 		x.Replicas == y.Replicas && x.Running == y.Running && x.RollingOut == y.RollingOut && x.Stale == y.Stale &&
-		x.LastScaled.Equal(y.LastScaled) && x.Startup == y.Startup && slices.Equal(x.Pods, y.Pods) &&
+		x.LastScaled.Equal(y.LastScaled) && x.Startup == y.Startup && slices.Equal(x.Pods, y.Pods) && slices.Equal(a.Overrides, b.Overrides) &&
 		slices.EqualFunc(a.Readings, b.Readings, sameReading)
 }
 
@@ -204,13 +215,19 @@ func sameReading(a, b decide.Reading) bool {
 }
 
 func nextEdge(evaluations []*evaluation, now time.Time) (next time.Time) {
+	consider := func(edges ...time.Time) {
+		for _, edge := range edges {
+			if edge.After(now) && (next.IsZero() || edge.Before(next)) {
+				next = edge
+			}
+		}
+	}
 	for _, ev := range evaluations {
 		for _, w := range ev.Decision.Windows {
-			for _, edge := range [...]time.Time{w.Opens, w.Start, w.End} {
-				if edge.After(now) && (next.IsZero() || edge.Before(next)) {
-					next = edge
-				}
-			}
+			consider(w.Opens, w.Start, w.End)
+		}
+		for _, o := range ev.Decision.Overrides {
+			consider(o.Until)
 		}
 	}
 	return next

@@ -26,7 +26,8 @@ type record struct {
 
 type triggerRecord struct {
 	triggerID
-	Memory json.RawMessage `json:"memory"`
+	Memory json.RawMessage `json:"memory,omitempty"`
+	Valid  *validPolicy    `json:"valid,omitzero"`
 }
 
 // triggerID tells a trigger from the others of its object, wherever it is in the list.
@@ -83,6 +84,8 @@ func (e *Engine) Records() []leader.Record {
 	now := e.now()
 	objects := e.registry.all()
 	records := make([]leader.Record, 0, len(objects))
+	const roomForPolicies, mostForOne = 8 << 20, 64 << 10 // of the state's 20 MiB, and of a record's 128 KiB
+	room := min(roomForPolicies/max(len(objects), 1), mostForOne)
 	for _, o := range objects {
 		r := record{UID: o.Metadata.UID, Target: targetOf(o.ScaledObject)}
 		for _, t := range o.triggers {
@@ -90,8 +93,12 @@ func (e *Engine) Records() []leader.Record {
 			memory, current := t.memory, now.Sub(t.rememberedAt).Abs() < time.Minute
 			r.Startup = max(r.Startup, t.startup)
 			t.mu.Unlock()
+			saved := triggerRecord{triggerID: t.id, Valid: t.validToSave(room / len(o.triggers))}
 			if current { // the record will be dated now
-				r.Triggers = append(r.Triggers, triggerRecord{t.id, memory.Save()})
+				saved.Memory = memory.Save()
+			}
+			if current || saved.Valid != nil {
+				r.Triggers = append(r.Triggers, saved)
 			}
 		}
 		if data, err := json.Marshal(r); err == nil && (len(r.Triggers) > 0 || r.Startup > 0) {
@@ -122,7 +129,12 @@ func (e *Engine) Resume(records []leader.Record) {
 		for _, t := range o.triggers {
 			t.interrupt()
 		}
-		e.inherit(o)
+		if slices.ContainsFunc(o.triggers, func(t *Trigger) bool { return t.Err != nil || t.Rejected != nil }) {
+			// The record may have its last valid policy.
+			e.replace(keyOf(o.ScaledObject), e.build(o.ScaledObject, o.CompileServed(&e.Config().Platform, e.addresses)))
+		} else {
+			e.inherit(o)
+		}
 	}
 }
 
@@ -145,7 +157,10 @@ func (e *Engine) inherit(o *object) {
 		t := o.triggers[i]
 		t.mu.Lock()
 		t.startup = cmp.Or(max(r.Startup, 0), t.startup)
-		if j >= 0 {
+		if j >= 0 && t.Err != nil { // and so it is being built, and nothing else reads it yet
+			t.offer(earlier[j], r.Triggers[j].Valid)
+		}
+		if j >= 0 && r.Triggers[j].Memory != nil {
 			if memory, err := decide.RestoreMemory(r.Triggers[j].Memory, r.saved); err == nil {
 				t.memory, t.rememberedAt = memory, e.now()
 			} else {

@@ -43,7 +43,7 @@ func (e *Engine) Served(namespace, name string) (statuses []*status.Status) {
 // Ask returns recent statuses of the objects with this namespace and name, in order; an empty one
 // matches all. It wakes the Engine, and then waits briefly for data.
 func (e *Engine) Ask(namespace, name string) []*status.Status {
-	triggers := e.wakeFor(namespace, name)
+	triggers := e.wakeFor(e.registry.triggers(namespace, name))
 	maxAge := 5 * time.Second
 	if name != "" {
 		maxAge = time.Second
@@ -58,27 +58,28 @@ func (e *Engine) Ask(namespace, name string) []*status.Status {
 
 // AskAt is Ask for another time, with the readings and the replicas of now. It changes nothing.
 func (e *Engine) AskAt(namespace, name string, at time.Time) []*status.Status {
-	triggers := e.wakeFor(namespace, name)
+	triggers := e.wakeFor(e.registry.triggers(namespace, name))
 	chosen := len(triggers)
 	// The other members of their budgets have windows too.
-	triggers = append(slices.Clip(triggers), e.otherMembers(triggers)...)
+	triggers = append(slices.Clip(triggers), e.membersBeside(triggers)...)
+	evaluations := e.observeWhatIf(triggers, at)
+	decideTogether(triggers, evaluations)
+	return statusesOf(evaluations[:chosen])
+}
+
+// observeWhatIf is observeAll for a single decision at a time, with no history.
+func (e *Engine) observeWhatIf(triggers []*Trigger, at time.Time) []*evaluation {
 	evaluations := e.observeAll(triggers, e.now())
 	for _, ev := range evaluations {
 		o := &ev.Observation
 		o.Now, o.Memory, o.NoPast, o.Resumed, o.Standby = at, decide.Memory{}, true, false, false
 	}
-	decideTogether(triggers, evaluations)
-	statuses := make([]*status.Status, chosen)
-	for i := range statuses {
-		statuses[i] = &evaluations[i].Status
-	}
-	slices.SortFunc(statuses, status.Compare)
-	return statuses
+	return evaluations
 }
 
-func (e *Engine) wakeFor(namespace, name string) []*Trigger {
+// wakeFor wakes the Engine, waits briefly for the triggers' first readings, and returns the triggers.
+func (e *Engine) wakeFor(triggers []*Trigger) []*Trigger {
 	e.asked(e.now())
-	triggers := e.registry.triggers(namespace, name)
 	deadline := time.Now().Add(refresh.Patience)
 	for _, t := range triggers {
 		if time.Now().Before(deadline) {

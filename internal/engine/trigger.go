@@ -22,6 +22,9 @@ type Trigger struct {
 	runs   *policy.Policy
 	inputs refresh.Subscription // of its Inputs
 	latest atomic.Pointer[evaluation]
+
+	valid *validPolicy // its own, or the last before an invalid edit; nil if none is known
+	trial bool         // it is for a preview, and must cause no query
 }
 
 func (t *Trigger) shares() bool { return t.runs != nil && t.runs.Shares() }

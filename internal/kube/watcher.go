@@ -1,4 +1,4 @@
-// Package kube watches ScaledObjects, HPAs, pods and scale targets, and answers from memory.
+// Package kube watches ScaledObjects, overrides, HPAs, pods and scale targets, and answers from memory.
 // Each object is cut down to the few fields that headroom reads before it is cached. It writes nothing.
 package kube
 
@@ -8,6 +8,7 @@ import (
 	"errors"
 	"log/slog"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -40,10 +41,11 @@ func Connect(kubeconfig string) (*rest.Config, error) {
 	return config, err
 }
 
-// Sink is notified of every ScaledObject.
+// Sink is notified of every ScaledObject and override.
 type Sink interface {
 	Apply(*manifest.ScaledObject)
 	Remove(namespace, name string)
+	SetOverrides([]*manifest.Override)
 }
 
 // Watcher is the cluster, as of a moment ago.
@@ -150,6 +152,9 @@ func (w *Watcher) Run(ctx context.Context, sink Sink) error {
 		running.Go(func() { i.RunWithContext(ctx) })
 	}
 	running.Go(func() { w.kinds.run(ctx) })
+	var overridesLoaded atomic.Bool
+	running.Go(func() { w.followOverrides(ctx, sink, &overridesLoaded) })
+	loaded = append(loaded, overridesLoaded.Load)
 	if cache.WaitForCacheSync(ctx.Done(), loaded...) {
 		close(w.synced)
 	}

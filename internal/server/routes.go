@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/headroom/headroom/internal/report/metrics"
+	"github.com/headroom/headroom/internal/server/admission"
 	"github.com/headroom/headroom/pkg/policy"
 )
 
@@ -15,6 +16,7 @@ func (s *server) routes() http.Handler {
 	mux := http.NewServeMux()
 	mux.Handle("GET /metrics", metrics.Handler(s.registry, s.scaler.Reporting))
 	mux.HandleFunc("/", s.whenReady(s.replica.HTTP(s.decisionRoutes()).ServeHTTP))
+	mux.Handle(webhookRoute, http.NotFoundHandler()) // it has a port of its own
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })
 	mux.HandleFunc("GET /readyz", s.whenReady(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") }))
 	return mux
@@ -24,6 +26,7 @@ func (s *server) routes() http.Handler {
 func (s *server) decisionRoutes() http.Handler {
 	mux := http.NewServeMux()
 	mux.Handle("/", s.page)
+	mux.Handle(webhookRoute, admission.Handler(s.scaler))
 	mux.HandleFunc("GET /v1/permitted-rate/{namespace}/{name}", s.permittedRate)
 	return mux
 }

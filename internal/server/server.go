@@ -76,6 +76,9 @@ func Run(ctx context.Context, loader *setup.Loader, newLogger func(slog.Level) *
 	if s.watcher != nil {
 		group.Go(func() error { return s.watcher.Run(ctx, s.scaler) })
 	}
+	if s.settings.WebhookCert != "" {
+		group.Go(func() error { return s.serveWebhook(ctx) })
+	}
 	if s.election != nil {
 		group.Go(func() error { return s.campaign(ctx) })
 	}

@@ -34,12 +34,13 @@ type Scenario struct {
 
 // An Object is a ScaledObject and its workload.
 type Object struct {
-	Key      string // namespace/name
-	Policy   *policy.Policy
-	HPA      hpa.Spec
-	Polling  time.Duration // KEDA's pollingInterval and cooldownPeriod, which matter only around zero replicas
-	Cooldown time.Duration
-	Replicas *int // at the start, in place of the steady state
+	Key       string // namespace/name
+	Policy    *policy.Policy
+	HPA       hpa.Spec
+	Polling   time.Duration // KEDA's pollingInterval and cooldownPeriod, which matter only around zero replicas
+	Cooldown  time.Duration
+	Overrides []policy.Override // stock KEDA has no such thing, and ignores them
+	Replicas  *int              // at the start, in place of the steady state
 
 	// Traces and Values replace the policy's inputs, by name. A podUsage signal's is the sum
 	// over its pods, and a backlog signal's value is what waits at the start.

@@ -54,7 +54,7 @@ func (s *Simulation) newWorld(v Variant) *world {
 			f.flows = append(f.flows, newFlow(&sub.Policy.Signals[j]))
 		}
 		w.objects[i] = decide.Object{Key: sub.Key, Policy: p, Observation: decide.Observation{
-			Readings: make([]decide.Reading, len(p.Inputs)), HPA: spec, Polling: sub.Polling,
+			Readings: make([]decide.Reading, len(p.Inputs)), HPA: spec, Polling: sub.Polling, Overrides: sub.Overrides,
 		}}
 		w.run.Objects[i].Key = sub.Key
 	}

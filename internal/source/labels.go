@@ -44,7 +44,8 @@ func pack(labels []policy.Label) Labels {
 // each yields the labels, still packed.
 func (s Labels) each() iter.Seq[string] { return strings.SplitAfterSeq(string(s), afterValue) }
 
-func (s Labels) get(name string) string {
+// Get returns a label's value, or nothing.
+func (s Labels) Get(name string) string {
 	for label := range s.each() {
 		if found, value, _ := strings.Cut(label, afterName); found == name {
 			return strings.TrimSuffix(value, afterValue)
@@ -54,7 +55,7 @@ func (s Labels) get(name string) string {
 }
 
 func (s Labels) matches(match []policy.Label) bool {
-	return !slices.ContainsFunc(match, func(l policy.Label) bool { return s.get(l.Name) != l.Value })
+	return !slices.ContainsFunc(match, func(l policy.Label) bool { return s.Get(l.Name) != l.Value })
 }
 
 func describe(match []policy.Label) string {
@@ -116,7 +117,7 @@ func (t *table[T]) index(name string) map[string][]int32 {
 	if exists && index == nil {
 		index = map[string][]int32{}
 		for i, r := range t.rows {
-			value := r.Labels.get(name)
+			value := r.Labels.Get(name)
 			index[value] = append(index[value], int32(i))
 		}
 		t.indexes[name] = index

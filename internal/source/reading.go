@@ -66,7 +66,7 @@ func Reading(in *policy.Input, value, freshness Result, now time.Time) decide.Re
 		if r.Quality != decide.Good || now.Sub(value.At) > q.KeepLastFor || now.Sub(freshness.At) > q.KeepLastFor {
 			r = decide.Reading{}
 		} else {
-			r.Quality = decide.Kept
+			r.Quality, r.Age = decide.Kept, now.Sub(value.At)
 		}
 		SetFault(&r, decide.QueryFailed, message.Of(failure))
 	}
@@ -148,7 +148,7 @@ func perPod(in *policy.Input, rows []Series[float64]) decide.Reading {
 	var bad []string
 	var fault message.Message
 	for _, row := range rows {
-		pod := row.Labels.get(in.PodLabel)
+		pod := row.Labels.Get(in.PodLabel)
 		_, repeated := r.Pods[pod]
 		switch s := sample(in, row.Value); {
 		case pod == "":

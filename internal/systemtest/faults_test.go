@@ -64,6 +64,7 @@ type fault struct {
 	subject  string // a query or a tenant; empty for all
 	replica  int
 	count    int
+	deleted  bool // an override is ended by hand, and not by its until
 
 	begun, over bool
 }
@@ -74,6 +75,8 @@ func (f *fault) String() string {
 		return "every replica " + string(f.kind)
 	case f.ofReplica():
 		return fmt.Sprintf("replica %d %s", f.replica, f.kind)
+	case f.kind == multiplied || f.kind == raised || f.kind == capped:
+		return fmt.Sprintf("%s %s (%d)", f.subject, f.kind, f.count)
 	case f.subject == "":
 		return "the source " + string(f.kind)
 	}
@@ -215,7 +218,8 @@ var (
 	outages       = []faultKind{killed, stopped, noAPI, noPeers}
 	unreadable    = []faultKind{fails, hangs, slow, noRanges}
 	podFaults     = []faultKind{pending, crashLoops, flaps, rollsOut}
-	scalingPaused = []faultKind{broken, paused, pausedAt, noScaleIn, noScaleOut}
+	pauses        = []faultKind{paused, pausedAt, noScaleIn, noScaleOut}
+	scalingPaused = append([]faultKind{broken}, pauses...) // a typo is like a pause where no valid policy is known
 )
 
 // advanceFaults begins and ends the faults that are due.

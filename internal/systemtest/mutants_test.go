@@ -37,6 +37,10 @@ var mutants = []struct{ name, rule, file, old, new string }{
 	{"noise moves the count", "S6", "pkg/decide/signal.go", "p = r.steady(p, m)", ""},
 	{"a successor starts with no memory", "S6", "internal/engine/records.go", "t.memory, t.rememberedAt = memory, e.now()", "_ = memory"},
 	{"a drain is promised from pods that cannot start", "S7", "pkg/decide/drain.go", "r.pods.stuck > 0 && started < r.Desired", "false"},
+	{"a factor multiplies the count", "O1", "pkg/decide/override.go", "v.multiply(p.load)", "v.multiply(max(p.load, r.n))"},
+	{"an override outlasts its end", "O2", "pkg/decide/override.go", "!o.InForce(r.o.Now)", "false"},
+	{"a hold lets the count fall", "O3", "pkg/decide/override.go", "raise(v.hold, r.stay);", ""},
+	{"a typo freezes the object", "E1", "internal/engine/lastvalid.go", "t.FallBack(&e.Config().Platform, t.valid.Metadata)", ""},
 }
 
 // Without -mutants it checks only that each still fits the code, since it builds headroom once for each.

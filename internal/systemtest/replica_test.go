@@ -57,9 +57,10 @@ type process struct {
 	renewed, contact time.Time     // of the Lease, and with the API server
 	leading          time.Duration // since when, or 0
 
-	views      map[string]*view // by namespace
-	lost, back time.Duration    // when its watches last stopped, and came back
-	reads      map[string]*reads
+	views         map[string]*view // by namespace
+	seenOverrides []string
+	lost, back    time.Duration // when its watches last stopped, and came back
+	reads         map[string]*reads
 }
 
 // view is what a replica's watches have shown of a tenant.
@@ -292,6 +293,7 @@ func (p *process) Workload(o *manifest.ScaledObject) (w manifest.Workload, err e
 
 // deliverWatches brings the view of each replica that can reach the API server up to date.
 func (w *world) deliverWatches() {
+	overrides := w.overrides()
 	for _, p := range w.processes {
 		if p == nil {
 			continue
@@ -305,6 +307,7 @@ func (w *world) deliverWatches() {
 		if p.lost > p.back {
 			p.back = w.now()
 		}
+		p.watchOverrides(overrides)
 		for _, t := range w.tenants {
 			p.watch(t)
 		}

@@ -16,6 +16,7 @@ import (
 // past is what the rules remember of a tenant.
 type past struct {
 	scalings  int
+	most      int           // replicas that it has had
 	exempt    []served      // replicas that it gained without a grant
 	unready   time.Duration // since when over a quarter of its pods have been unready, or 0
 	overload  time.Duration // since when it has been overloaded with no scale-up, or 0
@@ -26,6 +27,7 @@ type past struct {
 }
 
 func (w *world) checkScaling(t *tenant, to int, a *answer) {
+	t.past.most = max(t.past.most, t.replicas, t.running())
 	// Where the saved state is lost, the noise has to be seen again.
 	if w.recently(15*time.Minute, ofKind("", stateLost)) || w.leaderless > 0 && w.now()-w.leaderless < 15*time.Minute {
 		t.past.scalings = min(t.past.scalings, 2)
@@ -46,6 +48,7 @@ func (w *world) checkScaling(t *tenant, to int, a *answer) {
 		t.past.overload = 0
 		w.checkBudgets(t, to)
 		w.checkGuard(t, to)
+		w.checkOverridesUp(t, to, a.decider(to))
 	}
 }
 
@@ -76,6 +79,7 @@ func (w *world) checkScaleDown(t *tenant, to int, a *answer) {
 	if t.rollingOut() && float64(t.replicas-to) <= w.gained(t, 10*time.Minute) {
 		return
 	}
+	defer w.checkOverridesDown(t, to, p)
 	rule := "S1"
 	if t.shared && !slices.ContainsFunc(w.tenants, func(m *tenant) bool {
 		return m.shared && slices.ContainsFunc(append(m.signalQueries(), m.budgetQueries()...), p.inDoubt)
@@ -157,6 +161,8 @@ func (w *world) mostNeed(t *tenant) float64 {
 	if t.promo != nil && w.now() > t.promo.start-20*time.Minute && w.now() < t.promo.end+time.Minute {
 		need = max(need, float64(t.promo.replicas))
 	}
+	acted := w.mayHaveActed(2*t.scaleDown + 2*time.Minute)
+	need = max(need*w.factor(t, acted), w.overrideMin(t, acted))
 	return min(max(need*1.1+2, float64(len(t.pods))*1.1, float64(t.min), float64(t.edits.pausedAt)), float64(t.max)*1.2)
 }
 
@@ -164,11 +170,14 @@ func (t *tenant) cost(poison float64) float64 {
 	return min(t.accesses*(1+2*poison)*perReplica, 1e30)
 }
 
-// ceilingExplains reports whether a window or a budget, on current figures alone, can be why a tenant goes down.
+// ceilingExplains reports whether a window, an override or a budget, on current figures alone, can be why a tenant goes down.
 // To get through the HPA's tolerance, the count may go a tenth further.
 func (w *world) ceilingExplains(t *tenant, to int, p *process) bool {
 	reach := func(ceiling float64) bool {
 		return float64(t.running()) > ceiling && float64(to) >= math.Floor(0.88*ceiling)
+	}
+	if reach(w.overrideMax(t, w.mayHaveActed(2*step))) {
+		return true
 	}
 	if t.ceiling.open(w.now()) {
 		ceiling := t.ceiling.replicas
@@ -251,7 +260,8 @@ func (w *world) checkGuard(t *tenant, to int) {
 		return
 	}
 	_, qps := w.extremes(t.query("qps"), 6*time.Minute)
-	if float64(to) <= qps/perReplica*1.1+2 || t.promo != nil {
+	if acted := w.mayHaveActed(6 * time.Minute); t.promo != nil ||
+		float64(to) <= max(qps/perReplica*w.factor(t, acted), w.overrideMin(t, acted))*1.1+2*w.factor(t, acted) {
 		return
 	}
 	if last := t.past.guardStep; !last.IsZero() && time.Since(last) > 45*time.Second &&

@@ -38,6 +38,7 @@ func (w *world) checkStep() {
 		w.checkFloor(t)
 		w.checkOverload(t)
 		w.checkComesDown(t)
+		w.checkFollowsLoad(t)
 	}
 }
 
@@ -125,7 +126,7 @@ func (w *world) checkFloor(t *tenant) {
 // nothingStandsInTheWay leaves out faults of the source: a floor needs no reading, and a budget remembers its figures.
 func (w *world) nothingStandsInTheWay(t *tenant, lead time.Duration) bool {
 	faulty := func(m *tenant) bool {
-		return w.recently(lead, ofKind(m.name, slices.Concat(podFaults, scalingPaused)...)) || m.rollingOut()
+		return w.recently(lead, ofKind(m.name, slices.Concat(podFaults, scalingPaused, overridden)...)) || m.rollingOut()
 	}
 	queries := t.budgetQueries()
 	if faulty(t) || !t.declared && w.recently(runFor, ofKind(t.name, podFaults...)) || t.kind == cpu || !t.declared && w.recently(runFor, ofKind("", outages...)) {
@@ -167,7 +168,7 @@ func (w *world) checkOverload(t *tenant) {
 		return
 	}
 	excused := t.ceiling != nil || t.rollingOut() || w.recently(2*time.Minute, ofKind("", outages...)) ||
-		w.recently(3*time.Minute, ofKind(t.name, slices.Concat(unreadable, scalingPaused, []faultKind{pending, crashLoops, lags})...))
+		w.recently(3*time.Minute, ofKind(t.name, slices.Concat(unreadable, scalingPaused, []faultKind{pending, crashLoops, lags, capped, heldStill})...))
 	t.past.overload = w.since(t.past.overload, !excused && w.demand(t) > 1.4*float64(t.replicas) && t.replicas < t.max)
 	if t.past.overload > 0 && w.now()-t.past.overload > t.startup+90*time.Second {
 		w.violate("S5", t, "stays at %d, with a load for %.0f", t.replicas, w.demand(t))
@@ -188,7 +189,16 @@ func (w *world) checkComesDown(t *tenant) {
 		t.promo != nil && w.now() > t.promo.start-15*time.Minute && w.now() < t.promo.end+wait {
 		return
 	}
-	if _, qps := w.extremes(t.query("qps"), wait); float64(t.replicas) > max(1.3*qps/perReplica+2, float64(t.min)) {
-		w.violate("S6", t, "stays at %d, though %.0f qps is the most that it has read in %v", t.replicas, qps, wait)
+	acted := w.mayHaveActed(wait)
+	if w.figures(t, heldUp, acted) != nil || w.figures(t, heldStill, acted) != nil {
+		return
+	}
+	rule := "S6"
+	if w.recently(runFor, ofKind(t.name, overridden...)) {
+		rule = "O2"
+	}
+	_, qps := w.extremes(t.query("qps"), wait)
+	if need := max(qps/perReplica*w.factor(t, acted), w.overrideMin(t, acted)); float64(t.replicas) > max(1.3*need+2*w.factor(t, acted), float64(t.min)) {
+		w.violate(rule, t, "stays at %d, though %.0f qps is the most that it has read in %v", t.replicas, qps, wait)
 	}
 }

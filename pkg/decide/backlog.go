@@ -51,6 +51,7 @@ func (r *run) backlog(s *policy.Signal, m *episodes) proposal {
 	q, within := r.queue(s), s.DrainWithin.Seconds()
 	// Consumers that keep up leave no backlog, so a minute's arrivals count toward being active.
 	p := proposal{replicas: q.replicasToDrain(within), reads: q.waiting + 60*q.arriving}
+	p.load, p.mostMultiplied = p.replicas, q.partitions
 	p.exact = min(q.rateToDrain(within)/q.perReplica, float64(q.partitions))
 	p.reason = say("backlog.size",
 		q.arriving, q.waiting, s.DrainWithin, q.rateToDrain(within), q.perReplica)
@@ -75,6 +76,7 @@ func (r *run) backlog(s *policy.Signal, m *episodes) proposal {
 	}
 	if r.bottleneckIsElsewhere(s, q, p.replicas) && p.replicas > r.n {
 		p.replicas, p.reason = r.n, p.reason.and("backlog.waitsElsewhere")
+		p.mostMultiplied = max(r.n, 1)
 	}
 	if s.OldestAge != nil && r.value(s.OldestAge) > within {
 		r.warn(Stuck, s.Name, "backlog.stuck",

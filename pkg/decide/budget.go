@@ -37,9 +37,12 @@ func (l *limit) force(ceiling int, reason Message) {
 	l.hard = min(l.hard, max(ceiling, 1))
 }
 
-func (l *limit) doubt() bool {
-	return cmp.Or(l.cost.doubted, l.capacity.doubted, l.levelTrust.doubted) != nil
+// doubted returns the first of the budget's inputs that has no good reading, or nil.
+func (l *limit) doubted() *policy.Input {
+	return cmp.Or(l.cost.doubted, l.capacity.doubted, l.levelTrust.doubted)
 }
+
+func (l *limit) doubt() bool { return l.doubted() != nil }
 
 // hasRate reports whether there is enough to work out a permitted rate. A consumer that gets none keeps to its last.
 func (l *limit) hasRate() bool {
@@ -147,10 +150,13 @@ func (r *run) applyBudget(l *limit) {
 		to = r.Desired // maxReplicaCount or the pause binds
 	}
 	if to < r.Desired && to < r.floor.replicas && r.canGrow() {
-		r.Warnings = append(r.Warnings, Warning{
-			Kind: FloorHeldBack, Name: r.floor.window, Budget: l.budget.Name, Wanted: r.floor.replicas,
-			Message: say("floor.limitedByBudget", r.floor.window, replicas(r.floor.replicas), l.budget.Name, to),
-		})
+		why := say("floor.limitedByBudget", r.floor.window, replicas(r.floor.replicas), l.budget.Name, to)
+		if doubted := l.doubted(); doubted != nil {
+			why = say("floor.limitedInDoubt", r.floor.window, replicas(r.floor.replicas), l.budget.Name, to, doubted.Name)
+		} else if l.use.Shared && (r.o.Standby || r.o.Target.Stale) {
+			why = say("floor.limitedWithNoLeader", r.floor.window, replicas(r.floor.replicas), l.budget.Name, to)
+		}
+		r.Warnings = append(r.Warnings, Warning{Kind: FloorHeldBack, Name: r.floor.window, Budget: l.budget.Name, Wanted: r.floor.replicas, Message: why})
 	}
 	reason := l.reason
 	if to == r.Desired && l.ceiling < policy.MaxReplicas && !l.use.Shared {
@@ -168,6 +174,7 @@ func (r *run) recordBudgets() {
 			continue
 		}
 		l.use.MaxReplicas = l.ceiling
+		l.use.CostUnknown, l.use.CapacityUnknown, l.use.InDoubt = l.cost.unknown != nil, l.capacity.unknown != nil, l.doubt()
 		l.use.Held = r.held() + r.o.Target.lingering()
 		l.use.Connections = float64(l.use.Held) * l.cost.Connections
 		if l.cost.unknown == nil {

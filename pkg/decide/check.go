@@ -34,6 +34,7 @@ func Check(p *policy.Policy, o *Observation) error {
 		c.windows()
 	}
 	c.budgets()
+	c.overrides()
 	return c.err
 }
 
@@ -126,6 +127,15 @@ func (c *checker) budgets() {
 		if c.need(b.Accesses == nil || c.hasRate(b.Signal), "budget", b.Name, "has Accesses, and its Signal has no PerReplica"); c.err == nil && b.Accesses != nil {
 			c.inputs(c.p.Signals[b.Signal].PerReplica)
 		}
+	}
+}
+
+func (c *checker) overrides() {
+	for i := range c.o.Overrides {
+		o := &c.o.Overrides[i]
+		c.need(!o.Until.IsZero() && !c.o.Now.IsZero(), "override", o.Name, "has no Until, or the observation has no Now")
+		c.need((o.Factor == 0 || o.Factor >= 1 && o.Factor <= policy.MaxReplicas) && o.Min >= 0 && (o.Max == nil || *o.Max >= 0) &&
+			(o.Hold == "" || o.Hold == policy.HoldAll || o.Hold == policy.HoldScaleDown), "override", o.Name, "has a Factor, a Min, a Max or a Hold out of range")
 	}
 }
 

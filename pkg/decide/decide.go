@@ -62,6 +62,7 @@ func Together(objects []Object) []Decision {
 // ask finds the count that the object would run if no downstream limited it.
 func (r *run) ask() {
 	r.begin()
+	r.findOverrides()
 	if r.o.Target.Frozen {
 		r.freeze()
 	} else {
@@ -73,6 +74,7 @@ func (r *run) ask() {
 		r.damp()
 		r.holdWhenCutOff()
 		r.applyWindows()
+		r.applyOverrides()
 	}
 	r.costBudgets()
 }
@@ -93,6 +95,7 @@ func (r *run) answer() Decision {
 	r.applyIdle()
 	r.predictDrains()
 	r.warnOfFloors()
+	r.warnOfOverrides()
 	return r.Decision
 }
 
@@ -122,10 +125,12 @@ type run struct {
 	buildsOnCount bool // a level or podUsage asks for more than N
 	unknownPods   bool // a reading has pods that the target is not known to have
 
-	headroom float64 // the highest of the open windows'
-	floor    bound   // the highest open floor
-	ceiling  bound   // the lowest open window ceiling that no floor overrules
-	limits   []limit // one for each budget
+	headroom      float64 // the highest of the open windows'
+	floor         bound   // the highest open floor
+	ceiling       bound   // the lowest open ceiling that no floor overrules
+	windowCeiling int     // the lowest open one of a window, overruled or not
+	overrides     overrides
+	limits        []limit // one for each budget
 
 	stepsUp, drainIsLate bool // a move up must get through the HPA's tolerance
 	stepsDown            bool
@@ -137,6 +142,7 @@ type run struct {
 type bound struct {
 	replicas int
 	window   string
+	sized    int  // the highest open floor that does not derive from N
 	doubt    bool // some open floor rests on a reading that cannot be trusted
 }
 

@@ -3,6 +3,7 @@ package decide
 import (
 	"time"
 
+	"github.com/headroom/headroom/pkg/policy"
 	"github.com/headroom/headroom/pkg/window"
 )
 
@@ -14,19 +15,20 @@ type Decision struct {
 
 	Bound   Rule   // the last that changed the count
 	BoundBy string // Bound as text, such as budget/orders-db
-	// Driver is the highest signal, or the window that overruled it. Under a budget or maxReplicaCount, it is still why the count moves.
+	// Driver is the highest signal, or the window or override that overruled it. Under a budget or maxReplicaCount, it is still why the count moves.
 	Driver Rule
 
 	Reported float64 // the value for KEDA
 	Landing  int     // the count that the HPA makes of it
 	Blind    bool    // nothing can be said: fail the call, so that the HPA holds and KEDA's fallback works
 
-	Steps    []Step
-	Signals  []Measure // one for each of the policy's, in their order
-	Windows  []Opening
-	Budgets  []BudgetUse
-	Drains   []Drain
-	Warnings []Warning
+	Steps     []Step
+	Signals   []Measure // one for each of the policy's, in their order
+	Windows   []Opening
+	Overrides []*policy.Override // those of the observation that are in force
+	Budgets   []BudgetUse
+	Drains    []Drain
+	Warnings  []Warning
 
 	Memory Memory // for the next Observation
 
@@ -44,7 +46,7 @@ func (d *Decision) Binding() *Step {
 // Rule is a part of a policy or of a ScaledObject that can set the count.
 type Rule struct {
 	Kind RuleKind
-	Name string // of a signal, a window or a budget
+	Name string // of a signal, a window, an override or a budget
 }
 
 func (r Rule) String() string {
@@ -65,6 +67,7 @@ const (
 	ByScaleUp   RuleKind = "scaleUp"
 	ByScaleDown RuleKind = "scaleDown"
 	ByWindow    RuleKind = "window"
+	ByOverride  RuleKind = "override"
 	ByBudget    RuleKind = "budget"
 	ByMinimum   RuleKind = "minReplicaCount"
 	ByMaximum   RuleKind = "maxReplicaCount"
@@ -97,6 +100,7 @@ type Opening struct {
 	window.Span
 	Opens   time.Time // when its floor takes effect: Start, less the lead
 	Floor   int       // the whole of it, whatever a ramp has reached
+	Unsized bool      // its expected load cannot be read, so Floor is only its min, or the current count
 	Ceiling *int
 }
 
@@ -115,6 +119,10 @@ type BudgetUse struct {
 	Connections     float64
 	AccessLimit     *float64 // the capacity, less what is reserved
 	ConnectionLimit *float64
+
+	CostUnknown     bool // so Accesses is 0, whatever the replicas make
+	CapacityUnknown bool
+	InDoubt         bool // a figure is a default, or is remembered from before its reading failed
 }
 
 // Drain is how long a backlog will take, in seconds. A backlog that does not shrink has no time.

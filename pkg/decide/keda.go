@@ -18,6 +18,7 @@ func (r *run) freeze() {
 		r.findWindows()
 		r.measureSignals()
 		r.warnOfFloors()
+		r.warnOfOverrides()
 	}
 }
 

@@ -98,6 +98,9 @@ func (r *run) warnOfFloors() {
 	r.openings(func(w *policy.Window, o *Opening) {
 		if min(o.Floor, r.o.HPA.Max) > count {
 			next = earlier(next, o)
+			if against := r.overrideAgainst(o); against != nil {
+				r.warn(FloorAtRisk, o.Name, "floor.overridden", o.Name, replicas(o.Floor), o.Start, against.Name, against.Until)
+			}
 			if w.Lead == nil && !r.startupIsKnown() && now.Before(o.Start) && o.Start.Sub(now) < notice {
 				unsized = earlier(unsized, o)
 			}

@@ -45,11 +45,12 @@ type signalMemory struct {
 	episodes *episodes // nil if there are none, as is usual
 }
 
-// episodes are what a level or a backlog remembers of a time when it had to act.
+// episodes are what a signal remembers of a time when it had to act.
 type episodes struct {
 	guard guard
 	climb climb
 	stall stall
+	base  int // the most of a podUsage signal's need that a factor multiplies
 }
 
 func (m *signalMemory) past() episodes {

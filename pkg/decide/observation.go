@@ -12,10 +12,11 @@ import (
 
 // Observation is everything about the world that a decision depends on.
 type Observation struct {
-	Now      time.Time
-	Readings []Reading // one for each of the policy's Inputs, in their order
-	Target   Target
-	HPA      hpa.Spec
+	Now       time.Time
+	Readings  []Reading // one for each of the policy's Inputs, in their order
+	Target    Target
+	HPA       hpa.Spec
+	Overrides []policy.Override // that select the object, in force or not
 
 	Fallback       int  // the ScaledObject's fallback.replicas, or 0
 	FallbackLowers bool // failed calls can take the count down to Fallback

@@ -9,7 +9,7 @@ type census struct {
 	// stuck replicas will not serve by themselves: they are unschedulable, crash-looping, long overdue or never created.
 	stuck, unschedulable int
 	missing              int // replicas that have no pod
-	newest               time.Time
+	newest, oldest       time.Time
 }
 
 func (r *run) countPods() {
@@ -29,6 +29,9 @@ func (r *run) countPods() {
 		}
 		if live++; pod.Created.After(c.newest) {
 			c.newest = pod.Created
+		}
+		if c.oldest.IsZero() || pod.Created.Before(c.oldest) {
+			c.oldest = pod.Created
 		}
 		if pod.proven() {
 			c.proven++
@@ -71,12 +74,22 @@ func (r *run) checkPods() (understated bool) {
 		r.warn(PodsNotReady, "", "pods.unschedulable", c.unschedulable, replicas(t.Replicas))
 	case c.stuck > 0:
 		r.warn(PodsNotReady, "", "pods.notStarted", c.stuck, replicas(t.Replicas))
+	case c.ready == 0 && t.Replicas > 0 && !c.oldest.IsZero() && r.o.Now.Sub(c.oldest) > r.firstPodDue():
+		r.warn(PodsNotReady, "", "pods.noneReady", replicas(t.Replicas), r.o.Now.Sub(c.oldest).Truncate(time.Minute))
 	}
 	if t.RollingOut && !c.newest.IsZero() && len(r.p.Signals) > 0 && !r.within(c.newest, 30*time.Minute+2*r.startup()) {
 		r.warn(RolloutStalled, "", "pods.rolloutStalled",
 			r.o.Now.Sub(c.newest).Truncate(time.Minute))
 	}
 	return r.within(m.unready, readingsLag)
+}
+
+// firstPodDue is how long a target may have no ready pod at all. It is less than one slow pod gets, since nothing is being served.
+func (r *run) firstPodDue() time.Duration {
+	if r.startupIsKnown() {
+		return r.startup() + time.Minute
+	}
+	return 5 * time.Minute
 }
 
 // pendingSince counts the replicas asked for since a time whose containers have not started.

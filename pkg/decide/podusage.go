@@ -32,7 +32,7 @@ type usage struct {
 
 // podUsage counts cold pods as idle going up and as at target going down. With three warm pods at 90 and
 // two starting, against a target of 80, the sum alone (270/80 = 4) would remove a pod in the middle of a surge.
-func (r *run) podUsage(s *policy.Signal, _ *episodes) proposal {
+func (r *run) podUsage(s *policy.Signal, m *episodes) proposal {
 	u := r.sumUsage(s)
 	r.unknownPods = r.unknownPods || len(r.o.Readings[s.Main.Index].Pods) > u.sampled
 	if u.warm == 0 && u.unmeasured > 0 {
@@ -61,7 +61,22 @@ func (r *run) podUsage(s *policy.Signal, _ *episodes) proposal {
 		p.replicas = min(need+cold, r.n)
 	}
 	r.buildsOnCount = r.buildsOnCount || need > r.n
+	p.load, p.cold, p.mostMultiplied = need, cold, r.multipliedUsageLimit(m, need)
 	return p
+}
+
+// multipliedUsageLimit keeps a factor from compounding on usage that every pod has, such as a JVM's heap. Ten pods at 80% of
+// the target need 8, which 1.5 makes 12; those need 10, and so on. So it multiplies no more than was needed when it
+// began, or has since been needed by pods that were over their target.
+func (r *run) multipliedUsageLimit(m *episodes, need int) int {
+	if r.overrides.factor == nil {
+		m.base = 0
+		return 0
+	}
+	if m.base == 0 || need > r.n {
+		m.base = max(m.base, need)
+	}
+	return r.overrides.multiply(m.base)
 }
 
 func (r *run) sumUsage(s *policy.Signal) (u usage) {

@@ -26,6 +26,7 @@ type Reading struct {
 	Fault   string // Cause in English, without the reading's name. It is used if Cause is nil
 
 	Value    float64
+	Age      time.Duration      // of a Kept reading
 	Pods     map[string]float64 // by pod name, usable samples only; if nil, every pod reads Value
 	Forecast *Forecast
 	Learning bool // its history has not been read up to the present, and a forecast may be why the replicas run

@@ -13,7 +13,7 @@ func (r *run) report() {
 	r.overshoots = r.Reported > float64(r.Desired)
 
 	lowest := min(ceiling, r.ceiling.replicas)
-	r.Blind = r.Blind && r.floor.replicas == 0 && lowest >= max(r.n, r.o.Fallback)
+	r.Blind = r.Blind && r.least() == 0 && lowest >= max(r.n, r.o.Fallback)
 	r.Blind = (r.countIsUnknown() || r.Blind) && !r.errorScalesDown()
 
 	switch n := r.unmoved(); {
@@ -31,6 +31,9 @@ func (r *run) report() {
 		r.shadow()
 	}
 }
+
+// least is the highest floor, of a window or of an override, that must get through the HPA's tolerance.
+func (r *run) least() int { return max(r.floor.replicas, r.overrides.least) }
 
 // shadow leaves the count to the object's other triggers, or holds it if there are none.
 func (r *run) shadow() {
@@ -68,12 +71,12 @@ func (r *run) aim(count int, urgent bool, ceiling, hard int) (value float64, lan
 	landing = stays
 	switch {
 	case stays < count:
-		if must := stays < r.floor.replicas || urgent && count > r.n; must && up <= min(ceiling, r.ceiling.replicas) {
+		if must := stays < r.least() || urgent && count > r.n; must && up <= min(ceiling, r.ceiling.replicas) {
 			landing = up
 		}
 	case stays > hard,
-		stays > r.ceiling.replicas && down >= r.floor.replicas,
-		r.stepsDown && count < r.n && down >= max(r.floor.replicas, r.others):
+		stays > r.ceiling.replicas && (down >= r.least() || r.overrides.max != nil && stays > *r.overrides.max.Max),
+		r.stepsDown && count < r.n && down >= max(r.least(), r.others):
 		landing = down
 	}
 	if value, ok := spec.ValueFor(landing, running); ok && landing != stays {

@@ -36,6 +36,7 @@ type savedPeak struct {
 type savedSignal struct {
 	Name  string       `json:"name"`
 	Load  savedPlateau `json:"load,omitzero"`
+	Base  int          `json:"base,omitzero"`
 	Guard struct {
 		Base     int           `json:"base"`
 		Replicas int           `json:"replicas"`
@@ -101,7 +102,7 @@ func (m memory) save() []byte {
 		out.Guard.Base, out.Guard.Replicas, out.Guard.Since, out.Guard.Wait = e.guard.base, e.guard.replicas, unix(e.guard.since), e.guard.wait
 		out.Climb.Began, out.Climb.From, out.Climb.Level = unix(e.climb.began), e.climb.from, e.climb.level
 		out.Stall.Length, out.Stall.Seen = e.stall.length, unix(e.stall.seen)
-		if out != (savedSignal{}) {
+		if out.Base = e.base; out != (savedSignal{}) {
 			out.Name = s.name
 			saved.Signals = append(saved.Signals, out)
 		}
@@ -135,12 +136,13 @@ func RestoreMemory(data []byte, at time.Time) (Memory, error) {
 		highs: saved.Highs.restore(+1, &counts), lows: saved.Lows.restore(-1, &counts), given: saved.Given.restore(+1, &counts),
 	}
 	for _, s := range saved.Signals {
-		counts = append(counts, s.Guard.Base, s.Guard.Replicas, s.Climb.From)
+		counts = append(counts, s.Guard.Base, s.Guard.Replicas, s.Climb.From, s.Base)
 		restored := signalMemory{name: s.Name, load: s.Load.restore()}
 		restored.keep(episodes{
 			guard: guard{base: s.Guard.Base, replicas: s.Guard.Replicas, since: s.Guard.Since.time(), wait: s.Guard.Wait},
 			climb: climb{began: s.Climb.Began.time(), from: s.Climb.From, level: s.Climb.Level},
 			stall: stall{length: s.Stall.Length, seen: s.Stall.Seen.time()},
+			base:  s.Base,
 		})
 		m.signals = append(m.signals, restored)
 	}

@@ -42,6 +42,11 @@ type proposal struct {
 	catchUp  int     // how many of those are for a backlog alone
 	reads    float64 // what activeAbove is compared with
 
+	// These are for an override's factor.
+	load           int // the replicas that the load alone asks for, whatever N is
+	cold           int // pods that are not measured, and so may be carrying load
+	mostMultiplied int // 0 for no limit
+
 	doubted   bool // it may raise the count, and never lower it
 	held      bool // it stays at N because its data cannot be trusted
 	unusable  bool
@@ -57,6 +62,7 @@ func (r *run) takeHighestSignal() {
 		memories[i] = r.memory.signal(s.Name)
 		p, rule := r.propose(s, &memories[i]), Rule{BySignal, s.Name}
 		r.record(rule, p.replicas, p.reason)
+		r.multiplySignal(&p)
 		if i == 0 || p.replicas > r.Desired {
 			r.Driver = rule
 		}
@@ -121,7 +127,7 @@ func (r *run) propose(s *policy.Signal, m *signalMemory) proposal {
 	}
 	r.doubt, r.onlyLearning = true, r.onlyLearning && quality == Good && !p.unusable
 	if p.replicas < r.n {
-		p = proposal{replicas: r.n, held: true, reason: p.reason.then(why)}
+		p = proposal{replicas: r.n, held: true, reason: p.reason.then(why), load: p.load, mostMultiplied: p.mostMultiplied}
 	}
 	p.doubted = true
 	return p
@@ -130,7 +136,11 @@ func (r *run) propose(s *policy.Signal, m *signalMemory) proposal {
 // steady keeps the replicas that a noisy load has recently needed.
 func (r *run) steady(p proposal, m *signalMemory) proposal {
 	m.load = m.load.add(min(p.exact, policy.MaxReplicas), r.o.Now, r.elapsed)
-	if keep := min(r.n, round.Up(m.load.top)); keep > p.replicas && m.load.top > p.exact {
+	if m.load.top <= p.exact {
+		return p
+	}
+	keep := min(r.n, round.Up(m.load.top))
+	if p.load = max(p.load, keep); keep > p.replicas {
 		p.replicas, p.reason = keep, p.reason.and("signal.noisy", keep)
 	}
 	return p

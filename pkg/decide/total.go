@@ -26,6 +26,7 @@ func (r *run) total(s *policy.Signal, _ *episodes) proposal {
 	if p.replicas, p.reason = r.size(s, load, headroom); load > reading.Value {
 		p.reason = say("total.forecast", reading.Value, load, f.Ahead).then(p.reason)
 	}
+	p.load = p.replicas
 	return p
 }
 

@@ -5,20 +5,22 @@ type WarningKind string
 
 // The kinds of warning.
 const (
-	BadReading     WarningKind = "bad-reading"
-	CannotCatchUp  WarningKind = "cannot-catch-up"
-	SlowDrain      WarningKind = "slow-drain"
-	Stuck          WarningKind = "stuck"
-	Bottleneck     WarningKind = "bottleneck"
-	FloorHeldBack  WarningKind = "floor-held-back" // by a budget
-	Conflict       WarningKind = "conflict"
-	Overdrawn      WarningKind = "overdrawn"
-	OutOfReach     WarningKind = "out-of-reach"
-	FloorAtRisk    WarningKind = "floor-at-risk" // from a pause, disabled scale-up, an unknown startup or late pods
-	PodsNotReady   WarningKind = "pods-not-ready"
-	RolloutStalled WarningKind = "rollout-stalled"
-	NoLeader       WarningKind = "no-leader"
-	InvalidCall    WarningKind = "invalid-call" // a program gave Decide what [Check] refuses
+	BadReading      WarningKind = "bad-reading"
+	CannotCatchUp   WarningKind = "cannot-catch-up"
+	SlowDrain       WarningKind = "slow-drain"
+	Stuck           WarningKind = "stuck"
+	Bottleneck      WarningKind = "bottleneck"
+	FloorHeldBack   WarningKind = "floor-held-back" // by a budget
+	Conflict        WarningKind = "conflict"
+	Overdrawn       WarningKind = "overdrawn"
+	OutOfReach      WarningKind = "out-of-reach"
+	FloorAtRisk     WarningKind = "floor-at-risk" // from a pause, disabled scale-up, an unknown startup or late pods
+	PodsNotReady    WarningKind = "pods-not-ready"
+	RolloutStalled  WarningKind = "rollout-stalled"
+	NoLeader        WarningKind = "no-leader"
+	OverrideLimited WarningKind = "override-limited"
+	InvalidEdit     WarningKind = "invalid-edit" // a running scaler is deciding by the last valid policy
+	InvalidCall     WarningKind = "invalid-call" // a program gave Decide what [Check] refuses
 )
 
 // Warning is something that a person should look at.

@@ -44,6 +44,7 @@ func (r *run) findWindows() {
 		if !note.over {
 			o := Opening{Name: w.Name, Span: note.span, Opens: note.opened, Ceiling: w.Max}
 			o.Floor, _, _ = r.floorOf(w, w.Headroom)
+			o.Unsized = r.unsized(w)
 			if note.opened.IsZero() {
 				o.Opens = r.opens(w, &o, unseen)
 			}
@@ -81,6 +82,13 @@ func (r *run) floorOf(w *policy.Window, headroom float64) (floor int, reason Mes
 	return floor, reason, doubt
 }
 
+func (r *run) unsized(w *policy.Window) bool {
+	return slices.ContainsFunc(w.Expect, func(e policy.Expectation) bool {
+		quality, _ := r.worst(e.Load, r.p.Signals[e.Signal].PerReplica)
+		return quality == Unusable
+	})
+}
+
 // openings calls visit for each window that has an opening now or later.
 func (r *run) openings(visit func(*policy.Window, *Opening)) {
 	next := 0
@@ -105,11 +113,11 @@ func (r *run) applyWindows() {
 				r.floor.replicas, r.floor.window, floorReason = floor, w.Name, reason
 			}
 			if r.floor.doubt = r.floor.doubt || doubt; !doubt {
-				r.sure = max(r.sure, floor)
+				r.sure, r.floor.sized = max(r.sure, floor), max(r.floor.sized, floor)
 			}
 		}
 	})
-	if r.ceiling.window != "" {
+	if r.windowCeiling = r.ceiling.replicas; r.ceiling.window != "" {
 		r.windowStep(r.ceiling.window, min(r.Desired, r.ceiling.replicas), ceilingReason)
 	}
 	if r.floor.window != "" {

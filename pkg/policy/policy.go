@@ -23,6 +23,7 @@ type Policy struct {
 	ScaleUpFor   time.Duration
 	ScaleDownFor time.Duration
 	Shadow       bool
+	Hash         uint32 // of its text and its profile's, leaving out layout and comments; 0 if it was not decoded
 
 	// Inputs lists every Input that the fields above point to, each at its Index.
 	Inputs []*Input

@@ -123,8 +123,8 @@ groups:
         for: 10m
         labels: *warning
         annotations:
-          summary: "{{ $labels.object_namespace }}/{{ $labels.object }} gets no answer, because of its {{ $labels.cause }}."
-          runbook: Its count is frozen, or at its fallback. `kubectl describe scaledobject` gives the error and the fix.
+          summary: "{{ $labels.object_namespace }}/{{ $labels.object }} has an error in its {{ $labels.cause }}."
+          runbook: It runs on its last valid policy or, with none, its count is frozen. `kubectl describe scaledobject` gives the error and the fix.
 
       - alert: HeadroomCannotCatchUp
         expr: max by (object_namespace, object) (headroom_warning{kind="cannot-catch-up", shadow="false"})

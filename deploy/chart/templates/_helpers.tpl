@@ -16,6 +16,13 @@ labels:
   {{- include "headroom.labels" . | nindent 2 }}
 {{- end }}
 
+{{- define "headroom.webhookMetadata" -}}
+name: {{ .Release.Name }}-webhook
+namespace: {{ .Release.Namespace }}
+labels:
+  {{- include "headroom.labels" . | nindent 2 }}
+{{- end }}
+
 {{- define "headroom.host" -}}
 {{ .Release.Name }}.{{ .Release.Namespace }}.svc
 {{- end }}

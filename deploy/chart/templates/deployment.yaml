@@ -72,6 +72,10 @@ spec:
             {{- if .Values.web.secretName }}
             - --web-config=/etc/headroom/web/web.yaml
             {{- end }}
+            {{- if (.Values.webhook).enabled }}
+            - --webhook-tls-cert=/etc/headroom/webhook/tls.crt
+            - --webhook-tls-key=/etc/headroom/webhook/tls.key
+            {{- end }}
             {{- range .Values.extraArgs }}
             - {{ . | quote }}
             {{- end }}
@@ -90,6 +94,9 @@ spec:
           ports:
             - {name: grpc, containerPort: 9090}
             - {name: http, containerPort: 8080}
+            {{- if (.Values.webhook).enabled }}
+            - {name: webhook, containerPort: 9443}
+            {{- end }}
           # Five minutes to list a large cluster's pods.
           startupProbe:
             {{ include "headroom.probe" (list . "/readyz") }}
@@ -122,6 +129,9 @@ spec:
             {{- if .Values.web.secretName }}
             - {name: web, mountPath: /etc/headroom/web, readOnly: true}
             {{- end }}
+            {{- if (.Values.webhook).enabled }}
+            - {name: webhook, mountPath: /etc/headroom/webhook, readOnly: true}
+            {{- end }}
             {{- range $i, $name := .Values.secrets }}
             - {name: secret-{{ $i }}, mountPath: /etc/headroom/secrets/{{ $name }}, readOnly: true}
             {{- end }}
@@ -132,6 +142,9 @@ spec:
         {{- end }}
         {{- with .Values.web.secretName }}
         - {name: web, secret: {secretName: {{ . | quote }}}}
+        {{- end }}
+        {{- if (.Values.webhook).enabled }}
+        - {name: webhook, secret: {secretName: {{ .Release.Name }}-webhook}}
         {{- end }}
         {{- range $i, $name := .Values.secrets }}
         - {name: secret-{{ $i }}, secret: {secretName: {{ $name | quote }}}}

@@ -27,4 +27,11 @@ spec:
       from:
         {{- toYaml . | nindent 8 }}
     {{- end }}
+    {{- if (.Values.webhook).enabled }}
+    - ports: [{port: webhook}]
+      {{- with .Values.networkPolicy.webhookFrom }}
+      from:
+        {{- toYaml . | nindent 8 }}
+      {{- end }}
+    {{- end }}
 {{- end }}

@@ -11,6 +11,7 @@ metadata:
     {{- include "headroom.labels" . | nindent 4 }}
 rules:
   - {apiGroups: [keda.sh], resources: [scaledobjects], verbs: [list, watch]}
+  - {apiGroups: [headroom.headroom.github.io], resources: [overrides, clusteroverrides], verbs: [list, watch]}
   - {apiGroups: [autoscaling], resources: [horizontalpodautoscalers], verbs: [list, watch]}
   - {apiGroups: [""], resources: [pods], verbs: [list, watch]}
   - {apiGroups: [apps], resources: [deployments, replicasets, statefulsets], verbs: [list, watch]}

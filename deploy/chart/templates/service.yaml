@@ -9,3 +9,6 @@ spec:
   ports:
     - {name: grpc, port: 9090, targetPort: grpc}
     - {name: http, port: 8080, targetPort: http}
+    {{- if (.Values.webhook).enabled }}
+    - {name: webhook, port: 9443, targetPort: webhook}
+    {{- end }}

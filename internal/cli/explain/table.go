@@ -7,34 +7,42 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/headroom/headroom/internal/cli/table"
 	"github.com/headroom/headroom/internal/text/format"
 	pb "github.com/headroom/headroom/proto/headroom/v1"
 )
 
-// Table writes a line for each decision and their total, then what each member uses of their shared budgets.
+// Table writes a line for each object and their total, then what each member uses of their shared budgets.
 func Table(w io.Writer, decisions, fleet []*pb.Decision) {
-	var current, desired int
-	columns(w, func(w io.Writer) {
-		line(w, "OBJECT\tNOW\tDESIRED\tBOUND BY\tWARNING")
-		for _, d := range decisions {
-			current, desired = current+int(d.GetCurrentReplicas()), desired+int(d.GetDesiredReplicas())
-			bound := cmp.Or(d.GetBoundBy(), "error")
-			if d.GetShadow() != nil {
-				bound += " (shadow)"
+	var current, expected int
+	table.Columns(w, func(w io.Writer) {
+		table.Line(w, "OBJECT\tNOW\tDESIRED\tBOUND BY\tWARNING")
+		for _, o := range ByObject(decisions) {
+			current, expected = current+o.Current(), expected+o.Expected()
+			lead := o.Lead()
+			bound := cmp.Or(lead.GetBoundBy(), "error")
+			switch asked := int(lead.GetDesiredReplicas()); {
+			case lead.GetShadow() != nil:
+				bound += format.Sprintf(" (shadow: asks for %v)", asked)
+			case asked != o.Expected():
+				bound += format.Sprintf(" (asks for %v)", asked)
 			}
-			line(w, "%v\t%v\t%v\t%v\t%v", key(d), int(d.GetCurrentReplicas()), int(d.GetDesiredReplicas()), bound, firstWarning(d))
+			table.Line(w, "%v\t%v\t%v\t%v\t%v", o.Key(), o.Current(), o.Expected(), bound, firstWarning(o))
 		}
 	})
-	line(w, "\nin all: %v → %v", current, format.Replicas(desired))
+	table.Line(w, "\nin all: %v → %v", current, format.Replicas(expected))
+	if len(decisions) > 0 && decisions[0].GetRecorded() {
+		table.Line(w, "%v", recordedNote(decisions[0]))
+	}
 	writeUsage(w, decisions, fleet)
 }
 
-func firstWarning(d *pb.Decision) string {
-	warnings := d.GetWarnings()
+func firstWarning(o Object) string {
+	warnings := o.Warnings()
 	if len(warnings) == 0 {
 		return "-"
 	}
-	first := format.Clip(strings.TrimPrefix(warnings[0], key(d)+": "), 120)
+	first := format.Clip(strings.TrimPrefix(warnings[0], o.Key()+": "), 120)
 	if len(warnings) > 1 {
 		first += format.Sprintf(" (and %v more)", len(warnings)-1)
 	}
@@ -49,20 +57,20 @@ func ShadowReport(w io.Writer, shadows []*pb.Decision) {
 		return max(difference(b), -difference(b)) - max(difference(a), -difference(a))
 	})
 	differ := 0
-	columns(w, func(w io.Writer) {
-		line(w, "OBJECT\tRUNS\tWOULD RUN\tBOUND BY\tWATCHED\tWOULD RUN MORE\tWOULD RUN FEWER\tWARNING")
+	table.Columns(w, func(w io.Writer) {
+		table.Line(w, "OBJECT\tRUNS\tWOULD RUN\tBOUND BY\tWATCHED\tWOULD RUN MORE\tWOULD RUN FEWER\tWARNING")
 		for _, d := range shadows {
 			if difference(d) != 0 {
 				differ++
 			}
 			s := d.GetShadow()
-			line(w, "%v\t%v\t%v\t%v\t%v\t%v\t%v\t%v", key(d), int(d.GetCurrentReplicas()), int(d.GetDesiredReplicas()),
+			table.Line(w, "%v\t%v\t%v\t%v\t%v\t%v\t%v\t%v", key(d), int(d.GetCurrentReplicas()), int(d.GetDesiredReplicas()),
 				cmp.Or(d.GetBoundBy(), "error"), format.Seconds(s.GetObservedSeconds()),
 				spell(s.GetMoreSeconds(), s.GetObservedSeconds(), s.GetMostMore()),
-				spell(s.GetFewerSeconds(), s.GetObservedSeconds(), s.GetMostFewer()), firstWarning(d))
+				spell(s.GetFewerSeconds(), s.GetObservedSeconds(), s.GetMostFewer()), firstWarning(Object{d}))
 		}
 	})
-	line(w, "\n%v of %v shadow triggers differ now", differ, len(shadows))
+	table.Line(w, "\n%v of %v shadow triggers differ now", differ, len(shadows))
 }
 
 func spell(seconds, observed float64, most int32) string {
@@ -94,20 +102,22 @@ func sharedBudgets(decisions []*pb.Decision) map[string][]membership {
 func writeUsage(w io.Writer, decisions, fleet []*pb.Decision) {
 	all := sharedBudgets(fleet)
 	for _, name := range slices.Sorted(maps.Keys(sharedBudgets(decisions))) {
-		line(w, "\nbudget %v: %v", name, totals(all[name]))
-		section(w, func(w io.Writer) {
-			line(w, "  MEMBER\tUSES\tMAY RUN\tACCESSES/S\tCONNECTIONS")
+		table.Line(w, "\nbudget %v: %v", name, totals(all[name]))
+		table.Section(w, func(w io.Writer) {
+			table.Line(w, "  MEMBER\tUSES\tMAY RUN\tACCESSES/S\tCONNECTIONS")
 			for _, h := range all[name] {
 				member := key(h.decision)
 				switch {
 				case h.decision.GetShadow() != nil:
 					member += " (shadow: not counted)"
+				case h.GetCostUnknown():
+					member += " (its cost cannot be read: not counted)"
 				case h.decision.GetError() != "":
 					member += " (broken)"
 				case h.decision.GetBoundBy() == "paused":
 					member += " (paused)"
 				}
-				line(w, "  %v\t%v\t%v\t%v\t%v", member, int(h.GetHeldReplicas()), int(h.GetMaxReplicas()), h.GetHeldAccesses(), h.GetHeldConnections())
+				table.Line(w, "  %v\t%v\t%v\t%v\t%v", member, int(h.GetHeldReplicas()), int(h.GetMaxReplicas()), h.GetHeldAccesses(), h.GetHeldConnections())
 			}
 		})
 	}
@@ -131,6 +141,9 @@ func totals(members []membership) string {
 	}
 	if len(parts) == 0 {
 		return "its capacity cannot be read"
+	}
+	if slices.ContainsFunc(members, func(h membership) bool { return h.GetCostUnknown() && h.decision.GetShadow() == nil }) {
+		parts[0] = "at least " + parts[0]
 	}
 	return strings.Join(parts, " and ") + " are in use"
 }

@@ -1,15 +1,15 @@
-// Package explain asks a running scaler for decisions, and writes decisions for people.
+// Package explain writes decisions for people.
 package explain
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"slices"
 	"strings"
-	"text/tabwriter"
 	"time"
-	"unicode"
 
+	"github.com/headroom/headroom/internal/cli/table"
 	"github.com/headroom/headroom/internal/text/format"
 	pb "github.com/headroom/headroom/proto/headroom/v1"
 )
@@ -27,17 +27,24 @@ func Text(w io.Writer, decisions, fleet []*pb.Decision) {
 
 // decision answers, in this order: how many, why, and what to change.
 func decision(w io.Writer, d *pb.Decision) {
-	line(w, "%v: %v", key(d), headline(d))
+	table.Line(w, "%v: %v", key(d), headline(d))
+	if d.GetRecorded() {
+		table.Line(w, "  %v", recordedNote(d))
+	}
 	if d.GetError() != "" {
 		return
 	}
-	section(w, func(w io.Writer) { steps(w, d) })
-	section(w, func(w io.Writer) {
+	table.Section(w, func(w io.Writer) { steps(w, d) })
+	table.Section(w, func(w io.Writer) {
 		for _, warning := range d.GetWarnings() {
-			line(w, "  ! %v", warning)
+			table.Line(w, "  ! %v", warning)
 		}
 	})
-	section(w, func(w io.Writer) { details(w, d) })
+	table.Section(w, func(w io.Writer) { details(w, d) })
+}
+
+func recordedNote(d *pb.Decision) string {
+	return "as recorded at " + d.GetTime().AsTime().Format(time.RFC3339) + "; each scaling's reasons are in its Event and in headroom's log"
 }
 
 func key(d *pb.Decision) string { return d.GetNamespace() + "/" + d.GetName() }
@@ -75,37 +82,46 @@ func steps(w io.Writer, d *pb.Decision) {
 		if s.GetName() == d.GetBoundBy() {
 			mark = "▸"
 		}
-		line(w, "  %v %v\t%v\t%v", mark, s.GetName(), fmt.Sprintf("%*s", width, format.Number(float64(s.GetReplicas()))), s.GetReason())
+		table.Line(w, "  %v %v\t%v\t%v", mark, s.GetName(), fmt.Sprintf("%*s", width, format.Number(float64(s.GetReplicas()))), s.GetReason())
 	}
 }
 
 func details(w io.Writer, d *pb.Decision) {
 	var read []string
 	for _, r := range d.GetReadings() {
-		if r.GetQuery() != "" && r.Value != nil {
+		if r.AgeSeconds != nil {
+			read = append(read, format.Sprintf("%v = %v (%v old)", r.GetName(), r.GetValue(), format.Seconds(r.GetAgeSeconds()).Round(time.Second)))
+		} else if (r.GetQuery() != "" || d.GetRecorded()) && r.Value != nil {
 			read = append(read, format.Sprintf("%v = %v", r.GetName(), r.GetValue()))
 		}
 		if f := r.GetForecast(); f != nil {
-			line(w, "  forecast\t%v: %v in %v, recently off by %v", r.GetName(), f.GetValue(), format.Seconds(f.GetAheadSeconds()), format.Percent(f.GetError()))
+			table.Line(w, "  forecast\t%v: %v in %v, recently off by %v", r.GetName(), f.GetValue(), format.Seconds(f.GetAheadSeconds()), format.Percent(f.GetError()))
 		}
 	}
 	if len(read) > 0 {
-		line(w, "  read\t%v", strings.Join(read, ", "))
+		table.Line(w, "  read\t%v", strings.Join(read, ", "))
+	}
+	if d.GetRecorded() {
+		for _, o := range d.GetOverrides() {
+			table.Line(w, "  override\t%v, until %v: %v", o.GetName(), o.GetUntil().AsTime(), o.GetReason())
+		}
+		table.Line(w, "  policy\t%v", cmp.Or(d.GetPolicyHash(), "not recorded"))
+		return
 	}
 	if d.GetWarmingPods() > 0 {
-		line(w, "  pods\t%v warm, %v warming", int(d.GetWarmPods()), int(d.GetWarmingPods()))
+		table.Line(w, "  pods\t%v warm, %v warming", int(d.GetWarmPods()), int(d.GetWarmingPods()))
 	}
 	for _, drain := range d.GetDrains() {
 		if drain.GetDrainSeconds() > 0 {
-			line(w, "  drain\t%v is empty in %v", drain.GetSignal(), format.Seconds(drain.GetDrainSeconds()))
+			table.Line(w, "  drain\t%v is empty in %v", drain.GetSignal(), format.Seconds(drain.GetDrainSeconds()))
 		}
 	}
 	nextWindow(w, d)
 	if told := toldToKEDA(d); told != "" {
-		line(w, "  KEDA\t%v", told)
+		table.Line(w, "  KEDA\t%v", told)
 	}
 	for _, note := range d.GetNotes() {
-		line(w, "  note\t%v", note)
+		table.Line(w, "  note\t%v", note)
 	}
 }
 
@@ -117,7 +133,9 @@ func nextWindow(w io.Writer, d *pb.Decision) {
 	}
 	o := slices.MinFunc(later, func(a, b *pb.Window) int { return a.GetOpens().AsTime().Compare(b.GetOpens().AsTime()) })
 	var limits string
-	if o.GetFloor() > 0 {
+	if o.GetUnsized() {
+		limits = ", with a floor that cannot be sized now"
+	} else if o.GetFloor() > 0 {
 		limits = format.Sprintf(", at least %v", int(o.GetFloor()))
 	}
 	if o.Ceiling != nil {
@@ -130,7 +148,7 @@ func nextWindow(w io.Writer, d *pb.Decision) {
 		}
 	}
 	start := o.GetStart().AsTime().In(time.FixedZone(o.GetTimezone(), int(o.GetUtcOffsetSeconds())))
-	line(w, "  next\twindow %v opens in %v, for a start at %v%v", o.GetName(), wait, start, limits)
+	table.Line(w, "  next\twindow %v opens in %v, for a start at %v%v", o.GetName(), wait, start, limits)
 }
 
 // toldToKEDA explains what KEDA hears, where that is not simply the count.
@@ -145,40 +163,12 @@ func toldToKEDA(d *pb.Decision) string {
 		return "is told that the object is not active, so it stays at zero or goes there"
 	case !d.GetActive() && d.GetBoundBy() == "idle" && value > float64(desired):
 		return format.Sprintf("is told %v until its cooldownPeriod is over", value)
+	case int(d.GetExpectedReplicas()) > landing:
+		return format.Sprintf("is told %v, but the HPA takes the highest of the object's triggers", desired)
 	case value != float64(desired):
 		return format.Sprintf("is told %v, to get through the HPA's tolerance; the HPA makes that %v", fmt.Sprintf("%.10g", value), landing)
 	case landing != desired:
 		return format.Sprintf("is told %v, but the HPA's tolerance or behavior keeps the count at %v", desired, landing)
 	}
 	return ""
-}
-
-// section writes a blank line and then aligned columns, if there is anything to write.
-func section(w io.Writer, write func(io.Writer)) {
-	var b strings.Builder
-	columns(&b, write)
-	if b.Len() > 0 {
-		fmt.Fprint(w, "\n", b.String())
-	}
-}
-
-func columns(w io.Writer, write func(io.Writer)) {
-	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
-	write(table)
-	_ = table.Flush() // nothing can be done about a closed output
-}
-
-// line writes one line. Text from a policy or a source stays text: it cannot move the terminal's cursor, or a column.
-func line(w io.Writer, text string, args ...any) {
-	for i, arg := range args {
-		if text, ok := arg.(string); ok {
-			args[i] = strings.Map(func(r rune) rune {
-				if unicode.IsControl(r) {
-					return ' '
-				}
-				return r
-			}, text)
-		}
-	}
-	fmt.Fprintln(w, format.Sprintf(text, args...))
 }

@@ -36,6 +36,7 @@ type Flags struct {
 // A Setting is what a simulation needs beside its flags.
 type Setting struct {
 	Triggers     []*manifest.Trigger
+	Overrides    []*manifest.Override
 	Sources      source.Set
 	Zone         *time.Location // of times in files that name none, and of the results
 	From         time.Time      // may be zero
@@ -126,7 +127,11 @@ func (p *planner) addObjects() error {
 			p.note("%v: only its headroom trigger is simulated", key)
 		}
 		seen[key] = true
-		p.scenario.Objects = append(p.scenario.Objects, Object(t))
+		o := Object(t)
+		if o.Overrides = manifest.Selecting(p.Overrides, t.Object); o.Overrides != nil {
+			p.note("%v: only the run headroom has its overrides", key)
+		}
+		p.scenario.Objects = append(p.scenario.Objects, o)
 	}
 	return errors.Join(faults...)
 }

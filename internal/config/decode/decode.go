@@ -5,6 +5,7 @@ package decode
 import (
 	"cmp"
 	"errors"
+	"hash/fnv"
 	"maps"
 	"slices"
 	"time"
@@ -72,6 +73,19 @@ func Salvage(err error) *policy.Policy {
 	return nil
 }
 
+// Problems returns what is wrong with a policy, on one line and without its object's name.
+func Problems(err error) message.Message {
+	e, ok := errors.AsType[*Error](err)
+	if !ok {
+		return message.Of(err)
+	}
+	all := e.Problems[0].Placed()
+	for _, p := range e.Problems[1:] {
+		all = message.New("and", all, p.Placed())
+	}
+	return all
+}
+
 type decoder struct {
 	platform *Platform
 	owner    *Owner // nil while reading the platform's own text, which may use any source
@@ -112,6 +126,29 @@ func (d *decoder) metadata(metadata map[string]string) {
 		return
 	}
 	d.kedaKeys(m)
+	d.policy.Hash = hashOf(mapping(PolicyKeys(metadata)))
+}
+
+// PolicyKeys returns the metadata without the keys that only tell KEDA how to connect.
+func PolicyKeys(metadata map[string]string) map[string]string {
+	keys := maps.Clone(metadata)
+	maps.DeleteFunc(keys, func(key, _ string) bool { return slices.Contains(connectionKeys, key) })
+	return keys
+}
+
+func hashOf(documents ...*yaml.Node) uint32 {
+	hash := fnv.New32a()
+	var add func(...*yaml.Node)
+	add = func(nodes ...*yaml.Node) {
+		for _, n := range nodes {
+			if n != nil {
+				_, _ = hash.Write(append([]byte(n.Value), 0, byte(len(n.Content)))) // cannot fail
+				add(n.Content...)
+			}
+		}
+	}
+	add(documents...)
+	return hash.Sum32()
 }
 
 // mapping presents metadata as YAML, so that it gets the same checks and messages as a policy.
@@ -145,11 +182,13 @@ func (d *decoder) document(key yamlcheck.Node, text string, profile yamlcheck.No
 		}
 		profile = d.problems.Root(own.YAML(), "profile")
 	}
+	d.policy.Hash = hashOf(doc)
 	if name, ok := profile.Text(); ok {
 		base, known := lookUp(profile, "platform.noSuchProfile", d.platform.profiles)
 		if !known {
 			return // everything that the profile would have supplied would be reported missing
 		}
+		d.policy.Hash = hashOf(doc, base)
 		root = root.Over(d.problems.Root(base, format.Sprintf("(profile %v)", name)))
 	}
 	d.body(root.Map())

@@ -17,15 +17,39 @@ import (
 
 // Report is what Check found. Each error and warning starts with its file, line and object.
 type Report struct {
-	Triggers int
-	Errors   []error
-	Warnings []string
+	Triggers, Overrides int
+	Errors              []error
+	Warnings            []string
+
+	Valid  []*manifest.Trigger // those with no error
+	places []string
 }
 
-// Check looks at every headroom trigger in files.
+// CheckCounts adds the warnings that need to know what runs now. There is a count, or nil, for each of Valid.
+func (r *Report) CheckCounts(counts []*int) {
+	for i, t := range r.Valid {
+		if most := t.Observe(time.Time{}).HPA.Max; counts[i] != nil && *counts[i] > most && (i == 0 || t.Object != r.Valid[i-1].Object) {
+			r.warn(r.places[i], t.Object.Key(), message.New("lint.cutsAtOnce", most, *counts[i]))
+		}
+	}
+}
+
+func (r *Report) warn(place, key string, m message.Message) {
+	r.Warnings = append(r.Warnings, fmt.Sprintf("%s: warning: %s: %s", place, key, m))
+}
+
+// Check looks at every headroom trigger and override in files.
 func Check(files []*manifest.File, platform *decode.Platform, now time.Time) Report {
 	var r Report
+	if _, err := manifest.Overrides(files, now); err != nil {
+		r.Errors = append(r.Errors, err)
+	}
 	for _, f := range files {
+		for _, o := range f.Overrides {
+			if r.Overrides++; !now.Before(o.Until) {
+				r.warn(o.Place, o.Key(), message.New("lint.overrideEnded", o.Until))
+			}
+		}
 		for _, o := range f.Objects {
 			for _, t := range o.Compile(platform) {
 				r.Triggers++
@@ -35,8 +59,9 @@ func Check(files []*manifest.File, platform *decode.Platform, now time.Time) Rep
 					}
 					continue
 				}
+				r.Valid, r.places = append(r.Valid, t), append(r.places, o.Place)
 				for _, pitfall := range Pitfalls(t, now) {
-					r.Warnings = append(r.Warnings, fmt.Sprintf("%s: warning: %s: %s", o.Place, o.Key(), pitfall))
+					r.warn(o.Place, o.Key(), pitfall)
 				}
 			}
 		}

@@ -2,6 +2,7 @@ package manifest
 
 import (
 	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -10,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"go.yaml.in/yaml/v3"
 
@@ -27,6 +29,7 @@ type File struct {
 	Name      string
 	Documents []*yaml.Node
 	Objects   []Found
+	Overrides []FoundOverride
 }
 
 // Found is a ScaledObject and where it is defined.
@@ -34,6 +37,28 @@ type Found struct {
 	*ScaledObject
 	Place string     // file:line
 	Node  *yaml.Node // its mapping
+}
+
+// FoundOverride is an override and where it is defined.
+type FoundOverride struct {
+	*Override
+	Place string
+	Node  *yaml.Node
+}
+
+// Overrides returns those in files, and an error for each that would last too long if it began now.
+func Overrides(files []*File, now time.Time) (all []*Override, _ error) {
+	var errs []error
+	for _, f := range files {
+		for _, o := range f.Overrides {
+			if err := o.CheckEnd(now); err != nil {
+				errs = append(errs, fmt.Errorf("%s: %w", o.Place, err))
+			} else {
+				all = append(all, o.Override)
+			}
+		}
+	}
+	return all, errors.Join(errs...)
 }
 
 // ReadAll reads files, folders and "-". It returns all that it could read, and every error.
@@ -105,7 +130,7 @@ func Read(name string, r io.Reader) (*File, error) {
 
 var kedaKinds = []string{"ScaledObject", "ScaledJob", "TriggerAuthentication", "ClusterTriggerAuthentication"}
 
-// collect finds the ScaledObjects in a document, looking inside Lists.
+// collect finds the ScaledObjects and overrides in a document, looking inside Lists.
 func (f *File) collect(node *yaml.Node) error {
 	root := new(yamlcheck.Problems).Root(node, "")
 	if root.IsList() {
@@ -135,8 +160,25 @@ func (f *File) collect(node *yaml.Node) error {
 		case slices.ContainsFunc(o.Spec.Triggers, func(t TriggerSpec) bool { return ours(&t) }):
 			errs = append(errs, fmt.Errorf("%s: %s: a ScaledJob is not supported, since headroom answers in replicas; use a ScaledObject", place, o.Key()))
 		}
+	case strings.HasPrefix(apiVersion, OverrideGroup) && !slices.Contains(overrideKinds, kind):
+		errs = append(errs, fmt.Errorf("%s: %q is not a kind of headroom's; %s", place, kind, yamlcheck.Suggest(kind, overrideKinds)))
+	case slices.Contains(overrideKinds, kind) && (apiVersion == "" || strings.HasPrefix(apiVersion, "headroom")):
+		errs = append(errs, f.collectOverride(kind, place, root.YAML()))
 	case strings.HasPrefix(apiVersion, "keda.sh/") && !slices.Contains(kedaKinds, kind):
 		errs = append(errs, fmt.Errorf("%s: %q is not a kind of KEDA's; %s", place, kind, yamlcheck.Suggest(kind, kedaKinds)))
+	}
+	return errors.Join(errs...)
+}
+
+func (f *File) collectOverride(kind, place string, node *yaml.Node) error {
+	var problems yamlcheck.Problems
+	o := decodeOverride(kind, problems.Root(node, "").Map())
+	var errs []error
+	for _, p := range problems {
+		errs = append(errs, fmt.Errorf("%s: %s: %s", place, o.Key(), p))
+	}
+	if errs == nil {
+		f.Overrides = append(f.Overrides, FoundOverride{o, place, node})
 	}
 	return errors.Join(errs...)
 }
@@ -166,6 +208,28 @@ func decodeObject(m *yamlcheck.Map) (*ScaledObject, error) {
 	}
 	o.Metadata.Namespace = cmp.Or(o.Metadata.Namespace, "default")
 	return o, o.check()
+}
+
+// ParseObject reads a ScaledObject's JSON, as the API server or [ScaledObject.JSON] writes it.
+func ParseObject(text string) (*ScaledObject, error) {
+	o := new(ScaledObject)
+	if err := json.Unmarshal([]byte(text), o); err != nil {
+		return nil, fmt.Errorf("not a valid ScaledObject: %w", err)
+	}
+	return o, o.check()
+}
+
+// JSON returns what headroom reads of the object, without other scalers' settings, which may contain credentials.
+func (o *ScaledObject) JSON() string {
+	bare, ours := *o, o.ForHeadroom()
+	bare.Spec.Triggers = slices.Clone(o.Spec.Triggers)
+	for i := range bare.Spec.Triggers {
+		if t := &bare.Spec.Triggers[i]; !ours(t) {
+			t.Metadata = nil
+		}
+	}
+	text, _ := json.Marshal(bare) // strings and numbers cannot fail
+	return string(text)
 }
 
 // check finds what the API server or KEDA would refuse, and the math cannot take.

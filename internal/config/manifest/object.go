@@ -3,6 +3,7 @@ package manifest
 
 import (
 	"cmp"
+	"maps"
 	"strconv"
 	"time"
 
@@ -20,6 +21,7 @@ type ScaledObject struct {
 		Name        string
 		Namespace   string
 		UID         string
+		Generation  int64
 		Labels      map[string]string
 		Annotations struct { // one that is present and empty pauses too
 			Paused         *string `json:"autoscaling.keda.sh/paused"           yaml:"autoscaling.keda.sh/paused"`
@@ -109,6 +111,17 @@ func (o *ScaledObject) Pause() decide.Pause {
 		}
 	}
 	return pause
+}
+
+// KeepUnmentioned adds the labels and pauses of the live object that this one leaves out, as kubectl apply would.
+func (o *ScaledObject) KeepUnmentioned(live *ScaledObject) {
+	labels := map[string]string{}
+	maps.Copy(labels, live.Metadata.Labels)
+	maps.Copy(labels, o.Metadata.Labels)
+	o.Metadata.Labels = labels
+	a, b := &o.Metadata.Annotations, &live.Metadata.Annotations
+	a.Paused, a.PausedReplicas = cmp.Or(a.Paused, b.Paused), cmp.Or(a.PausedReplicas, b.PausedReplicas)
+	a.PausedScaleIn, a.PausedScaleOut = cmp.Or(a.PausedScaleIn, b.PausedScaleIn), cmp.Or(a.PausedScaleOut, b.PausedScaleOut)
 }
 
 // HPA returns the HPA that KEDA makes of the object.

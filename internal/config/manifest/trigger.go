@@ -26,6 +26,8 @@ type Trigger struct {
 	Policy *policy.Policy // nil if it cannot be decoded
 	Err    error          // why the trigger gives no answer
 	Shadow bool
+	// Rejected is the error of the policy as it is written, while the last valid one takes its place.
+	Rejected error
 
 	OtherTriggers bool // the object has another trigger that is no shadow
 }
@@ -69,8 +71,7 @@ func (o *ScaledObject) compile(platform *decode.Platform, ours func(*TriggerSpec
 // CompileTrigger decodes one trigger, whatever it looks like.
 func (o *ScaledObject) CompileTrigger(platform *decode.Platform, index int) *Trigger {
 	t := &Trigger{Object: o, Index: index}
-	owner := decode.Owner{Namespace: o.Metadata.Namespace, Name: o.Metadata.Name, Target: o.Spec.ScaleTargetRef.Name, Labels: o.Metadata.Labels}
-	if t.Policy, t.Err = platform.Trigger(owner, t.Spec().Metadata); t.Err != nil {
+	if t.Policy, t.Err = platform.Trigger(o.owner(), t.Spec().Metadata); t.Err != nil {
 		t.Shadow = decode.Salvage(t.Err).Shadow
 		return t
 	}
@@ -79,6 +80,21 @@ func (o *ScaledObject) CompileTrigger(platform *decode.Platform, index int) *Tri
 		t.Err = o.Fault(message.New("object.metricType", spec.MetricType).At(fmt.Sprintf("triggers[%d].metricType", index)))
 	}
 	return t
+}
+
+func (o *ScaledObject) owner() decode.Owner {
+	return decode.Owner{Namespace: o.Metadata.Namespace, Name: o.Metadata.Name, Target: o.Spec.ScaleTargetRef.Name, Labels: o.Metadata.Labels}
+}
+
+// FallBack gives a trigger whose policy is invalid the one in earlier metadata, if that is valid under the present config.
+// A shadow's policy never replaces a live trigger's, and no policy can make up for a wrong metricType.
+func (t *Trigger) FallBack(platform *decode.Platform, earlier map[string]string) {
+	if decode.Salvage(t.Err) == nil || !t.Spec().IsAverageValue() {
+		return
+	}
+	if p, err := platform.Trigger(t.Object.owner(), earlier); err == nil && p.Shadow == t.Shadow {
+		t.Policy, t.Err, t.Rejected = p, nil, t.Err
+	}
 }
 
 // Observe returns what the object itself says, for the caller to add readings and the target to.

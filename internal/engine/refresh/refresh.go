@@ -93,6 +93,26 @@ func (s *Scheduler) use(namespace string, request source.Request) *ticket {
 	return t
 }
 
+// Borrow returns the feeds that others already have for a policy's inputs. It starts no query, and needs no Unsubscribe.
+func (s *Scheduler) Borrow(inputs []*policy.Input) Subscription {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	borrow := func(request source.Request) *ticket {
+		if f := s.feeds[request]; f != nil {
+			return &ticket{feed: f}
+		}
+		return nil
+	}
+	feeds := make(Subscription, len(inputs))
+	for i, in := range inputs {
+		if in.Query != nil {
+			freshness, _ := source.FreshnessRequest(in)
+			feeds[i] = inputFeeds{borrow(source.ValueRequest(in)), borrow(freshness)}
+		}
+	}
+	return feeds
+}
+
 // Unsubscribe ends a subscription. It can still be read, for a call that is under way.
 func (s *Scheduler) Unsubscribe(inputs Subscription) {
 	s.mu.Lock()

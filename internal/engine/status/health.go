@@ -14,6 +14,7 @@ type State string
 const (
 	Steady         State = "steady"
 	Paused         State = "paused"
+	Overridden     State = "overridden"
 	ScalingUp      State = "scaling-up"
 	ScalingDown    State = "scaling-down"
 	WarmingUp      State = "warming-up"
@@ -40,10 +41,10 @@ func (s State) Severity() Severity {
 	switch s {
 	case Steady, Paused:
 		return Calm
-	case ScalingUp, ScalingDown, WarmingUp:
+	case ScalingUp, ScalingDown, WarmingUp, Overridden:
 		return Busy
 	case BrokenPolicy, NoTarget, NoReadings, WindowNotReady,
-		State(decide.CannotCatchUp), State(decide.FloorHeldBack), State(decide.Stuck), State(decide.Overdrawn):
+		State(decide.CannotCatchUp), State(decide.FloorHeldBack), State(decide.Stuck), State(decide.Overdrawn), State(decide.InvalidEdit):
 		return Critical
 	default:
 		return Warning
@@ -92,12 +93,14 @@ func (s *Status) Health() Health {
 	case d.Bound.Kind == decide.ByMaximum:
 		h.State = AtMaximum
 	case s.Shadow:
-	case d.Landing > d.Current:
+	case s.Expected() > d.Current:
 		h.State = ScalingUp
-	case d.Landing < d.Current:
+	case s.Expected() < d.Current && !s.OtherTriggers:
 		h.State = ScalingDown
 	case s.Warming() > 0:
 		h.State = WarmingUp
+	case len(d.Overrides) > 0:
+		h.State = Overridden
 	}
 	for i, w := range d.Warnings {
 		if state := State(w.Kind); h.Worst == nil || state.Severity() < h.State.Severity() {
@@ -146,15 +149,17 @@ const (
 )
 
 // Has says whether the trigger has a problem, even if a worse one is its State. The problem is
-// BrokenPolicy, WindowNotReady or a kind of warning.
+// BrokenPolicy, WindowNotReady, Overridden or a kind of warning.
 func (h Health) Has(problem State) Verdict {
 	switch s := h.status; {
 	case problem == BrokenPolicy:
-		return presentIf(h.State == BrokenPolicy)
+		return presentIf(s.Err != nil || s.Rejected != nil)
 	case s.Shadow:
 		return Absent
 	case s.Fault != nil:
 		return Unknown
+	case problem == Overridden:
+		return presentIf(len(s.Decision.Overrides) > 0)
 	case problem == WindowNotReady:
 		return presentIf(h.Late() != nil)
 	case s.Warning(decide.WarningKind(problem)) != nil:

@@ -18,9 +18,13 @@ var JSON = protojson.MarshalOptions{EmitDefaultValues: true}
 
 // List returns the API's form of statuses.
 func List(statuses []*Status) *pb.ListDecisionsResponse {
-	list := &pb.ListDecisionsResponse{Decisions: make([]*pb.Decision, len(statuses))}
-	for i, s := range statuses {
-		list.Decisions[i] = s.Proto()
+	list := &pb.ListDecisionsResponse{Decisions: make([]*pb.Decision, 0, len(statuses))}
+	for _, object := range ByObject(statuses) {
+		for _, s := range object {
+			d := s.Proto()
+			d.ExpectedReplicas = new(count(object.Expected()))
+			list.Decisions = append(list.Decisions, d)
+		}
 	}
 	return list
 }
@@ -56,7 +60,10 @@ func (s *Status) Proto() *pb.Decision {
 	out.Drains = convert(d.Drains, func(drain decide.Drain) *pb.Drain {
 		return &pb.Drain{Signal: drain.Signal, DrainSeconds: drain.Seconds, BestDrainSeconds: drain.BestSeconds}
 	})
-	out.Windows = convert(d.Windows, opening)
+	out.Windows, out.PolicyHash = convert(d.Windows, opening), s.PolicyHash()
+	out.Overrides = convert(d.Overrides, func(o *policy.Override) *pb.Override {
+		return &pb.Override{Name: o.Name, ClusterWide: o.ClusterWide, Reason: text(o.Reason), Until: timestamppb.New(o.Until)}
+	})
 	out.Warnings = convert(d.Warnings, func(w decide.Warning) string { return text(w.String()) })
 	out.WarningDetails = convert(d.Warnings, func(w decide.Warning) *pb.Warning {
 		return &pb.Warning{Kind: string(w.Kind), Name: w.Name, Message: text(w.String())}
@@ -100,6 +107,9 @@ func reading(in *policy.Input, r *decide.Reading) *pb.Reading {
 	if r.Quality != decide.Unusable {
 		out.Value = new(r.Value)
 	}
+	if r.Quality == decide.Kept {
+		out.AgeSeconds = new(r.Age.Seconds())
+	}
 	if r.Cause != nil {
 		out.Fault = string(r.Cause.Kind)
 	}
@@ -117,7 +127,7 @@ func budget(b decide.BudgetUse) *pb.Budget {
 		Name: b.Name, Shared: b.Shared, MaxReplicas: count(b.MaxReplicas),
 		AccessesPerEvent: b.AccessesPerEvent, MaxEventsPerSecond: b.MaxEventsPerSecond, RequiredCapacity: b.RequiredCapacity,
 		HeldReplicas: count(b.Held), HeldAccesses: b.Accesses, HeldConnections: b.Connections,
-		AccessLimit: b.AccessLimit, ConnectionLimit: b.ConnectionLimit,
+		AccessLimit: b.AccessLimit, ConnectionLimit: b.ConnectionLimit, CostUnknown: b.CostUnknown,
 	}
 }
 
@@ -125,7 +135,7 @@ func opening(o decide.Opening) *pb.Window {
 	_, offset := o.Start.Zone()
 	out := &pb.Window{
 		Name: o.Name, Opens: timestamppb.New(o.Opens), Start: timestamppb.New(o.Start), End: timestamppb.New(o.End),
-		Floor: count(o.Floor), Timezone: o.Start.Location().String(), UtcOffsetSeconds: count(offset),
+		Floor: count(o.Floor), Unsized: o.Unsized, Timezone: o.Start.Location().String(), UtcOffsetSeconds: count(offset),
 	}
 	if o.Ceiling != nil {
 		out.Ceiling = new(count(*o.Ceiling))

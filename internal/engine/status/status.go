@@ -4,6 +4,7 @@ package status
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"time"
 
 	"github.com/headroom/headroom/internal/config/decode"
@@ -29,6 +30,9 @@ func Compare(a, b *Status) int {
 	x, y := &a.Object.Metadata, &b.Object.Metadata
 	return cmp.Or(cmp.Compare(x.Namespace, y.Namespace), cmp.Compare(x.Name, y.Name), cmp.Compare(a.Index, b.Index))
 }
+
+// PolicyHash returns the hash of the policy in force, which there must be.
+func (s *Status) PolicyHash() string { return fmt.Sprintf("%08x", s.Policy.Hash) }
 
 // Pods counts the target's pods.
 func (s *Status) Pods() decide.PodCounts {

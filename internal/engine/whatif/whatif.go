@@ -36,6 +36,11 @@ func (w *WhatIf) Decide(ctx context.Context, c *config.Config, sources source.Se
 	now := time.Now()
 	at = cmp.Or(at, now.Truncate(time.Second))
 
+	overrides, err := manifest.Overrides(files, at)
+	if err != nil {
+		return nil, errors.Join(broken, err)
+	}
+
 	var problems yamlcheck.Problems
 	flags := Flags{triggers, &problems}
 	for _, given := range w.Set {
@@ -60,7 +65,7 @@ func (w *WhatIf) Decide(ctx context.Context, c *config.Config, sources source.Se
 	objects := make([]decide.Object, len(triggers))
 	for i, t := range triggers {
 		o := t.Observe(at)
-		o.NoPast, o.Target = true, target
+		o.NoPast, o.Target, o.Overrides = true, target, manifest.Selecting(overrides, t.Object)
 		c.Server.Complete(&o.HPA)
 		n := *cmp.Or(replicas[i], &o.HPA.Min)
 		o.Target.Replicas, o.Target.Running, o.Target.Frozen = n, n, t.Object.Paused()

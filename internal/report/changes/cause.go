@@ -39,6 +39,12 @@ func causeOf(s manifest.Scaling, statuses []*status.Status) *status.Status {
 func (item *Item) explain(st *status.Status) {
 	d := &st.Decision
 	item.bind(d)
+	item.Cause = st
+	for _, o := range d.Overrides {
+		if d.Driver == (decide.Rule{Kind: decide.ByOverride, Name: o.Name}) {
+			item.Override = o
+		}
+	}
 	if step := d.Binding(); step != nil {
 		item.Detail = message.Message(step.Reason)
 	}

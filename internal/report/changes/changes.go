@@ -10,8 +10,10 @@ import (
 	"time"
 
 	"github.com/headroom/headroom/internal/config/manifest"
+	"github.com/headroom/headroom/internal/engine/status"
 	"github.com/headroom/headroom/internal/text/message"
 	"github.com/headroom/headroom/pkg/decide"
+	"github.com/headroom/headroom/pkg/policy"
 )
 
 // Kind is what an Item is about.
@@ -24,10 +26,11 @@ const (
 	HeldBack      Kind = "heldBack" // a window's floor, by a budget
 	NotReady      Kind = "notReady" // a window's replicas, at its start
 	BrokenPolicy  Kind = "brokenPolicy"
+	Overridden    Kind = "override"
 )
 
 // Problems lists the kinds that start and end.
-var Problems = [...]Kind{CannotCatchUp, HeldBack, NotReady, BrokenPolicy}
+var Problems = [...]Kind{CannotCatchUp, HeldBack, NotReady, BrokenPolicy, Overridden}
 
 // Item is one change. A field that its Kind has no use for is zero.
 type Item struct {
@@ -50,6 +53,9 @@ type Item struct {
 	Window *Window
 	Signal *Signal
 	Detail message.Message // the decision's own reason
+
+	Override *policy.Override // that set the count or, of those in force, the last to end
+	Cause    *status.Status   // of a scaling, for the log. It is dropped before the item is queued for anyone else
 }
 
 // Window is the opening that an Item is about.

@@ -5,10 +5,12 @@ import (
 	"slices"
 	"time"
 
+	"github.com/headroom/headroom/internal/config/decode"
 	"github.com/headroom/headroom/internal/engine/status"
 	"github.com/headroom/headroom/internal/text/format"
 	"github.com/headroom/headroom/internal/text/message"
 	"github.com/headroom/headroom/pkg/decide"
+	"github.com/headroom/headroom/pkg/policy"
 )
 
 const (
@@ -24,7 +26,7 @@ const (
 )
 
 // onset is for how many refresh intervals a problem must last to be reported. A backlog grows for a moment in any
-// burst, and a shared budget limits a floor while another member scales down. The other two are plain facts.
+// burst, and a shared budget limits a floor while another member scales down. The others are plain facts.
 var onset = map[Kind]int{CannotCatchUp: settle, HeldBack: 2}
 
 // states has the state that each kind of problem is about.
@@ -33,6 +35,7 @@ var states = map[Kind]status.State{
 	HeldBack:      status.State(decide.FloorHeldBack),
 	NotReady:      status.WindowNotReady,
 	BrokenPolicy:  status.BrokenPolicy,
+	Overridden:    status.Overridden,
 }
 
 // problem follows one kind of problem on one object.
@@ -59,12 +62,12 @@ func (t *problem) step(kind Kind, v status.Verdict, now time.Time, interval time
 		t.reported, t.began = new(describe()), t.since
 	case t.reported == nil:
 		return nil
-	case v == status.Absent && lasted >= settle*interval<<min(t.flaps, mostDoublings):
-		end := &Item{Ended: true, Lasted: t.since.Sub(t.began), Budget: t.reported.Budget, Window: t.reported.Window}
+	case v == status.Absent && (kind == Overridden || lasted >= settle*interval<<min(t.flaps, mostDoublings)):
+		end := &Item{Ended: true, Lasted: t.since.Sub(t.began), Budget: t.reported.Budget, Window: t.reported.Window, Override: t.reported.Override}
 		end.Repeat = t.ended.After(t.reported.Time) // this end was reported once, but could not be recorded
 		t.reported, t.ended = nil, now
 		return end
-	case v == status.Present && (now.Sub(t.reported.Time) >= renewPeriod || kind == BrokenPolicy && describe().Detail.String() != t.reported.Detail.String()):
+	case v == status.Present && (now.Sub(t.reported.Time) >= renewPeriod || (kind == BrokenPolicy || kind == Overridden) && describe().Detail.String() != t.reported.Detail.String()):
 		t.reported = new(describe())
 		t.reported.Repeat = true
 	case v == status.Unknown && now.Sub(t.reported.Time) >= renewPeriod:
@@ -93,10 +96,20 @@ func (o *object) atTheStart(h status.Health, now time.Time) status.Health {
 
 // describe returns the particulars of a problem that a status has.
 func describe(kind Kind, st *status.Status, h status.Health) (item Item) {
-	if kind == BrokenPolicy {
+	if kind == BrokenPolicy && st.Err == nil {
+		return Item{Detail: message.New("policy.lastValid", decode.Problems(st.Rejected))}
+	} else if kind == BrokenPolicy {
 		return Item{Detail: message.Of(st.Err)}
 	}
-	item.bind(&st.Decision)
+	if item.bind(&st.Decision); kind == Overridden {
+		var lines []message.Message
+		for _, o := range st.Decision.Overrides {
+			lines = append(lines, message.Message(decide.Describe(o)).At(o.Name))
+		}
+		item.Detail = message.Lines(lines)
+		item.Override = slices.MaxFunc(st.Decision.Overrides, func(a, b *policy.Override) int { return a.Until.Compare(b.Until) })
+		return item
+	}
 	if kind == NotReady {
 		f, code := h.Late(), "floor.notReady"
 		if f.Paused {

@@ -5,6 +5,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/headroom/headroom/internal/config/manifest"
 )
 
 // starved can take 200 events per second, and the load is what arrives.
@@ -136,6 +138,37 @@ func TestABrokenPolicyIsReportedOnceAndItsEventKeepsUp(t *testing.T) {
 		w.deploy("web", 1, qps)
 		w.pass(2 * time.Minute)
 		w.expect("end of brokenPolicy")
+	})
+}
+
+func TestAnInvalidEditIsReportedWhileTheLastValidPolicyScales(t *testing.T) {
+	inWorld(t, func(w *world) {
+		w.deploy("web", 1, qps)
+		w.start(true)
+		w.deploy("web", 1, qps+"\nwarmpu: 1m")
+		w.pass(time.Minute)
+		w.expect("brokenPolicy")
+		w.set("1000")
+		w.pass(time.Minute)
+		w.expect("1→3 signal/qps")
+		w.expectEvents("Normal ScaledUp", "Warning PolicyBroken: the policy has an error, so the last valid one is in force: warmpu")
+	})
+}
+
+func TestAnOverrideIsReportedWithItsReasonAndItsEnd(t *testing.T) {
+	inWorld(t, func(w *world) {
+		o, err := manifest.ParseOverride(`{apiVersion: ` + manifest.OverrideGroup + `/v1alpha1, kind: Override, metadata: {name: inc, namespace: shop},
+			spec: {until: 2000-01-01T00:10:00Z, reason: retries, min: 6}}`)
+		if err != nil {
+			t.Fatal(err)
+		}
+		w.deploy("web", 1, qps)
+		w.start(true).SetOverrides([]*manifest.Override{o})
+		w.pass(5 * time.Minute)
+		w.expect("1→6 override/inc", "override")
+		w.expectEvents("Normal ScaledUp", "Warning OverrideStarted: inc: at least 6, until 2000-01-01 00:10 UTC: retries")
+		w.pass(6 * time.Minute)
+		w.expect("6→1 minReplicaCount", "end of override")
 	})
 }
 

@@ -10,6 +10,7 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 	"golang.org/x/time/rate"
+	"google.golang.org/protobuf/encoding/protojson"
 
 	"github.com/headroom/headroom/internal/config/manifest"
 	"github.com/headroom/headroom/internal/engine/status"
@@ -152,6 +153,10 @@ func (r *Reporter) look() {
 	}
 	r.looked = time.Now()
 	for _, item := range r.tracker.look(time.Now(), r.o.Scaler.Served("", "")) {
+		if item.Kind == Scaled {
+			r.logScaling(&item)
+		}
+		item.Cause = nil
 		select {
 		case r.lanes[maphash.Comparable(r.seed, identify(item.Object))%lanes] <- &item:
 		default:
@@ -161,6 +166,15 @@ func (r *Reporter) look() {
 			})
 		}
 	}
+}
+
+// logScaling writes one line with the whole decision, as the API gives it. That is null if headroom did not ask for the change.
+func (r *Reporter) logScaling(item *Item) {
+	decision := []byte("null")
+	if item.Cause != nil {
+		decision, _ = protojson.Marshal(item.Cause.Proto()) // fails only for text that is not UTF-8, and Proto leaves none
+	}
+	r.o.Log.Info("scaled", "object", item.Object.Key(), "from", item.From, "to", item.To, "boundBy", item.Bound.String(), "decision", string(decision))
 }
 
 func (r *Reporter) publish(ctx context.Context, item Item) {

@@ -18,6 +18,7 @@ var problems = map[changes.Kind]struct{ reason, endReason, end string }{
 	changes.HeldBack:      {"WindowHeldBack", "WindowReleased", "no budget limits a window's floor any longer"},
 	changes.NotReady:      {"WindowNotReady", "WindowNoLongerShort", "no window is short of ready replicas any longer"},
 	changes.BrokenPolicy:  {"PolicyBroken", "PolicyMended", "the policy works again"},
+	changes.Overridden:    {"OverrideStarted", "OverrideEnded", "no override is in force any longer"},
 }
 
 func (l *Ledger) eventOf(item changes.Item) *corev1.Event {

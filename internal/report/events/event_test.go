@@ -21,7 +21,7 @@ func about(name string, item changes.Item) changes.Item {
 	return item
 }
 
-// Programs match on these reasons, and all of them are released.
+// Programs match on these reasons.
 func TestTheReasonAndTypeOfEachEvent(t *testing.T) {
 	for want, item := range map[string]changes.Item{
 		"Normal ScaledUp":            {Kind: changes.Scaled, From: 1, To: 2},
@@ -33,6 +33,8 @@ func TestTheReasonAndTypeOfEachEvent(t *testing.T) {
 		"Warning WindowNotReady":     {Kind: changes.NotReady},
 		"Normal WindowNoLongerShort": {Kind: changes.NotReady, Ended: true},
 		"Warning PolicyBroken":       {Kind: changes.BrokenPolicy},
+		"Warning OverrideStarted":    {Kind: changes.Overridden},
+		"Normal OverrideEnded":       {Kind: changes.Overridden, Ended: true},
 		"Normal PolicyMended":        {Kind: changes.BrokenPolicy, Ended: true},
 	} {
 		e := new(Ledger).eventOf(about("cart", item))

@@ -118,6 +118,7 @@ headroom_bound_by{step="budget/db"} 1
 headroom_signal_proposed_replicas{signal="orders"} 12
 headroom_warning{kind="slow-drain"} 1
 headroom_warning{kind="floor-at-risk"} 1
+headroom_policy_info{hash="9fdd2146"} 1
 headroom_drain_seconds{signal="orders"} 1200
 headroom_window_start_timestamp_seconds{window="promo"} 1.7944272e+09
 headroom_window_start_timestamp_seconds{window="night"} 1.7944452e+09

@@ -5,6 +5,7 @@ import (
 	"strconv"
 
 	"github.com/headroom/headroom/internal/engine/status"
+	"github.com/headroom/headroom/internal/text/format"
 	"github.com/headroom/headroom/pkg/decide"
 	"github.com/headroom/headroom/pkg/policy"
 )
@@ -33,7 +34,12 @@ var gauges = []gauge{
 	})},
 	{"headroom_signal_proposed_replicas", "The replicas that a signal asks for.", []string{"signal"}, decided(proposals)},
 	{"headroom_warning", "1 for each kind of warning in the decision.", []string{"kind"}, decided(warnings)},
-	{"headroom_fault", "1 while the object's policy or target keeps it from getting an answer.", []string{"cause"}, fault},
+	{"headroom_fault", "1 while the object's policy is invalid, or its target cannot be read.", []string{"cause"}, fault},
+	{"headroom_reading", "The value of a query, if it is usable. Of a series for each pod, the mean.", []string{"reading"}, decided(readings)},
+	{"headroom_policy_info", "1 for the hash of the policy in force.", []string{"hash"}, decided(func(st *status.Status, s *series) {
+		s.add(1, st.PolicyHash())
+	})},
+	{"headroom_override_end_timestamp_seconds", "When an override that is in force ends.", []string{"override", "cluster_wide", "reason"}, decided(overrides)},
 	{"headroom_drain_seconds", "How long a backlog will take to drain, if it shrinks.", []string{"signal"}, decided(drains)},
 
 	{"headroom_window_start_timestamp_seconds", "When a window's current or next opening starts.", []string{"window"}, decided(windowStarts)},
@@ -119,10 +125,28 @@ func warnings(st *status.Status, s *series) {
 }
 
 func fault(st *status.Status, s *series) {
-	if state := st.Health().State; state == status.BrokenPolicy {
+	h := st.Health()
+	if h.Has(status.BrokenPolicy) == status.Present {
 		s.add(1, "policy")
-	} else if state == status.NoTarget {
+	}
+	if h.State == status.NoTarget {
 		s.add(1, "target")
+	}
+}
+
+func readings(st *status.Status, s *series) {
+	for i, in := range st.Policy.Inputs {
+		r := &st.Observation.Readings[i]
+		repeated := slices.ContainsFunc(st.Policy.Inputs[:i], func(earlier *policy.Input) bool { return earlier.Name == in.Name }) // names may have dots
+		if in.Query != nil && r.Quality != decide.Unusable && !repeated {
+			s.add(r.Value, in.Name)
+		}
+	}
+}
+
+func overrides(st *status.Status, s *series) {
+	for _, o := range st.Decision.Overrides {
+		s.add(float64(o.Until.Unix()), o.Name, strconv.FormatBool(o.ClusterWide), format.Clip(o.Reason, 120))
 	}
 }
 

@@ -23,7 +23,7 @@ const (
 //go:embed templates
 var templateFiles embed.FS
 
-var replaceable = []string{"title", "scaled", "trouble", "line", "digest"}
+var replaceable = []string{"title", "scaled", "trouble", "override", "line", "digest"}
 
 // builtIn has the templates of each language, by its tag.
 var builtIn = func() map[string]*template.Template {
@@ -85,6 +85,8 @@ func (s *style) try() error {
 			return err
 		}
 	}
+	// A line that was written before there were overrides must still load. If it fails on one, the built-in line is used.
+	all = slices.DeleteFunc(all, func(item changes.Item) bool { return item.Kind == changes.Overridden })
 	_, err := s.digest(all, services["webhook"], strings.Clone)
 	return err
 }
@@ -123,8 +125,8 @@ func (s *style) word(items []changes.Item, to *service) (string, error) {
 	texts := make([]string, len(items))
 	for i, item := range items {
 		name := "trouble"
-		if item.Kind == changes.Scaled {
-			name = "scaled"
+		if item.Kind == changes.Scaled || item.Kind == changes.Overridden {
+			name = string(item.Kind)
 		}
 		var err error
 		if texts[i], err = s.execute(name, s.notificationOf(item, s.language, escape)); err != nil {

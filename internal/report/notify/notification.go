@@ -30,12 +30,13 @@ type notification struct {
 	Ready   int `json:"ready"`
 	Allowed int `json:"allowed"`
 
-	BoundBy string  `json:"boundBy"`
-	Budget  string  `json:"budget,omitempty"`
-	Window  *window `json:"window,omitempty"`
-	Signal  *signal `json:"signal,omitempty"`
-	Detail  string  `json:"detail"`
-	Help    string  `json:"-"`
+	BoundBy  string    `json:"boundBy"`
+	Budget   string    `json:"budget,omitempty"`
+	Window   *window   `json:"window,omitempty"`
+	Signal   *signal   `json:"signal,omitempty"`
+	Override *override `json:"override,omitempty"`
+	Detail   string    `json:"detail"`
+	Help     string    `json:"-"`
 }
 
 type window struct {
@@ -43,6 +44,12 @@ type window struct {
 	Start  moment `json:"start"`
 	End    moment `json:"end"`
 	Closed bool   `json:"closed"`
+}
+
+type override struct {
+	Name   string `json:"name"`
+	Reason string `json:"reason"`
+	Until  moment `json:"until"`
 }
 
 type signal struct {
@@ -82,6 +89,9 @@ func (s *style) notificationOf(item changes.Item, language *message.Language, es
 	}
 	if w := item.Window; w != nil {
 		m.Window = &window{Name: escape(w.Name), Start: local(w.Start), End: local(w.End), Closed: w.Closed}
+	}
+	if o := item.Override; o != nil {
+		m.Override = &override{Name: escape(o.Name), Reason: escape(o.Reason), Until: local(o.Until)}
 	}
 	if r := item.Signal; r != nil {
 		m.Signal = &signal{Name: escape(r.Name), Kind: r.Kind, Value: figure(r.Value), Threshold: figure(r.Threshold), DrainWithin: seconds(r.DrainWithin.Seconds())}

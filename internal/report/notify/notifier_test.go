@@ -215,6 +215,19 @@ func TestAServiceThatAsksForAPauseGetsIt(t *testing.T) {
 	}
 }
 
+func TestACodeThatCanBeARateLimitIsRetried(t *testing.T) {
+	for reply, kind := range map[string]string{`{"errcode":660026}`: "dingtalk", `{"errcode":90030}`: "dingtalk", `{"code":9499}`: "feishu"} {
+		inOffice(t, map[string]string{kind: ""}, func(o *office) {
+			o.fail(kind, func(w http.ResponseWriter, _ *http.Request) bool { fmt.Fprint(w, reply); return true })
+			o.Notify(scaling("shop", "web"))
+			o.pass(30 * time.Second)
+			o.fail(kind, nil)
+			o.pass(5 * time.Minute)
+			wantAll(t, o.metrics(), fmt.Sprintf(`sent_total{receiver=%q} 1`, kind))
+		})
+	}
+}
+
 func TestARefusalIsFinalAndARotatedSecretIsUsedAtOnce(t *testing.T) {
 	inOffice(t, map[string]string{"feishu": ""}, func(o *office) {
 		write(t, o.receivers[0].secretFile, "the-old-s3cret")

@@ -14,6 +14,7 @@ import (
 	"github.com/headroom/headroom/internal/text/format"
 	"github.com/headroom/headroom/internal/text/message"
 	"github.com/headroom/headroom/pkg/decide"
+	"github.com/headroom/headroom/pkg/policy"
 )
 
 // samples returns made-up changes by name, about an app that nobody will take for their own.
@@ -26,7 +27,9 @@ func samples(s *style) map[string][]changes.Item {
 	}
 	start := now.Truncate(time.Hour).Add(time.Hour)
 	promo := &changes.Window{Name: "promo", Start: start, End: start.Add(3 * time.Hour)}
+	incident := &policy.Override{Name: "incident", Reason: "the payment provider is retrying", Until: start, Factor: 1.5}
 	all := map[string][]changes.Item{
+		string(changes.Overridden): {{Kind: changes.Overridden, From: 10, To: 10, Wanted: 15, Override: incident, Detail: message.Message(decide.Describe(incident)).At(incident.Name)}},
 		"signal": {{
 			Kind: changes.Scaled, From: 1, To: 2, Wanted: 2, Bound: decide.Rule{Kind: decide.BySignal, Name: "qps"}, Detail: message.New("total.sizeWithHeadroom", 620, 500, format.Percent(0.3)),
 			Signal: &changes.Signal{Name: "qps", Kind: "total", Value: 620, Threshold: 350},

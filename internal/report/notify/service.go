@@ -46,6 +46,7 @@ var services = map[string]*service{
 		gap: chatGap, maxBytes: 4000, maxItems: maxQueued, escaper: lookAlikes, signs: true, encode: dingTalk, codeKey: "errcode",
 		codes: map[int]failure{
 			-1: busy, 130101: throttled.after(10 * time.Minute), 410100: throttled.after(10 * time.Minute),
+			660026: throttled.after(time.Minute), 90030: throttled.after(time.Minute),
 			310000: {cause: "the bot's security settings refuse it; check secretFile, the clock, and the bot's keywords and addresses"},
 			300005: noBot, 400101: noBot, 400102: noBot, 400106: noBot,
 		},
@@ -53,7 +54,7 @@ var services = map[string]*service{
 	"feishu": { // the whole body may have 20 KB, and JSON spends up to six bytes on one
 		gap: chatGap, maxBytes: 3300, maxItems: maxQueued, escaper: lookAlikes, signs: true, encode: feishu, codeKey: "code",
 		codes: map[int]failure{
-			11232: throttled,
+			11232: throttled, 9499: throttled,
 			19021: {cause: "the signature is refused; check secretFile and the clock"},
 			19022: {cause: "this address is not on the bot's list"},
 			19024: {cause: "the message has none of the bot's keywords; make \"headroom\" one"},

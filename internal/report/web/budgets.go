@@ -12,35 +12,46 @@ import (
 const (
 	budgetsPageSize   = 20
 	mostMembersListed = 25
-	memberColors      = 6 // after which members are grey
+	memberColors      = 6 // after which members are gray
 )
 
 type budgetsView struct {
 	Search  search
+	Stale   bool
 	Budgets []*budget
 	Pager   pager
 }
 
 // budget is a shared budget, or one that an object has to itself.
 type budget struct {
-	Name        string
-	Shared      bool
-	Members     []member
-	MoreMembers int
+	Name    string
+	Shared  bool
+	Members []member
+	More    rest // the members that are not listed
 
-	Accesses, Connections *meter // nil if not limited, or if the limit cannot be read
+	Accesses, Connections *meter // nil if not limited
+	UnknownCosts          int    // members whose accesses are not in the total
+	InDoubt               bool
+}
+
+// rest is the sum of some members.
+type rest struct {
+	Members int
+	decide.BudgetUse
 }
 
 type member struct {
 	subject
-	Use   *decide.BudgetUse
-	Color int // 0 is grey
+	Use     *decide.BudgetUse
+	Color   int  // 0 is gray
+	Counted bool // a shadow member of a shared budget is not
 }
 
 // meter is how much of a limit is in use, and by whom.
 type meter struct {
-	Held, Limit float64
-	Parts       []part
+	Held, Limit  float64
+	LimitUnknown bool
+	Parts        []part
 }
 
 type part struct {
@@ -49,7 +60,7 @@ type part struct {
 }
 
 // Over reports whether more is in use than there is, by more than rounding.
-func (m *meter) Over() bool { return m.Held > m.Limit*1.000001 }
+func (m *meter) Over() bool { return !m.LimitUnknown && m.Held > m.Limit*1.000001 }
 
 // Mark returns where the limit lies on the meter, in percent.
 func (m *meter) Mark() float64 { return m.scale(m.Limit) }
@@ -64,6 +75,9 @@ func (p *Page) budgets(w http.ResponseWriter, r *http.Request) {
 	v.Budgets, v.Pager = paged(r, all, budgetsPageSize)
 	for _, b := range v.Budgets {
 		b.measure()
+		if v.Stale = v.Stale || b.Members[0].Observation.Target.Stale; !r.URL.Query().Has("all") {
+			b.shorten()
+		}
 	}
 	p.render(w, r, http.StatusOK, "budgets", v)
 }
@@ -84,48 +98,73 @@ func gatherBudgets(statuses []*status.Status) []*budget {
 			default:
 				b = byName[use.Name]
 			}
-			b.Members = append(b.Members, member{subject: describe(s), Use: use})
+			b.Members = append(b.Members, member{subject: describe(s), Use: use, Counted: !use.Shared || !s.Shadow})
 		}
 	}
 	slices.SortFunc(shared, func(a, b *budget) int { return cmp.Compare(a.Name, b.Name) })
 	return append(shared, own...)
 }
 
-// measure puts the largest members first, and adds up what all of them use.
+// measure puts the largest members first and the shadows last, and adds up what all of them use.
 func (b *budget) measure() {
-	slices.SortStableFunc(b.Members, func(x, y member) int {
-		return cmp.Or(cmp.Compare(y.Use.Accesses, x.Use.Accesses), cmp.Compare(y.Use.Connections, x.Use.Connections))
-	})
-	for i := range min(len(b.Members), memberColors) {
-		b.Members[i].Color = i + 1
+	size := func(m member) (accesses, connections float64) {
+		if !m.Counted {
+			return -1, -1
+		}
+		return m.Use.Accesses, m.Use.Connections
 	}
-	b.Accesses = b.meter(func(u *decide.BudgetUse) (float64, *float64) { return u.Accesses, u.AccessLimit })
-	b.Connections = b.meter(func(u *decide.BudgetUse) (float64, *float64) { return u.Connections, u.ConnectionLimit })
-	b.MoreMembers = max(0, len(b.Members)-mostMembersListed)
-	b.Members = b.Members[:len(b.Members)-b.MoreMembers]
+	slices.SortStableFunc(b.Members, func(x, y member) int {
+		xAccesses, xConnections := size(x)
+		yAccesses, yConnections := size(y)
+		return cmp.Or(cmp.Compare(yAccesses, xAccesses), cmp.Compare(yConnections, xConnections))
+	})
+	for i := range b.Members {
+		m := &b.Members[i]
+		if m.Counted && i < memberColors {
+			m.Color = i + 1
+		}
+		if m.Counted && m.Use.CostUnknown {
+			b.UnknownCosts++
+		}
+		b.InDoubt = b.InDoubt || m.Counted && m.Use.InDoubt && !m.Use.CostUnknown && !m.Use.CapacityUnknown
+	}
+	b.Accesses = b.meter(func(u *decide.BudgetUse) (float64, *float64, bool) {
+		return u.Accesses, u.AccessLimit, u.CapacityUnknown
+	})
+	b.Connections = b.meter(func(u *decide.BudgetUse) (float64, *float64, bool) { return u.Connections, u.ConnectionLimit, false })
 }
 
-// meter leaves out the shadow members of a shared budget, as its division does.
-func (b *budget) meter(of func(*decide.BudgetUse) (held float64, limit *float64)) *meter {
+// shorten replaces the smallest members with their sum.
+func (b *budget) shorten() {
+	listed := min(len(b.Members), mostMembersListed)
+	for _, m := range b.Members[listed:] {
+		if b.More.Members++; m.Counted {
+			b.More.Held, b.More.Accesses, b.More.Connections = b.More.Held+m.Use.Held, b.More.Accesses+m.Use.Accesses, b.More.Connections+m.Use.Connections
+		}
+	}
+	b.Members = b.Members[:listed]
+}
+
+func (b *budget) meter(of func(*decide.BudgetUse) (used float64, limit *float64, unknown bool)) *meter {
 	var m meter
 	var byColor [memberColors + 1]float64
 	limited := false
 	for _, member := range b.Members {
-		held, limit := of(member.Use)
+		used, limit, unknown := of(member.Use)
 		if limit != nil && (!limited || *limit < m.Limit) {
 			m.Limit, limited = *limit, true
 		}
-		if !b.Shared || !member.Shadow {
-			m.Held += held
-			byColor[member.Color] += held
+		if m.LimitUnknown = m.LimitUnknown || unknown; member.Counted {
+			m.Held += used
+			byColor[member.Color] += used
 		}
 	}
-	if !limited {
+	if m.LimitUnknown = m.LimitUnknown && !limited; !limited && !m.LimitUnknown {
 		return nil
 	}
 	var from float64
 	for i := range byColor {
-		color := (i + 1) % len(byColor) // grey comes last
+		color := (i + 1) % len(byColor) // gray comes last
 		if width := m.scale(byColor[color]); width > 0 {
 			m.Parts, from = append(m.Parts, part{stretch{from, width}, color}), from+width
 		}

@@ -15,8 +15,9 @@ func TestBudgetsShowWhoHoldsWhat(t *testing.T) {
 
 	s.get("/budgets").says(
 		"main-db shared", "1,600 of 2,400 in use", "80 of 200 in use",
-		"shop/orders Steady 5 5 1,000 50", "shop/emails Steady 3 3 600 30", "shop/trial shadow",
+		"shop/orders Steady 5 5 1,000 50", "shop/emails Steady 3 3 600 30", "shop/trial shadow Steady not counted",
 		"cache one object's own", "70 of 50 in use", "shop/cart Scaling down 7 5 – 70")
+	s.get("/object?name=shop/orders").says("main-db shared", "Uses 5", "1,000")
 	s.get("/budgets?q=emails").says("1,600 of 2,400 in use", "shop/orders").lacks("cache")
 }
 
@@ -25,6 +26,7 @@ func TestLargeBudgetCountsTheMembersThatItDoesNotList(t *testing.T) {
 	for i := range mostMembersListed + 5 {
 		s.apply(fmt.Sprint("shop/app-", i), 2, asksFor(2)+"budgets: [{name: main-db, connections: {perReplica: 10}}]")
 	}
-	s.get("/budgets").says("600 of 1,000 in use", "and 5 more")
+	s.get("/budgets").says("600 of 1,000 in use", "and 5 more 10 – – 100")
+	s.get("/budgets?all").says("shop/app-9").lacks("5 more")
 	s.get("/?q=budget/main-db").says("Objects 30")
 }

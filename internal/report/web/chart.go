@@ -1,12 +1,15 @@
 package web
 
 import (
+	"context"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/headroom/headroom/internal/engine/status"
+	recorded "github.com/headroom/headroom/internal/report/history"
 	"github.com/headroom/headroom/internal/report/plot"
+	"github.com/headroom/headroom/internal/text/message"
 	"github.com/headroom/headroom/pkg/policy"
 )
 
@@ -21,36 +24,80 @@ type chart struct {
 // stretch is a part of a width, in percent.
 type stretch struct{ From, Width float64 }
 
+// axis is the times of a chart's values.
+type axis struct {
+	start time.Time
+	step  time.Duration
+}
+
+// draw covers the stretches in which the last series has no values.
+func (a axis) draw(title string, series ...plot.Series) (c chart) {
+	for _, s := range series {
+		c.Gaps = bridgeGaps(s.Values)
+	}
+	c.Figure = plot.Chart{Title: title, Start: a.start, Step: a.step, Series: series}.Figure()
+	for i, tick := range c.Times {
+		if date, err := time.Parse("Jan 2", tick.Label); err == nil && a.step == time.Minute {
+			c.Times[i].Label = "00:00"
+		} else if err == nil {
+			c.Times[i].Label = date.Format("01-02") // in any language
+		}
+	}
+	return c
+}
+
+func (a axis) load(name string, kind policy.Kind, values []float64) chart {
+	latest := values[len(values)-1]
+	c := a.draw(name, plot.Series{Class: "load", Values: values, Area: true})
+	if c.Kind = kind; latest >= 0 {
+		c.Latest = &latest
+	}
+	return c
+}
+
+func (a axis) replicas(ready, asked []float64) chart {
+	c := a.draw("", plot.Series{Class: "ready", Values: ready, Area: true}, plot.Series{Class: "asked", Values: asked})
+	c.Levels = wholeLevels(c.Levels)
+	return c
+}
+
+func chartedSignals(s *status.Status) []policy.Signal {
+	if s.Fault != nil {
+		return nil
+	}
+	return s.Policy.Signals[:min(len(s.Policy.Signals), trackSignals)]
+}
+
 // charts draws a track: the load on each of its signals, then the replicas.
-func charts(s *status.Status, t *track, start time.Time) []chart {
-	draw := func(title string, series ...plot.Series) chart {
-		c := chart{Figure: plot.Chart{Title: title, Start: start, Step: time.Minute, Series: series}.Figure()}
-		for i, tick := range c.Times {
-			if !strings.Contains(tick.Label, ":") {
-				c.Times[i].Label = "00:00" // plot names the date there, in English
-			}
-		}
-		return c
+func charts(s *status.Status, t *track, start time.Time) (all []chart) {
+	a := axis{start, time.Minute}
+	for i, signal := range chartedSignals(s) {
+		all = append(all, a.load(signal.Name, signal.Kind, t.values(func(m *sample) float64 { return float64(m.loads[i]) })))
 	}
-	var all []chart
-	for i := range trackSignals {
-		if s.Fault != nil || i >= len(s.Policy.Signals) {
-			break
-		}
-		values := t.values(func(m *sample) float64 { return float64(m.loads[i]) })
-		latest := values[len(values)-1]
-		gaps := bridgeGaps(values)
-		c := draw(t.signals[i], plot.Series{Class: "load", Values: values, Area: true})
-		if c.Kind, c.Gaps = s.Policy.Signals[i].Kind, gaps; latest >= 0 {
-			c.Latest = &latest
-		}
-		all = append(all, c)
+	return append(all, a.replicas(t.values(func(m *sample) float64 { return float64(m.ready) }), t.values(func(m *sample) float64 { return float64(m.replicas) })))
+}
+
+// spans are the periods that can be drawn from the platform's Prometheus.
+var spans = map[string]time.Duration{"day": 24 * time.Hour, "week": 7 * 24 * time.Hour}
+
+// recordedCharts is charts for a longer period, or says why there are none.
+func (p *Page) recordedCharts(ctx context.Context, s *status.Status, period time.Duration) (all []chart, since time.Time, why message.Message) {
+	ctx, cancel := context.WithTimeout(ctx, 6*time.Second) // the script gives up on the page after 10s
+	defer cancel()
+	reader, o := recorded.Reader{History: p.scaler.Config().History, Sources: p.scaler.Sources()}, &s.Object.Metadata
+	t, err := reader.Track(ctx, recorded.Selection{Namespace: o.Namespace, Name: o.Name}, s.Index, p.local(p.now()), period)
+	if err != nil {
+		return nil, since, message.Of(err)
 	}
-	replicas := draw("",
-		plot.Series{Class: "ready", Values: t.values(func(m *sample) float64 { return float64(m.ready) }), Area: true},
-		plot.Series{Class: "asked", Values: t.values(func(m *sample) float64 { return float64(m.replicas) })})
-	replicas.Levels = wholeLevels(replicas.Levels)
-	return append(all, replicas)
+	a := axis{t.Start, t.Step}
+	for _, signal := range chartedSignals(s) {
+		if values := t.Readings[signal.Main.Name]; values != nil {
+			c := a.load(signal.Name, signal.Kind, values)
+			c.Latest = nil // it is the highest of a step
+			all = append(all, c)
+		}
+	}
+	return append(all, a.replicas(t.Ready, t.Replicas)), t.Start, why
 }
 
 // wholeLevels drops the ticks at half a replica.

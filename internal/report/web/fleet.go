@@ -14,29 +14,30 @@ type fleetView struct {
 	Search search
 	Rows   []subject
 	Pager  pager
+	Stale  bool
 
 	// These are of all that the search finds.
-	Objects, WithProblems, Changing int
-	Current, Desired                int
+	Objects, WithProblems, Changing, Overridden int
+	Current, Desired                            int
 }
 
 func (p *Page) fleet(w http.ResponseWriter, r *http.Request) {
 	v, statuses := fleetView{Search: searchOf(r)}, p.scaler.Ask("", "")
 	rows := make([]subject, 0, len(statuses))
-	for _, triggers := range byObject(statuses) {
-		if !slices.ContainsFunc(triggers, v.Search.findsObject) {
+	for _, o := range status.ByObject(statuses) {
+		if !v.Search.findsObject(o) {
 			continue
 		}
-		worst, desired := status.Calm, 0
-		for _, s := range triggers {
-			row := describe(s)
-			rows, worst, desired = append(rows, row), min(worst, row.Health.State.Severity()), max(desired, wanted(s))
-		}
-		v.Objects, v.Current, v.Desired = v.Objects+1, v.Current+triggers[0].Observation.Target.Replicas, v.Desired+desired
-		if worst <= status.Warning {
+		row := describeObject(o)
+		rows, v.Stale = append(rows, row), v.Stale || row.Observation.Target.Stale
+		v.Objects, v.Current, v.Desired = v.Objects+1, v.Current+o.Current(), v.Desired+row.To
+		if severity := row.Health.State.Severity(); severity <= status.Warning {
 			v.WithProblems++
-		} else if worst == status.Busy {
+		} else if severity == status.Busy && row.Health.State != status.Overridden {
 			v.Changing++
+		}
+		if len(row.Decision.Overrides) > 0 {
+			v.Overridden++
 		}
 	}
 	slices.SortStableFunc(rows, func(a, b subject) int { return cmp.Compare(a.Health.State.Severity(), b.Health.State.Severity()) })

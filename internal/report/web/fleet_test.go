@@ -28,7 +28,7 @@ func TestFleetPutsProblemsFirst(t *testing.T) {
 		"f/lost No target – its Deployment does not exist",
 		"c/pinned At the maximum 100",
 		"b/growing Scaling up 2 → 6 signal/qps 600 at 100 per replica",
-		"a/steady Steady 3", "a/two-triggers Steady 5", "a/two-triggers shadow Steady 5 → 2")
+		"a/steady Steady 3", "a/two-triggers Steady 5").lacks("5 → 2")
 	s.get("/?q=GROW+b/").says("Objects 1", "b/growing").lacks("steady")
 	s.get("/?q=budget/db").says("Objects 1", "d/behind")
 	s.get("/?q=promo").says("Objects 1", "e/late")

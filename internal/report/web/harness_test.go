@@ -51,14 +51,21 @@ func (s *site) Workload(o *manifest.ScaledObject) (manifest.Workload, error) {
 
 // apply adds an object of 1 to 100 replicas, with a trigger for each policy.
 func (s *site) apply(key string, replicas int, policies ...string) {
+	o := s.object(key, replicas, policies...)
+	o.Spec.MinReplicaCount = 1
+	s.scaler.Apply(o)
+}
+
+// object returns one that can be at zero, and gives it a target.
+func (s *site) object(key string, replicas int, policies ...string) *manifest.ScaledObject {
 	o := new(manifest.ScaledObject)
 	o.Metadata.Namespace, o.Metadata.Name, _ = strings.Cut(key, "/")
-	o.Spec.ScaleTargetRef.Name, o.Spec.MinReplicaCount = o.Metadata.Name, 1
+	o.Spec.ScaleTargetRef.Name = o.Metadata.Name
 	for _, policy := range policies {
 		o.Spec.Triggers = append(o.Spec.Triggers, manifest.TriggerSpec{Type: "external", Metadata: map[string]string{"policy": policy}})
 	}
 	s.targets[key] = decide.Target{Replicas: replicas, Running: replicas}
-	s.scaler.Apply(o)
+	return o
 }
 
 // asksFor is a policy's signal for so many replicas.

@@ -6,40 +6,60 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/headroom/headroom/internal/engine/status"
 	"github.com/headroom/headroom/internal/text/format"
+	"github.com/headroom/headroom/internal/text/message"
 )
 
 // search is what was typed in a view's search box.
 type search struct {
-	Text  string
-	words []string
+	Text     string
+	words    []string
+	language *message.Language
 }
 
 func searchOf(r *http.Request) search {
 	text := format.Clip(r.URL.Query().Get("q"), 400)
-	return search{text, strings.Fields(strings.ToLower(text))}
+	return search{text, strings.Fields(strings.ToLower(text)), message.Accepted(r.Header.Get("Accept-Language"))}
 }
 
-// finds reports whether every word is in one of the texts.
+// finds reports whether every word is in one of the texts. A word with a slash after its start, such as shop/, must begin one.
 func (q search) finds(texts ...string) bool {
 	return !slices.ContainsFunc(q.words, func(word string) bool {
-		return !slices.ContainsFunc(texts, func(text string) bool { return strings.Contains(strings.ToLower(text), word) })
+		has := strings.Contains
+		if strings.Index(word, "/") > 0 {
+			has = strings.HasPrefix
+		}
+		return !slices.ContainsFunc(texts, func(text string) bool { return has(strings.ToLower(text), word) })
 	})
 }
 
-// findsObject looks in the names of an object, its target, its windows and its budgets, and in what binds it.
-func (q search) findsObject(s *status.Status) bool {
+// findsObject looks in the names of an object, its target, its windows, budgets and overrides, in what binds it, and in its state.
+func (q search) findsObject(o status.Object) bool {
 	if len(q.words) == 0 {
 		return true
 	}
-	texts := []string{s.Object.Key(), s.Object.Spec.ScaleTargetRef.Name, s.Decision.BoundBy}
-	for _, w := range s.Decision.Windows {
-		texts = append(texts, "window/"+w.Name)
-	}
-	for _, b := range s.Decision.Budgets {
-		texts = append(texts, "budget/"+b.Name)
+	_, health := o.Health()
+	state := strings.Fields(strings.ToLower(string(health.State) + " " + q.language.Format("state."+string(health.State))))
+	q.words = slices.DeleteFunc(slices.Clone(q.words), func(word string) bool {
+		return slices.ContainsFunc(state, func(part string) bool { // "tea" must not find Steady, and Chinese has no spaces
+			return strings.HasPrefix(part, word) || word[0] >= utf8.RuneSelf && strings.Contains(part, word)
+		})
+	})
+	texts := []string{o[0].Object.Key(), o[0].Object.Spec.ScaleTargetRef.Name}
+	for _, s := range o {
+		texts = append(texts, s.Decision.BoundBy)
+		for _, w := range s.Decision.Windows {
+			texts = append(texts, "window/"+w.Name)
+		}
+		for _, b := range s.Decision.Budgets {
+			texts = append(texts, "budget/"+b.Name)
+		}
+		for _, override := range s.Decision.Overrides {
+			texts = append(texts, "override/"+override.Name)
+		}
 	}
 	return q.finds(texts...)
 }

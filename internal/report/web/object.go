@@ -18,6 +18,7 @@ const mostPodsListed = 8
 
 type objectView struct {
 	Key      string
+	Whole    subject
 	Triggers []triggerView // none if there is no such object
 }
 
@@ -25,9 +26,11 @@ type triggerView struct {
 	subject
 	Pitfalls []message.Message
 
-	Since   time.Time // when the charts begin
-	Minutes int
-	Charts  []chart
+	Span      string    // of the charts: empty for the last hour, or a key of spans
+	Since     time.Time // when the charts begin
+	Charts    []chart
+	NoCharts  message.Message // why not
+	Overrides []message.Message
 
 	Warm, Warming int
 	Pods          []warmingPod
@@ -54,32 +57,45 @@ type reading struct {
 	Value  float64
 	Usable bool
 	Doubt  string
+	Age    time.Duration // of a kept one
 }
 
 func (p *Page) object(w http.ResponseWriter, r *http.Request) {
 	v, code := objectView{Key: r.URL.Query().Get("name")}, http.StatusNotFound
 	if namespace, name, _ := strings.Cut(v.Key, "/"); namespace != "" && name != "" { // to Ask, an empty one is all
-		for _, s := range p.scaler.Ask(namespace, name) {
-			v.Triggers, code = append(v.Triggers, p.trigger(s)), http.StatusOK
+		statuses := p.scaler.Ask(namespace, name)
+		for _, s := range statuses {
+			v.Triggers, code = append(v.Triggers, p.trigger(r, s)), http.StatusOK
+		}
+		if len(statuses) > 0 {
+			v.Whole = describeObject(statuses)
 		}
 	}
 	p.render(w, r, code, "object", v)
 }
 
-func (p *Page) trigger(s *status.Status) triggerView {
+func (p *Page) trigger(r *http.Request, s *status.Status) triggerView {
 	v := triggerView{subject: describe(s)}
 	if !s.TargetKnown {
 		return v
 	}
-	t := p.history.of(s, p.now())
-	v.Since, v.Minutes = p.local(t.start()), int(t.last-t.first+1)
-	v.Charts = charts(s, t, v.Since)
+	if span := r.URL.Query().Get("span"); spans[span] > 0 {
+		v.Span = span
+		v.Charts, v.Since, v.NoCharts = p.recordedCharts(r.Context(), s, spans[span])
+	} else {
+		t := p.history.of(s, p.now())
+		v.Since = p.local(t.start())
+		v.Charts = charts(s, t, v.Since)
+	}
 	v.Warm, v.Warming = s.Pods().Warm, s.Warming()
 	if s.Fault != nil {
 		return v
 	}
 	v.Pitfalls, v.Drains, v.Readings = lint.Pitfalls(s.Trigger, p.now()), drains(s), readings(s)
 	v.Windows = slices.SortedStableFunc(slices.Values(s.Decision.Windows), func(a, b decide.Opening) int { return a.Start.Compare(b.Start) })
+	for _, o := range s.Decision.Overrides {
+		v.Overrides = append(v.Overrides, message.New("page.override", o.Name, decide.Describe(o)))
+	}
 	pods := warmingPods(s)
 	v.Pods = pods[:min(len(pods), mostPodsListed)]
 	v.MorePods = len(pods) - len(v.Pods)
@@ -114,7 +130,7 @@ func drains(s *status.Status) (all []drain) {
 	return all
 }
 
-var doubts = map[decide.Quality]string{decide.Unusable: "page.unusable", decide.Default: "page.usesDefault", decide.Kept: "page.lastGoodReading"}
+var qualities = map[decide.Quality]string{decide.Unusable: "page.unusable", decide.Default: "page.usesDefault", decide.Kept: "page.lastGoodReading"}
 
 // readings returns those that come from queries. A policy's own numbers are in its steps.
 func readings(s *status.Status) (all []reading) {
@@ -127,7 +143,7 @@ func readings(s *status.Status) (all []reading) {
 		if i := slices.IndexFunc(s.Policy.Signals, func(signal policy.Signal) bool { return signal.Main == in }); i >= 0 {
 			value = s.Decision.Signals[i].Load
 		}
-		all = append(all, reading{Input: in, Value: value, Usable: r.Quality != decide.Unusable, Doubt: doubts[r.Quality]})
+		all = append(all, reading{Input: in, Value: value, Usable: r.Quality != decide.Unusable, Doubt: qualities[r.Quality], Age: r.Age.Round(time.Second)})
 	}
 	return all
 }

@@ -2,6 +2,8 @@ package web
 
 import (
 	"context"
+	"net/http"
+	"net/http/httptest"
 	"runtime"
 	"slices"
 	"testing"
@@ -40,7 +42,7 @@ func (s *site) pass(minutes int) {
 }
 
 func (s *site) cartChart(i int) chart {
-	return s.trigger(s.scaler.Ask("shop", "cart")[0]).Charts[i]
+	return s.trigger(httptest.NewRequest(http.MethodGet, "/object", nil), s.scaler.Ask("shop", "cart")[0]).Charts[i]
 }
 
 func TestChartsCoverTheLastHour(t *testing.T) {
@@ -67,7 +69,9 @@ func TestChartShowsNoLoadThatWasNotRead(t *testing.T) {
 	s := newSite(t, "")
 	s.apply("shop/cart", 2, asksFor(2))
 	s.pass(3)
-	s.apply("shop/cart", 2, "broken")
+	renamed := s.object("shop/cart", 2, "broken")
+	renamed.Spec.Triggers[0].Name = "renamed" // so it has no last valid policy
+	s.scaler.Apply(renamed)
 	s.pass(1)
 	s.apply("shop/cart", 2, asksFor(2))
 	s.pass(1)

@@ -13,6 +13,7 @@ import (
 
 	"github.com/headroom/headroom/internal/config"
 	"github.com/headroom/headroom/internal/engine/status"
+	"github.com/headroom/headroom/internal/source"
 	"github.com/headroom/headroom/internal/text/message"
 )
 
@@ -30,6 +31,7 @@ type Scaler interface {
 	AskAt(namespace, name string, at time.Time) []*status.Status
 	Statuses() []*status.Status
 	Config() *config.Config
+	Sources() source.Set
 }
 
 // Page serves the page. Its charts need Run.
@@ -64,6 +66,7 @@ func (p *Page) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	h.Set("X-Content-Type-Options", "nosniff")
 	h.Set("Referrer-Policy", "no-referrer")
 	h.Set("Cache-Control", "private, no-cache")
+	h.Set("Headroom-Page", "1") // which tells the script that no proxy has answered in its place
 	h.Set("Vary", "Accept-Language")
 	p.mux.ServeHTTP(w, r)
 }

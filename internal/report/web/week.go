@@ -125,19 +125,25 @@ var alwaysOpen = func() *window.Schedule {
 	return schedule
 }()
 
-// needWith returns a trigger's count at the present load, were these windows open and its others shut.
+// needWith returns a trigger's count at the present load, with these windows open, its others closed, and no override.
 func needWith(s *status.Status, bookings []*booking, open []byte) int {
-	if !slices.ContainsFunc(bookings, func(b *booking) bool { return b.Status == s }) {
-		return wanted(s)
+	if s.Shadow || s.Fault != nil {
+		return s.Observation.Target.Replicas
+	}
+	if len(s.Decision.Overrides) == 0 && !slices.ContainsFunc(bookings, func(b *booking) bool { return b.Status == s }) {
+		return s.Decision.Desired
 	}
 	p, o := *s.Policy, s.Observation
-	p.Windows, o.NoPast, o.Resumed, o.Standby = nil, true, false, false
+	p.Windows, o.NoPast, o.Resumed, o.Standby, o.Overrides = nil, true, false, false, nil
 	for i, b := range bookings {
 		if b.Status == s && open[i] > 0 {
 			w := *b.window
 			w.Schedule = alwaysOpen
 			p.Windows = append(p.Windows, w)
 		}
+	}
+	if len(p.Signals)+len(p.Windows) == 0 {
+		return o.HPA.Min
 	}
 	return decide.Decide(&p, o).Desired
 }

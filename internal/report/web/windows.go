@@ -18,6 +18,8 @@ type windowsView struct {
 	Rows   []windowRow
 	Pager  pager
 
+	Objects   int
+	Doubts    doubts
 	Chart     plot.Figure
 	Days      []day
 	Now, Peak int
@@ -49,12 +51,14 @@ func (p *Page) comingWeek(r *http.Request) windowsView {
 	defer p.weekTurn.Unlock()
 	v, now := windowsView{Search: searchOf(r)}, p.local(p.now())
 	week := &week{start: now.Truncate(time.Minute)}
-	for _, triggers := range byObject(p.scaler.Ask("", "")) {
+	for _, triggers := range status.ByObject(p.scaler.Ask("", "")) {
 		if r.Context().Err() != nil {
 			return v // nobody is left to see it
 		}
-		if slices.ContainsFunc(triggers, v.Search.findsObject) {
+		if v.Search.findsObject(triggers) {
 			week.add(triggers)
+			v.Objects++
+			v.Doubts.add(triggers)
 		}
 	}
 	need := week.need()

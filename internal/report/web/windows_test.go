@@ -5,6 +5,8 @@ import (
 	"math/rand/v2"
 	"testing"
 	"time"
+
+	"github.com/headroom/headroom/internal/engine/status"
 )
 
 func TestWeekAddsUpWhatIsOpenAtOnce(t *testing.T) {
@@ -52,7 +54,7 @@ func TestWeekAgreesWithAWhatIfAtAnyMinute(t *testing.T) {
 			window("ceiling", fmt.Sprint("max: ", random.IntN(10))), window("roomy", "headroom: 50%, lead: 1m")))
 	}
 	w := &week{start: s.clock}
-	for _, triggers := range byObject(s.scaler.Ask("", "")) {
+	for _, triggers := range status.ByObject(s.scaler.Ask("", "")) {
 		w.add(triggers)
 	}
 	need := w.need()

@@ -37,7 +37,7 @@ func TestAFlagBeatsAVariableWhichBeatsTheFile(t *testing.T) {
 	t.Setenv("HEADROOM_GRPC_ADDRESS", "variable")
 	t.Setenv("HEADROOM_HTTP_ADDRESS", "variable")
 	got := load(t, map[string]string{"headroom.yaml": "{grpcAddress: file, httpAddress: file, interval: 1m}"}, "--grpc-address", "flag").Server
-	if want := (config.Server{GRPCAddress: "flag", HTTPAddress: "variable", StateName: "headroom", Interval: time.Minute, HPASyncPeriod: 15 * time.Second, HPATolerance: 0.1}); got != want {
+	if want := (config.Server{GRPCAddress: "flag", HTTPAddress: "variable", WebhookAddress: ":9443", StateName: "headroom", Interval: time.Minute, HPASyncPeriod: 15 * time.Second, HPATolerance: 0.1}); got != want {
 		t.Errorf("got %+v", got)
 	}
 }

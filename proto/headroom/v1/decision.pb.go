@@ -27,7 +27,7 @@ type GetDecisionRequest struct {
 	state     protoimpl.MessageState `protogen:"open.v1"`
 	Namespace string                 `protobuf:"bytes,1,opt,name=namespace,proto3" json:"namespace,omitempty"`
 	Name      string                 `protobuf:"bytes,2,opt,name=name,proto3" json:"name,omitempty"`
-	// Decide for another time, with the readings and replicas of now.
+	// A later time is decided with the readings and replicas of now. For an earlier one, the answer is what was recorded.
 	At            *timestamppb.Timestamp `protobuf:"bytes,3,opt,name=at,proto3" json:"at,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -134,7 +134,7 @@ type ListDecisionsRequest struct {
 	state     protoimpl.MessageState `protogen:"open.v1"`
 	Namespace string                 `protobuf:"bytes,1,opt,name=namespace,proto3" json:"namespace,omitempty"`
 	Name      string                 `protobuf:"bytes,2,opt,name=name,proto3" json:"name,omitempty"`
-	// Decide for another time, with the readings and replicas of now.
+	// A later time is decided with the readings and replicas of now. For an earlier one, the answer is what was recorded.
 	At            *timestamppb.Timestamp `protobuf:"bytes,3,opt,name=at,proto3" json:"at,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -249,7 +249,7 @@ type Decision struct {
 	ReportedValue float64 `protobuf:"fixed64,6,opt,name=reported_value,json=reportedValue,proto3" json:"reported_value,omitempty"`
 	Active        bool    `protobuf:"varint,7,opt,name=active,proto3" json:"active,omitempty"`
 	// The last step that changed the count: signal/NAME, hold, scaleUp, scaleDown, rollout, window/NAME,
-	// budget/NAME, minReplicaCount, maxReplicaCount, idle or paused. Empty with an error.
+	// override/NAME, budget/NAME, minReplicaCount, maxReplicaCount, idle or paused. Empty with an error.
 	BoundBy  string     `protobuf:"bytes,8,opt,name=bound_by,json=boundBy,proto3" json:"bound_by,omitempty"`
 	Readings []*Reading `protobuf:"bytes,9,rep,name=readings,proto3" json:"readings,omitempty"`
 	Steps    []*Step    `protobuf:"bytes,10,rep,name=steps,proto3" json:"steps,omitempty"`
@@ -276,13 +276,21 @@ type Decision struct {
 	WarmingPods int32 `protobuf:"varint,24,opt,name=warming_pods,json=warmingPods,proto3" json:"warming_pods,omitempty"`
 	// Set for a shadow trigger.
 	Shadow *Shadow `protobuf:"bytes,25,opt,name=shadow,proto3" json:"shadow,omitempty"`
-	// The trigger's condition, as on the page: steady, scaling-up, scaling-down, warming-up, paused, at-maximum,
+	// The trigger's condition, as on the page: steady, scaling-up, scaling-down, warming-up, paused, overridden, at-maximum,
 	// window-not-ready, no-readings, no-target, broken-policy, or the kind of its worst warning.
 	State string `protobuf:"bytes,26,opt,name=state,proto3" json:"state,omitempty"`
 	// The decision's warnings, with their kinds. Empty with an error.
 	WarningDetails []*Warning `protobuf:"bytes,27,rep,name=warning_details,json=warningDetails,proto3" json:"warning_details,omitempty"`
-	unknownFields  protoimpl.UnknownFields
-	sizeCache      protoimpl.SizeCache
+	// The overrides in force.
+	Overrides []*Override `protobuf:"bytes,28,rep,name=overrides,proto3" json:"overrides,omitempty"`
+	// The count that the whole object is heading for, after the HPA's tolerance, scaling to zero and its other triggers.
+	ExpectedReplicas *int32 `protobuf:"varint,29,opt,name=expected_replicas,json=expectedReplicas,proto3,oneof" json:"expected_replicas,omitempty"`
+	// Of the policy in force and its profile.
+	PolicyHash string `protobuf:"bytes,30,opt,name=policy_hash,json=policyHash,proto3" json:"policy_hash,omitempty"`
+	// This was read back from metrics. It has counts, readings and kinds, and no reasons.
+	Recorded      bool `protobuf:"varint,31,opt,name=recorded,proto3" json:"recorded,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Decision) Reset() {
@@ -504,6 +512,103 @@ func (x *Decision) GetWarningDetails() []*Warning {
 	return nil
 }
 
+func (x *Decision) GetOverrides() []*Override {
+	if x != nil {
+		return x.Overrides
+	}
+	return nil
+}
+
+func (x *Decision) GetExpectedReplicas() int32 {
+	if x != nil && x.ExpectedReplicas != nil {
+		return *x.ExpectedReplicas
+	}
+	return 0
+}
+
+func (x *Decision) GetPolicyHash() string {
+	if x != nil {
+		return x.PolicyHash
+	}
+	return ""
+}
+
+func (x *Decision) GetRecorded() bool {
+	if x != nil {
+		return x.Recorded
+	}
+	return false
+}
+
+// Override is an Override or a ClusterOverride that applies to an object.
+type Override struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Name          string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	ClusterWide   bool                   `protobuf:"varint,2,opt,name=cluster_wide,json=clusterWide,proto3" json:"cluster_wide,omitempty"`
+	Reason        string                 `protobuf:"bytes,3,opt,name=reason,proto3" json:"reason,omitempty"`
+	Until         *timestamppb.Timestamp `protobuf:"bytes,4,opt,name=until,proto3" json:"until,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Override) Reset() {
+	*x = Override{}
+	mi := &file_headroom_v1_decision_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Override) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Override) ProtoMessage() {}
+
+func (x *Override) ProtoReflect() protoreflect.Message {
+	mi := &file_headroom_v1_decision_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Override.ProtoReflect.Descriptor instead.
+func (*Override) Descriptor() ([]byte, []int) {
+	return file_headroom_v1_decision_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *Override) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *Override) GetClusterWide() bool {
+	if x != nil {
+		return x.ClusterWide
+	}
+	return false
+}
+
+func (x *Override) GetReason() string {
+	if x != nil {
+		return x.Reason
+	}
+	return ""
+}
+
+func (x *Override) GetUntil() *timestamppb.Timestamp {
+	if x != nil {
+		return x.Until
+	}
+	return nil
+}
+
 // Warning is something that a person should look at.
 type Warning struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -518,7 +623,7 @@ type Warning struct {
 
 func (x *Warning) Reset() {
 	*x = Warning{}
-	mi := &file_headroom_v1_decision_proto_msgTypes[5]
+	mi := &file_headroom_v1_decision_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -530,7 +635,7 @@ func (x *Warning) String() string {
 func (*Warning) ProtoMessage() {}
 
 func (x *Warning) ProtoReflect() protoreflect.Message {
-	mi := &file_headroom_v1_decision_proto_msgTypes[5]
+	mi := &file_headroom_v1_decision_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -543,7 +648,7 @@ func (x *Warning) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Warning.ProtoReflect.Descriptor instead.
 func (*Warning) Descriptor() ([]byte, []int) {
-	return file_headroom_v1_decision_proto_rawDescGZIP(), []int{5}
+	return file_headroom_v1_decision_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Warning) GetKind() string {
@@ -579,14 +684,16 @@ type Reading struct {
 	Query    string    `protobuf:"bytes,4,opt,name=query,proto3" json:"query,omitempty"`
 	Forecast *Forecast `protobuf:"bytes,5,opt,name=forecast,proto3" json:"forecast,omitempty"`
 	// What is wrong, if anything is: not-read, query-failed, stale, empty, bad-value or no-forecast.
-	Fault         string `protobuf:"bytes,6,opt,name=fault,proto3" json:"fault,omitempty"`
+	Fault string `protobuf:"bytes,6,opt,name=fault,proto3" json:"fault,omitempty"`
+	// Of a kept reading.
+	AgeSeconds    *float64 `protobuf:"fixed64,7,opt,name=age_seconds,json=ageSeconds,proto3,oneof" json:"age_seconds,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Reading) Reset() {
 	*x = Reading{}
-	mi := &file_headroom_v1_decision_proto_msgTypes[6]
+	mi := &file_headroom_v1_decision_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -598,7 +705,7 @@ func (x *Reading) String() string {
 func (*Reading) ProtoMessage() {}
 
 func (x *Reading) ProtoReflect() protoreflect.Message {
-	mi := &file_headroom_v1_decision_proto_msgTypes[6]
+	mi := &file_headroom_v1_decision_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -611,7 +718,7 @@ func (x *Reading) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Reading.ProtoReflect.Descriptor instead.
 func (*Reading) Descriptor() ([]byte, []int) {
-	return file_headroom_v1_decision_proto_rawDescGZIP(), []int{6}
+	return file_headroom_v1_decision_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Reading) GetName() string {
@@ -656,6 +763,13 @@ func (x *Reading) GetFault() string {
 	return ""
 }
 
+func (x *Reading) GetAgeSeconds() float64 {
+	if x != nil && x.AgeSeconds != nil {
+		return *x.AgeSeconds
+	}
+	return 0
+}
+
 // Forecast is the load expected when a replica asked for now would be serving.
 type Forecast struct {
 	state        protoimpl.MessageState `protogen:"open.v1"`
@@ -669,7 +783,7 @@ type Forecast struct {
 
 func (x *Forecast) Reset() {
 	*x = Forecast{}
-	mi := &file_headroom_v1_decision_proto_msgTypes[7]
+	mi := &file_headroom_v1_decision_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -681,7 +795,7 @@ func (x *Forecast) String() string {
 func (*Forecast) ProtoMessage() {}
 
 func (x *Forecast) ProtoReflect() protoreflect.Message {
-	mi := &file_headroom_v1_decision_proto_msgTypes[7]
+	mi := &file_headroom_v1_decision_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -694,7 +808,7 @@ func (x *Forecast) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Forecast.ProtoReflect.Descriptor instead.
 func (*Forecast) Descriptor() ([]byte, []int) {
-	return file_headroom_v1_decision_proto_rawDescGZIP(), []int{7}
+	return file_headroom_v1_decision_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *Forecast) GetValue() float64 {
@@ -732,7 +846,7 @@ type Step struct {
 
 func (x *Step) Reset() {
 	*x = Step{}
-	mi := &file_headroom_v1_decision_proto_msgTypes[8]
+	mi := &file_headroom_v1_decision_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -744,7 +858,7 @@ func (x *Step) String() string {
 func (*Step) ProtoMessage() {}
 
 func (x *Step) ProtoReflect() protoreflect.Message {
-	mi := &file_headroom_v1_decision_proto_msgTypes[8]
+	mi := &file_headroom_v1_decision_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -757,7 +871,7 @@ func (x *Step) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Step.ProtoReflect.Descriptor instead.
 func (*Step) Descriptor() ([]byte, []int) {
-	return file_headroom_v1_decision_proto_rawDescGZIP(), []int{8}
+	return file_headroom_v1_decision_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *Step) GetName() string {
@@ -806,13 +920,15 @@ type Budget struct {
 	// The whole budget's capacity, less what is reserved.
 	AccessLimit     *float64 `protobuf:"fixed64,10,opt,name=access_limit,json=accessLimit,proto3,oneof" json:"access_limit,omitempty"`
 	ConnectionLimit *float64 `protobuf:"fixed64,11,opt,name=connection_limit,json=connectionLimit,proto3,oneof" json:"connection_limit,omitempty"`
-	unknownFields   protoimpl.UnknownFields
-	sizeCache       protoimpl.SizeCache
+	// held_accesses is then 0, whatever the replicas make.
+	CostUnknown   bool `protobuf:"varint,12,opt,name=cost_unknown,json=costUnknown,proto3" json:"cost_unknown,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Budget) Reset() {
 	*x = Budget{}
-	mi := &file_headroom_v1_decision_proto_msgTypes[9]
+	mi := &file_headroom_v1_decision_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -824,7 +940,7 @@ func (x *Budget) String() string {
 func (*Budget) ProtoMessage() {}
 
 func (x *Budget) ProtoReflect() protoreflect.Message {
-	mi := &file_headroom_v1_decision_proto_msgTypes[9]
+	mi := &file_headroom_v1_decision_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -837,7 +953,7 @@ func (x *Budget) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Budget.ProtoReflect.Descriptor instead.
 func (*Budget) Descriptor() ([]byte, []int) {
-	return file_headroom_v1_decision_proto_rawDescGZIP(), []int{9}
+	return file_headroom_v1_decision_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *Budget) GetName() string {
@@ -917,6 +1033,13 @@ func (x *Budget) GetConnectionLimit() float64 {
 	return 0
 }
 
+func (x *Budget) GetCostUnknown() bool {
+	if x != nil {
+		return x.CostUnknown
+	}
+	return false
+}
+
 // Drain is how long a backlog will take. One that does not shrink has no time.
 type Drain struct {
 	state        protoimpl.MessageState `protogen:"open.v1"`
@@ -930,7 +1053,7 @@ type Drain struct {
 
 func (x *Drain) Reset() {
 	*x = Drain{}
-	mi := &file_headroom_v1_decision_proto_msgTypes[10]
+	mi := &file_headroom_v1_decision_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -942,7 +1065,7 @@ func (x *Drain) String() string {
 func (*Drain) ProtoMessage() {}
 
 func (x *Drain) ProtoReflect() protoreflect.Message {
-	mi := &file_headroom_v1_decision_proto_msgTypes[10]
+	mi := &file_headroom_v1_decision_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -955,7 +1078,7 @@ func (x *Drain) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Drain.ProtoReflect.Descriptor instead.
 func (*Drain) Descriptor() ([]byte, []int) {
-	return file_headroom_v1_decision_proto_rawDescGZIP(), []int{10}
+	return file_headroom_v1_decision_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *Drain) GetSignal() string {
@@ -992,13 +1115,15 @@ type Window struct {
 	// The zone that its times were written in, and that zone's offset at start.
 	Timezone         string `protobuf:"bytes,7,opt,name=timezone,proto3" json:"timezone,omitempty"`
 	UtcOffsetSeconds int32  `protobuf:"varint,8,opt,name=utc_offset_seconds,json=utcOffsetSeconds,proto3" json:"utc_offset_seconds,omitempty"`
-	unknownFields    protoimpl.UnknownFields
-	sizeCache        protoimpl.SizeCache
+	// Its expected load cannot be read, so floor is only its min, or the current count.
+	Unsized       bool `protobuf:"varint,9,opt,name=unsized,proto3" json:"unsized,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Window) Reset() {
 	*x = Window{}
-	mi := &file_headroom_v1_decision_proto_msgTypes[11]
+	mi := &file_headroom_v1_decision_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1010,7 +1135,7 @@ func (x *Window) String() string {
 func (*Window) ProtoMessage() {}
 
 func (x *Window) ProtoReflect() protoreflect.Message {
-	mi := &file_headroom_v1_decision_proto_msgTypes[11]
+	mi := &file_headroom_v1_decision_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1023,7 +1148,7 @@ func (x *Window) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Window.ProtoReflect.Descriptor instead.
 func (*Window) Descriptor() ([]byte, []int) {
-	return file_headroom_v1_decision_proto_rawDescGZIP(), []int{11}
+	return file_headroom_v1_decision_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *Window) GetName() string {
@@ -1082,6 +1207,13 @@ func (x *Window) GetUtcOffsetSeconds() int32 {
 	return 0
 }
 
+func (x *Window) GetUnsized() bool {
+	if x != nil {
+		return x.Unsized
+	}
+	return false
+}
+
 // Shadow compares a shadow trigger's count with the count that really ran.
 type Shadow struct {
 	state           protoimpl.MessageState `protogen:"open.v1"`
@@ -1098,7 +1230,7 @@ type Shadow struct {
 
 func (x *Shadow) Reset() {
 	*x = Shadow{}
-	mi := &file_headroom_v1_decision_proto_msgTypes[12]
+	mi := &file_headroom_v1_decision_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1110,7 +1242,7 @@ func (x *Shadow) String() string {
 func (*Shadow) ProtoMessage() {}
 
 func (x *Shadow) ProtoReflect() protoreflect.Message {
-	mi := &file_headroom_v1_decision_proto_msgTypes[12]
+	mi := &file_headroom_v1_decision_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1123,7 +1255,7 @@ func (x *Shadow) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Shadow.ProtoReflect.Descriptor instead.
 func (*Shadow) Descriptor() ([]byte, []int) {
-	return file_headroom_v1_decision_proto_rawDescGZIP(), []int{12}
+	return file_headroom_v1_decision_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *Shadow) GetObservedSeconds() float64 {
@@ -1161,6 +1293,612 @@ func (x *Shadow) GetMostFewer() int32 {
 	return 0
 }
 
+// PreviewEditRequest is a change to try out.
+type PreviewEditRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// ScaledObjects as they would be applied, each in JSON.
+	Objects []string `protobuf:"bytes,1,rep,name=objects,proto3" json:"objects,omitempty"`
+	// Overrides and ClusterOverrides, each in JSON or YAML.
+	Overrides []string `protobuf:"bytes,2,rep,name=overrides,proto3" json:"overrides,omitempty"`
+	// Readings to replace, each as [OBJECT:]READING=VALUE.
+	Set []string `protobuf:"bytes,3,rep,name=set,proto3" json:"set,omitempty"`
+	// With no objects and no overrides, these select the live objects. An empty one selects all.
+	Namespace string `protobuf:"bytes,4,opt,name=namespace,proto3" json:"namespace,omitempty"`
+	Name      string `protobuf:"bytes,5,opt,name=name,proto3" json:"name,omitempty"`
+	// Now, or later.
+	At *timestamppb.Timestamp `protobuf:"bytes,6,opt,name=at,proto3" json:"at,omitempty"`
+	// The queries of an earlier response, each with its result.
+	Answered      []*NewQuery `protobuf:"bytes,7,rep,name=answered,proto3" json:"answered,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *PreviewEditRequest) Reset() {
+	*x = PreviewEditRequest{}
+	mi := &file_headroom_v1_decision_proto_msgTypes[14]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *PreviewEditRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*PreviewEditRequest) ProtoMessage() {}
+
+func (x *PreviewEditRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_headroom_v1_decision_proto_msgTypes[14]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use PreviewEditRequest.ProtoReflect.Descriptor instead.
+func (*PreviewEditRequest) Descriptor() ([]byte, []int) {
+	return file_headroom_v1_decision_proto_rawDescGZIP(), []int{14}
+}
+
+func (x *PreviewEditRequest) GetObjects() []string {
+	if x != nil {
+		return x.Objects
+	}
+	return nil
+}
+
+func (x *PreviewEditRequest) GetOverrides() []string {
+	if x != nil {
+		return x.Overrides
+	}
+	return nil
+}
+
+func (x *PreviewEditRequest) GetSet() []string {
+	if x != nil {
+		return x.Set
+	}
+	return nil
+}
+
+func (x *PreviewEditRequest) GetNamespace() string {
+	if x != nil {
+		return x.Namespace
+	}
+	return ""
+}
+
+func (x *PreviewEditRequest) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *PreviewEditRequest) GetAt() *timestamppb.Timestamp {
+	if x != nil {
+		return x.At
+	}
+	return nil
+}
+
+func (x *PreviewEditRequest) GetAnswered() []*NewQuery {
+	if x != nil {
+		return x.Answered
+	}
+	return nil
+}
+
+// PreviewEditResponse has the objects that the edit concerns, and the other members of their shared budgets.
+type PreviewEditResponse struct {
+	state  protoimpl.MessageState `protogen:"open.v1"`
+	Before []*Decision            `protobuf:"bytes,1,rep,name=before,proto3" json:"before,omitempty"`
+	After  []*Decision            `protobuf:"bytes,2,rep,name=after,proto3" json:"after,omitempty"`
+	// The edit's queries that the server does not have. The decisions in after take them as unusable.
+	Unanswered    []*NewQuery `protobuf:"bytes,3,rep,name=unanswered,proto3" json:"unanswered,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *PreviewEditResponse) Reset() {
+	*x = PreviewEditResponse{}
+	mi := &file_headroom_v1_decision_proto_msgTypes[15]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *PreviewEditResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*PreviewEditResponse) ProtoMessage() {}
+
+func (x *PreviewEditResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_headroom_v1_decision_proto_msgTypes[15]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use PreviewEditResponse.ProtoReflect.Descriptor instead.
+func (*PreviewEditResponse) Descriptor() ([]byte, []int) {
+	return file_headroom_v1_decision_proto_rawDescGZIP(), []int{15}
+}
+
+func (x *PreviewEditResponse) GetBefore() []*Decision {
+	if x != nil {
+		return x.Before
+	}
+	return nil
+}
+
+func (x *PreviewEditResponse) GetAfter() []*Decision {
+	if x != nil {
+		return x.After
+	}
+	return nil
+}
+
+func (x *PreviewEditResponse) GetUnanswered() []*NewQuery {
+	if x != nil {
+		return x.Unanswered
+	}
+	return nil
+}
+
+// NewQuery is a query for the caller to run.
+type NewQuery struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// NAMESPACE/NAME, the trigger's place in spec.triggers, and the reading's name.
+	Object  string `protobuf:"bytes,1,opt,name=object,proto3" json:"object,omitempty"`
+	Trigger int32  `protobuf:"varint,2,opt,name=trigger,proto3" json:"trigger,omitempty"`
+	Reading string `protobuf:"bytes,3,opt,name=reading,proto3" json:"reading,omitempty"`
+	Source  string `protobuf:"bytes,4,opt,name=source,proto3" json:"source,omitempty"`
+	Query   string `protobuf:"bytes,5,opt,name=query,proto3" json:"query,omitempty"`
+	// The labels that pick the object's rows.
+	Match map[string]string `protobuf:"bytes,6,rep,name=match,proto3" json:"match,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// Set if there is a series for each pod.
+	PodLabel    string `protobuf:"bytes,7,opt,name=pod_label,json=podLabel,proto3" json:"pod_label,omitempty"`
+	ZeroOnEmpty bool   `protobuf:"varint,8,opt,name=zero_on_empty,json=zeroOnEmpty,proto3" json:"zero_on_empty,omitempty"`
+	// The caller's result: a value and, with a pod_label, each pod's.
+	Value         float64            `protobuf:"fixed64,9,opt,name=value,proto3" json:"value,omitempty"`
+	Pods          map[string]float64 `protobuf:"bytes,10,rep,name=pods,proto3" json:"pods,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"fixed64,2,opt,name=value"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *NewQuery) Reset() {
+	*x = NewQuery{}
+	mi := &file_headroom_v1_decision_proto_msgTypes[16]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *NewQuery) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*NewQuery) ProtoMessage() {}
+
+func (x *NewQuery) ProtoReflect() protoreflect.Message {
+	mi := &file_headroom_v1_decision_proto_msgTypes[16]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use NewQuery.ProtoReflect.Descriptor instead.
+func (*NewQuery) Descriptor() ([]byte, []int) {
+	return file_headroom_v1_decision_proto_rawDescGZIP(), []int{16}
+}
+
+func (x *NewQuery) GetObject() string {
+	if x != nil {
+		return x.Object
+	}
+	return ""
+}
+
+func (x *NewQuery) GetTrigger() int32 {
+	if x != nil {
+		return x.Trigger
+	}
+	return 0
+}
+
+func (x *NewQuery) GetReading() string {
+	if x != nil {
+		return x.Reading
+	}
+	return ""
+}
+
+func (x *NewQuery) GetSource() string {
+	if x != nil {
+		return x.Source
+	}
+	return ""
+}
+
+func (x *NewQuery) GetQuery() string {
+	if x != nil {
+		return x.Query
+	}
+	return ""
+}
+
+func (x *NewQuery) GetMatch() map[string]string {
+	if x != nil {
+		return x.Match
+	}
+	return nil
+}
+
+func (x *NewQuery) GetPodLabel() string {
+	if x != nil {
+		return x.PodLabel
+	}
+	return ""
+}
+
+func (x *NewQuery) GetZeroOnEmpty() bool {
+	if x != nil {
+		return x.ZeroOnEmpty
+	}
+	return false
+}
+
+func (x *NewQuery) GetValue() float64 {
+	if x != nil {
+		return x.Value
+	}
+	return 0
+}
+
+func (x *NewQuery) GetPods() map[string]float64 {
+	if x != nil {
+		return x.Pods
+	}
+	return nil
+}
+
+// GetHistoryRequest asks about one object or, with no name, about a namespace or the fleet.
+type GetHistoryRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Namespace     string                 `protobuf:"bytes,1,opt,name=namespace,proto3" json:"namespace,omitempty"`
+	Name          string                 `protobuf:"bytes,2,opt,name=name,proto3" json:"name,omitempty"`
+	Since         *timestamppb.Timestamp `protobuf:"bytes,3,opt,name=since,proto3" json:"since,omitempty"`
+	Until         *timestamppb.Timestamp `protobuf:"bytes,4,opt,name=until,proto3" json:"until,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GetHistoryRequest) Reset() {
+	*x = GetHistoryRequest{}
+	mi := &file_headroom_v1_decision_proto_msgTypes[17]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GetHistoryRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GetHistoryRequest) ProtoMessage() {}
+
+func (x *GetHistoryRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_headroom_v1_decision_proto_msgTypes[17]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GetHistoryRequest.ProtoReflect.Descriptor instead.
+func (*GetHistoryRequest) Descriptor() ([]byte, []int) {
+	return file_headroom_v1_decision_proto_rawDescGZIP(), []int{17}
+}
+
+func (x *GetHistoryRequest) GetNamespace() string {
+	if x != nil {
+		return x.Namespace
+	}
+	return ""
+}
+
+func (x *GetHistoryRequest) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *GetHistoryRequest) GetSince() *timestamppb.Timestamp {
+	if x != nil {
+		return x.Since
+	}
+	return nil
+}
+
+func (x *GetHistoryRequest) GetUntil() *timestamppb.Timestamp {
+	if x != nil {
+		return x.Until
+	}
+	return nil
+}
+
+// GetHistoryResponse is also what `headroom history -o json` prints.
+type GetHistoryResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Of one object, oldest first.
+	Changes []*Change `protobuf:"bytes,1,rep,name=changes,proto3" json:"changes,omitempty"`
+	Usage   []*Usage  `protobuf:"bytes,2,rep,name=usage,proto3" json:"usage,omitempty"`
+	// The time between the samples that were looked at.
+	StepSeconds   float64 `protobuf:"fixed64,3,opt,name=step_seconds,json=stepSeconds,proto3" json:"step_seconds,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GetHistoryResponse) Reset() {
+	*x = GetHistoryResponse{}
+	mi := &file_headroom_v1_decision_proto_msgTypes[18]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GetHistoryResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GetHistoryResponse) ProtoMessage() {}
+
+func (x *GetHistoryResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_headroom_v1_decision_proto_msgTypes[18]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GetHistoryResponse.ProtoReflect.Descriptor instead.
+func (*GetHistoryResponse) Descriptor() ([]byte, []int) {
+	return file_headroom_v1_decision_proto_rawDescGZIP(), []int{18}
+}
+
+func (x *GetHistoryResponse) GetChanges() []*Change {
+	if x != nil {
+		return x.Changes
+	}
+	return nil
+}
+
+func (x *GetHistoryResponse) GetUsage() []*Usage {
+	if x != nil {
+		return x.Usage
+	}
+	return nil
+}
+
+func (x *GetHistoryResponse) GetStepSeconds() float64 {
+	if x != nil {
+		return x.StepSeconds
+	}
+	return 0
+}
+
+// Change is something that differed between two samples.
+type Change struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Time  *timestamppb.Timestamp `protobuf:"bytes,1,opt,name=time,proto3" json:"time,omitempty"`
+	// first, scaled, policy, policy-broken, policy-fixed, override-started, override-ended or gap.
+	Kind string `protobuf:"bytes,2,opt,name=kind,proto3" json:"kind,omitempty"`
+	// The count before and after.
+	From int32 `protobuf:"varint,3,opt,name=from,proto3" json:"from,omitempty"`
+	To   int32 `protobuf:"varint,4,opt,name=to,proto3" json:"to,omitempty"`
+	// For first and scaled: the step that bound the count, and the readings behind it. Empty if no sample asked for the change.
+	BoundBy  string     `protobuf:"bytes,5,opt,name=bound_by,json=boundBy,proto3" json:"bound_by,omitempty"`
+	Readings []*Reading `protobuf:"bytes,6,rep,name=readings,proto3" json:"readings,omitempty"`
+	// For policy: the new hash.
+	PolicyHash string    `protobuf:"bytes,7,opt,name=policy_hash,json=policyHash,proto3" json:"policy_hash,omitempty"`
+	Override   *Override `protobuf:"bytes,8,opt,name=override,proto3" json:"override,omitempty"`
+	// For gap: for how long nothing was recorded.
+	Seconds       float64 `protobuf:"fixed64,9,opt,name=seconds,proto3" json:"seconds,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Change) Reset() {
+	*x = Change{}
+	mi := &file_headroom_v1_decision_proto_msgTypes[19]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Change) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Change) ProtoMessage() {}
+
+func (x *Change) ProtoReflect() protoreflect.Message {
+	mi := &file_headroom_v1_decision_proto_msgTypes[19]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Change.ProtoReflect.Descriptor instead.
+func (*Change) Descriptor() ([]byte, []int) {
+	return file_headroom_v1_decision_proto_rawDescGZIP(), []int{19}
+}
+
+func (x *Change) GetTime() *timestamppb.Timestamp {
+	if x != nil {
+		return x.Time
+	}
+	return nil
+}
+
+func (x *Change) GetKind() string {
+	if x != nil {
+		return x.Kind
+	}
+	return ""
+}
+
+func (x *Change) GetFrom() int32 {
+	if x != nil {
+		return x.From
+	}
+	return 0
+}
+
+func (x *Change) GetTo() int32 {
+	if x != nil {
+		return x.To
+	}
+	return 0
+}
+
+func (x *Change) GetBoundBy() string {
+	if x != nil {
+		return x.BoundBy
+	}
+	return ""
+}
+
+func (x *Change) GetReadings() []*Reading {
+	if x != nil {
+		return x.Readings
+	}
+	return nil
+}
+
+func (x *Change) GetPolicyHash() string {
+	if x != nil {
+		return x.PolicyHash
+	}
+	return ""
+}
+
+func (x *Change) GetOverride() *Override {
+	if x != nil {
+		return x.Override
+	}
+	return nil
+}
+
+func (x *Change) GetSeconds() float64 {
+	if x != nil {
+		return x.Seconds
+	}
+	return 0
+}
+
+// Usage is what an object ran in the period.
+type Usage struct {
+	state        protoimpl.MessageState `protogen:"open.v1"`
+	Namespace    string                 `protobuf:"bytes,1,opt,name=namespace,proto3" json:"namespace,omitempty"`
+	Name         string                 `protobuf:"bytes,2,opt,name=name,proto3" json:"name,omitempty"`
+	ReplicaHours float64                `protobuf:"fixed64,3,opt,name=replica_hours,json=replicaHours,proto3" json:"replica_hours,omitempty"`
+	PeakReplicas int32                  `protobuf:"varint,4,opt,name=peak_replicas,json=peakReplicas,proto3" json:"peak_replicas,omitempty"`
+	// What running the peak throughout the recorded time would have taken.
+	PeakReplicaHours float64 `protobuf:"fixed64,5,opt,name=peak_replica_hours,json=peakReplicaHours,proto3" json:"peak_replica_hours,omitempty"`
+	unknownFields    protoimpl.UnknownFields
+	sizeCache        protoimpl.SizeCache
+}
+
+func (x *Usage) Reset() {
+	*x = Usage{}
+	mi := &file_headroom_v1_decision_proto_msgTypes[20]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Usage) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Usage) ProtoMessage() {}
+
+func (x *Usage) ProtoReflect() protoreflect.Message {
+	mi := &file_headroom_v1_decision_proto_msgTypes[20]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Usage.ProtoReflect.Descriptor instead.
+func (*Usage) Descriptor() ([]byte, []int) {
+	return file_headroom_v1_decision_proto_rawDescGZIP(), []int{20}
+}
+
+func (x *Usage) GetNamespace() string {
+	if x != nil {
+		return x.Namespace
+	}
+	return ""
+}
+
+func (x *Usage) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *Usage) GetReplicaHours() float64 {
+	if x != nil {
+		return x.ReplicaHours
+	}
+	return 0
+}
+
+func (x *Usage) GetPeakReplicas() int32 {
+	if x != nil {
+		return x.PeakReplicas
+	}
+	return 0
+}
+
+func (x *Usage) GetPeakReplicaHours() float64 {
+	if x != nil {
+		return x.PeakReplicaHours
+	}
+	return 0
+}
+
 var File_headroom_v1_decision_proto protoreflect.FileDescriptor
 
 const file_headroom_v1_decision_proto_rawDesc = "" +
@@ -1177,7 +1915,7 @@ const file_headroom_v1_decision_proto_rawDesc = "" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12*\n" +
 	"\x02at\x18\x03 \x01(\v2\x1a.google.protobuf.TimestampR\x02at\"L\n" +
 	"\x15ListDecisionsResponse\x123\n" +
-	"\tdecisions\x18\x01 \x03(\v2\x15.headroom.v1.DecisionR\tdecisions\"\xd0\a\n" +
+	"\tdecisions\x18\x01 \x03(\v2\x15.headroom.v1.DecisionR\tdecisions\"\x8a\t\n" +
 	"\bDecision\x12\x1c\n" +
 	"\tnamespace\x18\x01 \x01(\tR\tnamespace\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12.\n" +
@@ -1206,19 +1944,33 @@ const file_headroom_v1_decision_proto_rawDesc = "" +
 	"\fwarming_pods\x18\x18 \x01(\x05R\vwarmingPods\x12+\n" +
 	"\x06shadow\x18\x19 \x01(\v2\x13.headroom.v1.ShadowR\x06shadow\x12\x14\n" +
 	"\x05state\x18\x1a \x01(\tR\x05state\x12=\n" +
-	"\x0fwarning_details\x18\x1b \x03(\v2\x14.headroom.v1.WarningR\x0ewarningDetails\"K\n" +
+	"\x0fwarning_details\x18\x1b \x03(\v2\x14.headroom.v1.WarningR\x0ewarningDetails\x123\n" +
+	"\toverrides\x18\x1c \x03(\v2\x15.headroom.v1.OverrideR\toverrides\x120\n" +
+	"\x11expected_replicas\x18\x1d \x01(\x05H\x00R\x10expectedReplicas\x88\x01\x01\x12\x1f\n" +
+	"\vpolicy_hash\x18\x1e \x01(\tR\n" +
+	"policyHash\x12\x1a\n" +
+	"\brecorded\x18\x1f \x01(\bR\brecordedB\x14\n" +
+	"\x12_expected_replicas\"\x8b\x01\n" +
+	"\bOverride\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x12!\n" +
+	"\fcluster_wide\x18\x02 \x01(\bR\vclusterWide\x12\x16\n" +
+	"\x06reason\x18\x03 \x01(\tR\x06reason\x120\n" +
+	"\x05until\x18\x04 \x01(\v2\x1a.google.protobuf.TimestampR\x05until\"K\n" +
 	"\aWarning\x12\x12\n" +
 	"\x04kind\x18\x01 \x01(\tR\x04kind\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12\x18\n" +
-	"\amessage\x18\x03 \x01(\tR\amessage\"\xbb\x01\n" +
+	"\amessage\x18\x03 \x01(\tR\amessage\"\xf1\x01\n" +
 	"\aReading\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x19\n" +
 	"\x05value\x18\x02 \x01(\x01H\x00R\x05value\x88\x01\x01\x12\x18\n" +
 	"\aquality\x18\x03 \x01(\tR\aquality\x12\x14\n" +
 	"\x05query\x18\x04 \x01(\tR\x05query\x121\n" +
 	"\bforecast\x18\x05 \x01(\v2\x15.headroom.v1.ForecastR\bforecast\x12\x14\n" +
-	"\x05fault\x18\x06 \x01(\tR\x05faultB\b\n" +
-	"\x06_value\"[\n" +
+	"\x05fault\x18\x06 \x01(\tR\x05fault\x12$\n" +
+	"\vage_seconds\x18\a \x01(\x01H\x01R\n" +
+	"ageSeconds\x88\x01\x01B\b\n" +
+	"\x06_valueB\x0e\n" +
+	"\f_age_seconds\"[\n" +
 	"\bForecast\x12\x14\n" +
 	"\x05value\x18\x01 \x01(\x01R\x05value\x12#\n" +
 	"\rahead_seconds\x18\x02 \x01(\x01R\faheadSeconds\x12\x14\n" +
@@ -1227,7 +1979,7 @@ const file_headroom_v1_decision_proto_rawDesc = "" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x1a\n" +
 	"\breplicas\x18\x02 \x01(\x05R\breplicas\x12\x16\n" +
 	"\x06reason\x18\x03 \x01(\tR\x06reason\x12\x12\n" +
-	"\x04kind\x18\x04 \x01(\tR\x04kind\"\xae\x04\n" +
+	"\x04kind\x18\x04 \x01(\tR\x04kind\"\xd1\x04\n" +
 	"\x06Budget\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x121\n" +
 	"\x12accesses_per_event\x18\x02 \x01(\x01H\x00R\x10accessesPerEvent\x88\x01\x01\x126\n" +
@@ -1240,7 +1992,8 @@ const file_headroom_v1_decision_proto_rawDesc = "" +
 	"\x10held_connections\x18\t \x01(\x01R\x0fheldConnections\x12&\n" +
 	"\faccess_limit\x18\n" +
 	" \x01(\x01H\x03R\vaccessLimit\x88\x01\x01\x12.\n" +
-	"\x10connection_limit\x18\v \x01(\x01H\x04R\x0fconnectionLimit\x88\x01\x01B\x15\n" +
+	"\x10connection_limit\x18\v \x01(\x01H\x04R\x0fconnectionLimit\x88\x01\x01\x12!\n" +
+	"\fcost_unknown\x18\f \x01(\bR\vcostUnknownB\x15\n" +
 	"\x13_accesses_per_eventB\x18\n" +
 	"\x16_max_events_per_secondB\x14\n" +
 	"\x12_required_capacityB\x0f\n" +
@@ -1251,7 +2004,7 @@ const file_headroom_v1_decision_proto_rawDesc = "" +
 	"\rdrain_seconds\x18\x02 \x01(\x01H\x00R\fdrainSeconds\x88\x01\x01\x121\n" +
 	"\x12best_drain_seconds\x18\x03 \x01(\x01H\x01R\x10bestDrainSeconds\x88\x01\x01B\x10\n" +
 	"\x0e_drain_secondsB\x15\n" +
-	"\x13_best_drain_seconds\"\xb9\x02\n" +
+	"\x13_best_drain_seconds\"\xd3\x02\n" +
 	"\x06Window\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x120\n" +
 	"\x05opens\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x05opens\x120\n" +
@@ -1260,7 +2013,8 @@ const file_headroom_v1_decision_proto_rawDesc = "" +
 	"\x05floor\x18\x05 \x01(\x05R\x05floor\x12\x1d\n" +
 	"\aceiling\x18\x06 \x01(\x05H\x00R\aceiling\x88\x01\x01\x12\x1a\n" +
 	"\btimezone\x18\a \x01(\tR\btimezone\x12,\n" +
-	"\x12utc_offset_seconds\x18\b \x01(\x05R\x10utcOffsetSecondsB\n" +
+	"\x12utc_offset_seconds\x18\b \x01(\x05R\x10utcOffsetSeconds\x12\x18\n" +
+	"\aunsized\x18\t \x01(\bR\aunsizedB\n" +
 	"\n" +
 	"\b_ceiling\"\xb7\x01\n" +
 	"\x06Shadow\x12)\n" +
@@ -1269,10 +2023,72 @@ const file_headroom_v1_decision_proto_rawDesc = "" +
 	"\rfewer_seconds\x18\x03 \x01(\x01R\ffewerSeconds\x12\x1b\n" +
 	"\tmost_more\x18\x04 \x01(\x05R\bmostMore\x12\x1d\n" +
 	"\n" +
-	"most_fewer\x18\x05 \x01(\x05R\tmostFewer2\xbb\x01\n" +
+	"most_fewer\x18\x05 \x01(\x05R\tmostFewer\"\xef\x01\n" +
+	"\x12PreviewEditRequest\x12\x18\n" +
+	"\aobjects\x18\x01 \x03(\tR\aobjects\x12\x1c\n" +
+	"\toverrides\x18\x02 \x03(\tR\toverrides\x12\x10\n" +
+	"\x03set\x18\x03 \x03(\tR\x03set\x12\x1c\n" +
+	"\tnamespace\x18\x04 \x01(\tR\tnamespace\x12\x12\n" +
+	"\x04name\x18\x05 \x01(\tR\x04name\x12*\n" +
+	"\x02at\x18\x06 \x01(\v2\x1a.google.protobuf.TimestampR\x02at\x121\n" +
+	"\banswered\x18\a \x03(\v2\x15.headroom.v1.NewQueryR\banswered\"\xa8\x01\n" +
+	"\x13PreviewEditResponse\x12-\n" +
+	"\x06before\x18\x01 \x03(\v2\x15.headroom.v1.DecisionR\x06before\x12+\n" +
+	"\x05after\x18\x02 \x03(\v2\x15.headroom.v1.DecisionR\x05after\x125\n" +
+	"\n" +
+	"unanswered\x18\x03 \x03(\v2\x15.headroom.v1.NewQueryR\n" +
+	"unanswered\"\xbb\x03\n" +
+	"\bNewQuery\x12\x16\n" +
+	"\x06object\x18\x01 \x01(\tR\x06object\x12\x18\n" +
+	"\atrigger\x18\x02 \x01(\x05R\atrigger\x12\x18\n" +
+	"\areading\x18\x03 \x01(\tR\areading\x12\x16\n" +
+	"\x06source\x18\x04 \x01(\tR\x06source\x12\x14\n" +
+	"\x05query\x18\x05 \x01(\tR\x05query\x126\n" +
+	"\x05match\x18\x06 \x03(\v2 .headroom.v1.NewQuery.MatchEntryR\x05match\x12\x1b\n" +
+	"\tpod_label\x18\a \x01(\tR\bpodLabel\x12\"\n" +
+	"\rzero_on_empty\x18\b \x01(\bR\vzeroOnEmpty\x12\x14\n" +
+	"\x05value\x18\t \x01(\x01R\x05value\x123\n" +
+	"\x04pods\x18\n" +
+	" \x03(\v2\x1f.headroom.v1.NewQuery.PodsEntryR\x04pods\x1a8\n" +
+	"\n" +
+	"MatchEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\x1a7\n" +
+	"\tPodsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\x01R\x05value:\x028\x01\"\xa9\x01\n" +
+	"\x11GetHistoryRequest\x12\x1c\n" +
+	"\tnamespace\x18\x01 \x01(\tR\tnamespace\x12\x12\n" +
+	"\x04name\x18\x02 \x01(\tR\x04name\x120\n" +
+	"\x05since\x18\x03 \x01(\v2\x1a.google.protobuf.TimestampR\x05since\x120\n" +
+	"\x05until\x18\x04 \x01(\v2\x1a.google.protobuf.TimestampR\x05until\"\x90\x01\n" +
+	"\x12GetHistoryResponse\x12-\n" +
+	"\achanges\x18\x01 \x03(\v2\x13.headroom.v1.ChangeR\achanges\x12(\n" +
+	"\x05usage\x18\x02 \x03(\v2\x12.headroom.v1.UsageR\x05usage\x12!\n" +
+	"\fstep_seconds\x18\x03 \x01(\x01R\vstepSeconds\"\xab\x02\n" +
+	"\x06Change\x12.\n" +
+	"\x04time\x18\x01 \x01(\v2\x1a.google.protobuf.TimestampR\x04time\x12\x12\n" +
+	"\x04kind\x18\x02 \x01(\tR\x04kind\x12\x12\n" +
+	"\x04from\x18\x03 \x01(\x05R\x04from\x12\x0e\n" +
+	"\x02to\x18\x04 \x01(\x05R\x02to\x12\x19\n" +
+	"\bbound_by\x18\x05 \x01(\tR\aboundBy\x120\n" +
+	"\breadings\x18\x06 \x03(\v2\x14.headroom.v1.ReadingR\breadings\x12\x1f\n" +
+	"\vpolicy_hash\x18\a \x01(\tR\n" +
+	"policyHash\x121\n" +
+	"\boverride\x18\b \x01(\v2\x15.headroom.v1.OverrideR\boverride\x12\x18\n" +
+	"\aseconds\x18\t \x01(\x01R\aseconds\"\xb1\x01\n" +
+	"\x05Usage\x12\x1c\n" +
+	"\tnamespace\x18\x01 \x01(\tR\tnamespace\x12\x12\n" +
+	"\x04name\x18\x02 \x01(\tR\x04name\x12#\n" +
+	"\rreplica_hours\x18\x03 \x01(\x01R\freplicaHours\x12#\n" +
+	"\rpeak_replicas\x18\x04 \x01(\x05R\fpeakReplicas\x12,\n" +
+	"\x12peak_replica_hours\x18\x05 \x01(\x01R\x10peakReplicaHours2\xdc\x02\n" +
 	"\x0fDecisionService\x12P\n" +
 	"\vGetDecision\x12\x1f.headroom.v1.GetDecisionRequest\x1a .headroom.v1.GetDecisionResponse\x12V\n" +
-	"\rListDecisions\x12!.headroom.v1.ListDecisionsRequest\x1a\".headroom.v1.ListDecisionsResponseB@Z>github.com/headroom/headroom/proto/headroom/v1;headroomv1b\x06proto3"
+	"\rListDecisions\x12!.headroom.v1.ListDecisionsRequest\x1a\".headroom.v1.ListDecisionsResponse\x12P\n" +
+	"\vPreviewEdit\x12\x1f.headroom.v1.PreviewEditRequest\x1a .headroom.v1.PreviewEditResponse\x12M\n" +
+	"\n" +
+	"GetHistory\x12\x1e.headroom.v1.GetHistoryRequest\x1a\x1f.headroom.v1.GetHistoryResponseB@Z>github.com/headroom/headroom/proto/headroom/v1;headroomv1b\x06proto3"
 
 var (
 	file_headroom_v1_decision_proto_rawDescOnce sync.Once
@@ -1286,49 +2102,79 @@ func file_headroom_v1_decision_proto_rawDescGZIP() []byte {
 	return file_headroom_v1_decision_proto_rawDescData
 }
 
-var file_headroom_v1_decision_proto_msgTypes = make([]protoimpl.MessageInfo, 13)
+var file_headroom_v1_decision_proto_msgTypes = make([]protoimpl.MessageInfo, 23)
 var file_headroom_v1_decision_proto_goTypes = []any{
 	(*GetDecisionRequest)(nil),    // 0: headroom.v1.GetDecisionRequest
 	(*GetDecisionResponse)(nil),   // 1: headroom.v1.GetDecisionResponse
 	(*ListDecisionsRequest)(nil),  // 2: headroom.v1.ListDecisionsRequest
 	(*ListDecisionsResponse)(nil), // 3: headroom.v1.ListDecisionsResponse
 	(*Decision)(nil),              // 4: headroom.v1.Decision
-	(*Warning)(nil),               // 5: headroom.v1.Warning
-	(*Reading)(nil),               // 6: headroom.v1.Reading
-	(*Forecast)(nil),              // 7: headroom.v1.Forecast
-	(*Step)(nil),                  // 8: headroom.v1.Step
-	(*Budget)(nil),                // 9: headroom.v1.Budget
-	(*Drain)(nil),                 // 10: headroom.v1.Drain
-	(*Window)(nil),                // 11: headroom.v1.Window
-	(*Shadow)(nil),                // 12: headroom.v1.Shadow
-	(*timestamppb.Timestamp)(nil), // 13: google.protobuf.Timestamp
+	(*Override)(nil),              // 5: headroom.v1.Override
+	(*Warning)(nil),               // 6: headroom.v1.Warning
+	(*Reading)(nil),               // 7: headroom.v1.Reading
+	(*Forecast)(nil),              // 8: headroom.v1.Forecast
+	(*Step)(nil),                  // 9: headroom.v1.Step
+	(*Budget)(nil),                // 10: headroom.v1.Budget
+	(*Drain)(nil),                 // 11: headroom.v1.Drain
+	(*Window)(nil),                // 12: headroom.v1.Window
+	(*Shadow)(nil),                // 13: headroom.v1.Shadow
+	(*PreviewEditRequest)(nil),    // 14: headroom.v1.PreviewEditRequest
+	(*PreviewEditResponse)(nil),   // 15: headroom.v1.PreviewEditResponse
+	(*NewQuery)(nil),              // 16: headroom.v1.NewQuery
+	(*GetHistoryRequest)(nil),     // 17: headroom.v1.GetHistoryRequest
+	(*GetHistoryResponse)(nil),    // 18: headroom.v1.GetHistoryResponse
+	(*Change)(nil),                // 19: headroom.v1.Change
+	(*Usage)(nil),                 // 20: headroom.v1.Usage
+	nil,                           // 21: headroom.v1.NewQuery.MatchEntry
+	nil,                           // 22: headroom.v1.NewQuery.PodsEntry
+	(*timestamppb.Timestamp)(nil), // 23: google.protobuf.Timestamp
 }
 var file_headroom_v1_decision_proto_depIdxs = []int32{
-	13, // 0: headroom.v1.GetDecisionRequest.at:type_name -> google.protobuf.Timestamp
+	23, // 0: headroom.v1.GetDecisionRequest.at:type_name -> google.protobuf.Timestamp
 	4,  // 1: headroom.v1.GetDecisionResponse.decision:type_name -> headroom.v1.Decision
-	13, // 2: headroom.v1.ListDecisionsRequest.at:type_name -> google.protobuf.Timestamp
+	23, // 2: headroom.v1.ListDecisionsRequest.at:type_name -> google.protobuf.Timestamp
 	4,  // 3: headroom.v1.ListDecisionsResponse.decisions:type_name -> headroom.v1.Decision
-	13, // 4: headroom.v1.Decision.time:type_name -> google.protobuf.Timestamp
-	6,  // 5: headroom.v1.Decision.readings:type_name -> headroom.v1.Reading
-	8,  // 6: headroom.v1.Decision.steps:type_name -> headroom.v1.Step
-	9,  // 7: headroom.v1.Decision.budgets:type_name -> headroom.v1.Budget
-	10, // 8: headroom.v1.Decision.drains:type_name -> headroom.v1.Drain
-	11, // 9: headroom.v1.Decision.windows:type_name -> headroom.v1.Window
-	12, // 10: headroom.v1.Decision.shadow:type_name -> headroom.v1.Shadow
-	5,  // 11: headroom.v1.Decision.warning_details:type_name -> headroom.v1.Warning
-	7,  // 12: headroom.v1.Reading.forecast:type_name -> headroom.v1.Forecast
-	13, // 13: headroom.v1.Window.opens:type_name -> google.protobuf.Timestamp
-	13, // 14: headroom.v1.Window.start:type_name -> google.protobuf.Timestamp
-	13, // 15: headroom.v1.Window.end:type_name -> google.protobuf.Timestamp
-	0,  // 16: headroom.v1.DecisionService.GetDecision:input_type -> headroom.v1.GetDecisionRequest
-	2,  // 17: headroom.v1.DecisionService.ListDecisions:input_type -> headroom.v1.ListDecisionsRequest
-	1,  // 18: headroom.v1.DecisionService.GetDecision:output_type -> headroom.v1.GetDecisionResponse
-	3,  // 19: headroom.v1.DecisionService.ListDecisions:output_type -> headroom.v1.ListDecisionsResponse
-	18, // [18:20] is the sub-list for method output_type
-	16, // [16:18] is the sub-list for method input_type
-	16, // [16:16] is the sub-list for extension type_name
-	16, // [16:16] is the sub-list for extension extendee
-	0,  // [0:16] is the sub-list for field type_name
+	23, // 4: headroom.v1.Decision.time:type_name -> google.protobuf.Timestamp
+	7,  // 5: headroom.v1.Decision.readings:type_name -> headroom.v1.Reading
+	9,  // 6: headroom.v1.Decision.steps:type_name -> headroom.v1.Step
+	10, // 7: headroom.v1.Decision.budgets:type_name -> headroom.v1.Budget
+	11, // 8: headroom.v1.Decision.drains:type_name -> headroom.v1.Drain
+	12, // 9: headroom.v1.Decision.windows:type_name -> headroom.v1.Window
+	13, // 10: headroom.v1.Decision.shadow:type_name -> headroom.v1.Shadow
+	6,  // 11: headroom.v1.Decision.warning_details:type_name -> headroom.v1.Warning
+	5,  // 12: headroom.v1.Decision.overrides:type_name -> headroom.v1.Override
+	23, // 13: headroom.v1.Override.until:type_name -> google.protobuf.Timestamp
+	8,  // 14: headroom.v1.Reading.forecast:type_name -> headroom.v1.Forecast
+	23, // 15: headroom.v1.Window.opens:type_name -> google.protobuf.Timestamp
+	23, // 16: headroom.v1.Window.start:type_name -> google.protobuf.Timestamp
+	23, // 17: headroom.v1.Window.end:type_name -> google.protobuf.Timestamp
+	23, // 18: headroom.v1.PreviewEditRequest.at:type_name -> google.protobuf.Timestamp
+	16, // 19: headroom.v1.PreviewEditRequest.answered:type_name -> headroom.v1.NewQuery
+	4,  // 20: headroom.v1.PreviewEditResponse.before:type_name -> headroom.v1.Decision
+	4,  // 21: headroom.v1.PreviewEditResponse.after:type_name -> headroom.v1.Decision
+	16, // 22: headroom.v1.PreviewEditResponse.unanswered:type_name -> headroom.v1.NewQuery
+	21, // 23: headroom.v1.NewQuery.match:type_name -> headroom.v1.NewQuery.MatchEntry
+	22, // 24: headroom.v1.NewQuery.pods:type_name -> headroom.v1.NewQuery.PodsEntry
+	23, // 25: headroom.v1.GetHistoryRequest.since:type_name -> google.protobuf.Timestamp
+	23, // 26: headroom.v1.GetHistoryRequest.until:type_name -> google.protobuf.Timestamp
+	19, // 27: headroom.v1.GetHistoryResponse.changes:type_name -> headroom.v1.Change
+	20, // 28: headroom.v1.GetHistoryResponse.usage:type_name -> headroom.v1.Usage
+	23, // 29: headroom.v1.Change.time:type_name -> google.protobuf.Timestamp
+	7,  // 30: headroom.v1.Change.readings:type_name -> headroom.v1.Reading
+	5,  // 31: headroom.v1.Change.override:type_name -> headroom.v1.Override
+	0,  // 32: headroom.v1.DecisionService.GetDecision:input_type -> headroom.v1.GetDecisionRequest
+	2,  // 33: headroom.v1.DecisionService.ListDecisions:input_type -> headroom.v1.ListDecisionsRequest
+	14, // 34: headroom.v1.DecisionService.PreviewEdit:input_type -> headroom.v1.PreviewEditRequest
+	17, // 35: headroom.v1.DecisionService.GetHistory:input_type -> headroom.v1.GetHistoryRequest
+	1,  // 36: headroom.v1.DecisionService.GetDecision:output_type -> headroom.v1.GetDecisionResponse
+	3,  // 37: headroom.v1.DecisionService.ListDecisions:output_type -> headroom.v1.ListDecisionsResponse
+	15, // 38: headroom.v1.DecisionService.PreviewEdit:output_type -> headroom.v1.PreviewEditResponse
+	18, // 39: headroom.v1.DecisionService.GetHistory:output_type -> headroom.v1.GetHistoryResponse
+	36, // [36:40] is the sub-list for method output_type
+	32, // [32:36] is the sub-list for method input_type
+	32, // [32:32] is the sub-list for extension type_name
+	32, // [32:32] is the sub-list for extension extendee
+	0,  // [0:32] is the sub-list for field type_name
 }
 
 func init() { file_headroom_v1_decision_proto_init() }
@@ -1336,17 +2182,18 @@ func file_headroom_v1_decision_proto_init() {
 	if File_headroom_v1_decision_proto != nil {
 		return
 	}
-	file_headroom_v1_decision_proto_msgTypes[6].OneofWrappers = []any{}
-	file_headroom_v1_decision_proto_msgTypes[9].OneofWrappers = []any{}
+	file_headroom_v1_decision_proto_msgTypes[4].OneofWrappers = []any{}
+	file_headroom_v1_decision_proto_msgTypes[7].OneofWrappers = []any{}
 	file_headroom_v1_decision_proto_msgTypes[10].OneofWrappers = []any{}
 	file_headroom_v1_decision_proto_msgTypes[11].OneofWrappers = []any{}
+	file_headroom_v1_decision_proto_msgTypes[12].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_headroom_v1_decision_proto_rawDesc), len(file_headroom_v1_decision_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   13,
+			NumMessages:   23,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -21,6 +21,8 @@ const _ = grpc.SupportPackageIsVersion9
 const (
 	DecisionService_GetDecision_FullMethodName   = "/headroom.v1.DecisionService/GetDecision"
 	DecisionService_ListDecisions_FullMethodName = "/headroom.v1.DecisionService/ListDecisions"
+	DecisionService_PreviewEdit_FullMethodName   = "/headroom.v1.DecisionService/PreviewEdit"
+	DecisionService_GetHistory_FullMethodName    = "/headroom.v1.DecisionService/GetHistory"
 )
 
 // DecisionServiceClient is the client API for DecisionService service.
@@ -33,6 +35,10 @@ type DecisionServiceClient interface {
 	GetDecision(ctx context.Context, in *GetDecisionRequest, opts ...grpc.CallOption) (*GetDecisionResponse, error)
 	// ListDecisions returns a decision for each headroom trigger, by namespace and name.
 	ListDecisions(ctx context.Context, in *ListDecisionsRequest, opts ...grpc.CallOption) (*ListDecisionsResponse, error)
+	// PreviewEdit decides with and without an edit, on the live readings and replicas. It runs no query.
+	PreviewEdit(ctx context.Context, in *PreviewEditRequest, opts ...grpc.CallOption) (*PreviewEditResponse, error)
+	// GetHistory reads headroom's own metrics back from the platform's Prometheus.
+	GetHistory(ctx context.Context, in *GetHistoryRequest, opts ...grpc.CallOption) (*GetHistoryResponse, error)
 }
 
 type decisionServiceClient struct {
@@ -63,6 +69,26 @@ func (c *decisionServiceClient) ListDecisions(ctx context.Context, in *ListDecis
 	return out, nil
 }
 
+func (c *decisionServiceClient) PreviewEdit(ctx context.Context, in *PreviewEditRequest, opts ...grpc.CallOption) (*PreviewEditResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(PreviewEditResponse)
+	err := c.cc.Invoke(ctx, DecisionService_PreviewEdit_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *decisionServiceClient) GetHistory(ctx context.Context, in *GetHistoryRequest, opts ...grpc.CallOption) (*GetHistoryResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(GetHistoryResponse)
+	err := c.cc.Invoke(ctx, DecisionService_GetHistory_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 // DecisionServiceServer is the server API for DecisionService service.
 // All implementations must embed UnimplementedDecisionServiceServer
 // for forward compatibility.
@@ -73,6 +99,10 @@ type DecisionServiceServer interface {
 	GetDecision(context.Context, *GetDecisionRequest) (*GetDecisionResponse, error)
 	// ListDecisions returns a decision for each headroom trigger, by namespace and name.
 	ListDecisions(context.Context, *ListDecisionsRequest) (*ListDecisionsResponse, error)
+	// PreviewEdit decides with and without an edit, on the live readings and replicas. It runs no query.
+	PreviewEdit(context.Context, *PreviewEditRequest) (*PreviewEditResponse, error)
+	// GetHistory reads headroom's own metrics back from the platform's Prometheus.
+	GetHistory(context.Context, *GetHistoryRequest) (*GetHistoryResponse, error)
 	mustEmbedUnimplementedDecisionServiceServer()
 }
 
@@ -88,6 +118,12 @@ func (UnimplementedDecisionServiceServer) GetDecision(context.Context, *GetDecis
 }
 func (UnimplementedDecisionServiceServer) ListDecisions(context.Context, *ListDecisionsRequest) (*ListDecisionsResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method ListDecisions not implemented")
+}
+func (UnimplementedDecisionServiceServer) PreviewEdit(context.Context, *PreviewEditRequest) (*PreviewEditResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method PreviewEdit not implemented")
+}
+func (UnimplementedDecisionServiceServer) GetHistory(context.Context, *GetHistoryRequest) (*GetHistoryResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method GetHistory not implemented")
 }
 func (UnimplementedDecisionServiceServer) mustEmbedUnimplementedDecisionServiceServer() {}
 func (UnimplementedDecisionServiceServer) testEmbeddedByValue()                         {}
@@ -146,6 +182,42 @@ func _DecisionService_ListDecisions_Handler(srv interface{}, ctx context.Context
 	return interceptor(ctx, in, info, handler)
 }
 
+func _DecisionService_PreviewEdit_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(PreviewEditRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(DecisionServiceServer).PreviewEdit(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: DecisionService_PreviewEdit_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(DecisionServiceServer).PreviewEdit(ctx, req.(*PreviewEditRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _DecisionService_GetHistory_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(GetHistoryRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(DecisionServiceServer).GetHistory(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: DecisionService_GetHistory_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(DecisionServiceServer).GetHistory(ctx, req.(*GetHistoryRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 // DecisionService_ServiceDesc is the grpc.ServiceDesc for DecisionService service.
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
@@ -160,6 +232,14 @@ var DecisionService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "ListDecisions",
 			Handler:    _DecisionService_ListDecisions_Handler,
+		},
+		{
+			MethodName: "PreviewEdit",
+			Handler:    _DecisionService_PreviewEdit_Handler,
+		},
+		{
+			MethodName: "GetHistory",
+			Handler:    _DecisionService_GetHistory_Handler,
 		},
 	},
 	Streams:  []grpc.StreamDesc{},

@@ -1,9 +1,18 @@
 // Keeps a view up to date, and searches as you type. Without it, the views are ordinary pages.
 import {ask, soon} from "./ask.js";
 
+const paused = document.getElementById("paused");
+
+// Text that is being copied must stay.
+function isSelecting() {
+  const selection = getSelection();
+  return !selection.isCollapsed && [...document.querySelectorAll("[data-live]")].some(part => selection.containsNode(part, true));
+}
+
 async function refresh() {
   const answer = await ask(location.href);
-  if (!answer) return;
+  paused.hidden = !answer || !isSelecting();
+  if (!answer || !paused.hidden) return;
   const fresh = new DOMParser().parseFromString(answer.text, "text/html");
   for (const old of document.querySelectorAll("[data-live]")) {
     const next = fresh.getElementById(old.id);
@@ -14,12 +23,13 @@ async function refresh() {
   }
 }
 
-// A hidden tab must not keep a standby awake, and text that is being copied must stay.
+// A hidden tab must not keep a standby awake.
 function refreshIfWatched() {
-  if (!document.hidden && getSelection().isCollapsed) refresh();
+  if (!document.hidden) refresh();
 }
 setInterval(refreshIfWatched, 15_000);
 document.addEventListener("visibilitychange", refreshIfWatched);
+document.addEventListener("selectionchange", () => !paused.hidden && !isSelecting() && refresh());
 
 const search = document.querySelector("input[type=search]");
 search?.addEventListener("input", soon(() => {

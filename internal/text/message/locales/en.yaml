@@ -4,6 +4,7 @@
 # Joining messages
 text: '%v'
 and: '%v; %v'
+list: '%v, %v'
 at: '%v: %v'
 lines: "%v\n%v"
 hidden: '(see headroom''s log)'
@@ -89,6 +90,37 @@ floor.latePods: window %v needs %v at %v, and only %v are ready or on time; see 
 floor.notReady: window %v started at %v, and %v of its %v are ready; see why the pods are slow, or give the window a longer lead
 floor.notReadyPaused: window %v started at %v, and %v of its %v are ready; the object is paused, so remove its pause annotation
 floor.outOfReach: 'the floor in window %v is out of reach: the HPA ignores a move from %v to %v, and a larger one would exceed a ceiling; set behavior.scaleUp.tolerance: 0 (Kubernetes 1.35 and later)'
+floor.limitedInDoubt: 'window %v asks for %v, but budget %v allows %v while %v cannot be read; fix that reading'
+floor.limitedWithNoLeader: 'window %v asks for %v, but budget %v allows %v until a leader can see the cluster; check the API server and the Lease'
+floor.overridden: 'window %v needs %v at %v, but override %v limits the count until %v; end it sooner'
+
+# Overrides
+override.terms: '%v, until %v: %v'
+override.factor: '%v times what load and floors ask for'
+override.holdScaleDown: 'no scale-down'
+override.holdAll: 'no scaling either way'
+override.min: 'at least %v'
+override.max: 'at most %v'
+override.overFloor: 'override %v limits the count to %v, and overrules window %v, which asks for %v'
+override.paused: 'override %v has no effect while the object is paused; remove the pause annotation'
+override.limited: 'override %v asks for %v, but %v limits the count to %v'
+override.outOfReach: 'override %v asks for %v, but the HPA stays at %v because of its tolerance or behavior'
+override.exceeded: 'override %v allows at most %v, but %v keeps the count at %v'
+override.otherTriggers: 'override %v cannot limit a trigger that is not headroom''s, since the HPA takes the highest; check the object''s other triggers'
+override.badFactor: '%v is not a factor from 1 to %v; write 1.5 for 50%% more, or use max to lower a count'
+override.doesNothing: 'does nothing; give it factor, min, max or hold'
+override.notAName: '%v is not a name; list each one by itself, with no namespace and no *'
+override.emptyList: 'is empty; list some names, or remove it to select all'
+override.tooLong: '%v is over the limit of %v; put a lasting change in the policy'
+
+# History
+history.query: 'the query for the history'
+history.howToRecord: 'the history comes from headroom''s own metrics, so have Prometheus scrape headroom, and name that source in the config''s history.source'
+history.noSource: 'there is no source to ask; %v'
+history.noneAt: 'nothing is recorded of %v at %v in source %v; check the name and the time; %v'
+history.noneSince: 'nothing is recorded of %v since %v in source %v; check the name and the time; %v'
+history.badPeriod: 'the period is %v, and must be from 1s to %v; check since and until'
+history.busy: 'other queries for the history are taking too long; try again'
 
 # Budgets
 limit.accesses: '%v accesses/s at %v per event allow %v events/s, at %v/s per replica'
@@ -117,6 +149,7 @@ shared.overdraftOfConnections: this object overdraws its %v share of %v by %v co
 pods.unready: only %v of the %v pods that had started are ready, so signals do not scale down; look for overload or a crash loop
 pods.unschedulable: '%v of the %v cannot be scheduled; add nodes, or lower the pods'' requests'
 pods.notStarted: '%v of the %v have not started; see the pods'' events, and the namespace''s ResourceQuota'
+pods.noneReady: 'none of the %v is ready after %v; see the pods'' events and their readiness probe'
 pods.rolloutStalled: the rollout has created no pod for %v, and signals do not scale down until it ends; finish it, or roll it back
 keda.pausedAt: the annotation paused-replicas sets the count
 keda.pausedScaleOut: the annotation paused-scale-out stops a scale-up
@@ -250,9 +283,15 @@ give.kubernetesName: give a name
 give.replicas: give a number of replicas
 give.address: give the address of headroom's Service
 give.trial: give a number to try the policy with
+give.apiVersion: 'give headroom.headroom.github.io/v1alpha1'
+give.until: 'give the time at which it ends, such as 2026-11-11T05:00:00Z'
+give.length: 'give how long it lasts, such as 2h'
+give.reason: 'say why, for whoever sees it later'
+give.operator: 'give In, NotIn, Exists or DoesNotExist'
 
 # Policies
 policy.missing: the trigger has no policy; give it one with a signal or a window, or name a profile
+policy.lastValid: 'the policy has an error, so the last valid one is in force: %v'
 policy.tooLarge: is %v bytes and the limit is %v; move what is common into a profile
 policy.notAMap: 'must be a map with signals or windows; write it under "policy: |"'
 policy.profileTwice: is given both in the policy and outside it; keep one
@@ -305,6 +344,7 @@ time.notADateRange: '%v is not a date or a range; write 2026-10-01 or 2026-10-01
 time.rangeBackwards: '%v ends before it starts; swap the dates'
 time.notADay: '%v is not a day; write one like Mon, or a range like Mon-Fri'
 time.notADateAndTime: '%v is not a date and time'
+time.notRFC3339: '%v is not a time with a zone; write one like 2026-11-11T13:00:00+08:00'
 budget.isShared: may not be set here, because %v is the platform's budget; remove it
 budget.noCapacity: is missing, and the platform has no budget named %v; give its capacity in accesses/s, or name one of the platform's
 budget.notAMember: '%v is not a member of the platform''s budget %v; have the platform add it to members'
@@ -327,6 +367,7 @@ platform.prometheusWithSources: cannot be used with the config's sources; add it
 platform.notAURL: is not a URL; write one like http://prometheus.monitoring:9090
 platform.badStateName: '%v cannot name a Lease and ConfigMaps; use lower-case letters, digits and -'
 platform.notAnAddress: '%v is not an address; write HOST:PORT, such as 10.0.0.7:9090'
+platform.notALabelName: '%v is not a label''s name; use letters, digits and _'
 receiver.needsNoSecret: is of no use, since %v takes no signature; remove it
 receiver.notALabelKey: '%v is not the key of a label; write one like example.com/app-id'
 receiver.noKinds: is empty; list some of %v, or remove it to send them all
@@ -361,6 +402,8 @@ lint.leadWithoutFloor: window %v has no floor for its lead or ramp to raise; giv
 lint.cannotWake: 'minReplicaCount is 0 and nothing can wake the object, since no pods means nothing to measure; set minReplicaCount: 1, or add a total or backlog signal'
 lint.shortCooldown: startup (%v) is longer than cooldownPeriod (%v), so after a short burst KEDA removes the first pod before it serves; raise cooldownPeriod, or keep one replica running
 lint.unusedWarmup: 'nothing uses warmup: it leaves young pods out of podUsage, level and processedRate, and lengthens a window''s lead; remove it, or measure pods with podUsage'
+lint.cutsAtOnce: 'maxReplicaCount is %v, and %v run now; the HPA removes the rest at once, whatever the policy says'
+lint.overrideEnded: 'it ended at %v, so it does nothing; fix until, or remove it'
 
 # States
 state.steady: Steady
@@ -387,6 +430,9 @@ state.pods-not-ready: Pods not ready
 state.rollout-stalled: Rollout stalled
 state.no-leader: No leader
 state.invalid-call: Invalid call
+state.overridden: 'Overridden'
+state.override-limited: 'Override limited'
+state.invalid-edit: 'Invalid edit'
 
 # Dates. page.dateLayout is a layout of Go's package time.
 page.htmlLang: en
@@ -407,6 +453,10 @@ page.policyBuilder: Policy builder
 page.fleet: Fleet
 page.skipToContent: Skip to the content
 page.offline: headroom cannot be reached, so this is out of date. Trying again…
+page.pausedBySelection: 'Refreshing is paused while text is selected.'
+page.staleCluster: 'headroom cannot reach the API server, so the counts and the objects here are as it last saw them.'
+page.unreadObjects: 'Objects with a reading that is not current: %v. They are counted at no less than their present replicas, so the need may be much higher.'
+page.unsizedFloor: 'floor unknown'
 page.search: Search
 page.searchHint: Search objects, windows, budgets
 page.nothingMatches: Nothing matches “%v”
@@ -440,6 +490,11 @@ page.why: Why
 page.noObjects: No ScaledObject uses headroom yet
 page.noObjectsHint: An object appears here once it has an external trigger with a policy.
 page.buildPolicy: Build a policy
+page.overriddenObjects: 'Objects under an override: %v'
+page.shadowAsks: 'the shadow asks for %v'
+page.otherTriggers: 'headroom asks for %v, and the object''s other triggers may ask for more'
+page.notActive: 'the object is not active, so KEDA stops it'
+page.asksFor: 'headroom asks for %v'
 
 # The page: object
 page.bounds: '%v to %v replicas'
@@ -483,6 +538,14 @@ page.accessesPerEvent: Accesses per event
 page.permittedRate: Permitted rate
 page.connections: Connections
 page.readings: Readings
+page.severalTriggers: 'This object has several triggers, and the HPA takes the highest.'
+page.override: 'Override %v: %v'
+page.hour: 'Hour'
+page.oneDay: 'Day'
+page.oneWeek: 'Week'
+page.meanOfPods: 'mean of the pods'
+page.recordedNote: 'From headroom''s metrics in Prometheus, since %v. Each point is the highest of its period.'
+page.age: '%v old'
 
 # The page: budgets
 page.budgetsIntro: What each downstream can safely take, and who uses it.
@@ -494,6 +557,11 @@ page.noBudgets: No policy has a budget
 page.noBudgetsHint: A budget keeps consumers from scaling past what their database can take. Add one under budgets in a policy.
 page.usesNote: Uses and May run are in replicas. A replica counts until its pod has terminated.
 page.inUse: '%v of %v in use'
+page.inUseOfUnknown: '%v in use; the capacity cannot be read'
+page.unknownCosts: 'Members whose cost cannot be read: %v. Their accesses are missing from the total, so more is in use than it shows.'
+page.budgetInDoubt: 'A reading of this budget is failing, so these figures use its last value or its default.'
+page.notCounted: 'not counted'
+page.unknown: 'unknown'
 
 # The page: windows
 page.windowsIntro: The windows to come, and the replicas that the fleet will need at once.
@@ -501,7 +569,8 @@ page.peak: Most replicas at once
 page.firstNeeded: First needed
 page.neededNow: Needed now
 page.replicasNeeded: Replicas needed
-page.weekNote: At the present load, with each floor counted from when it starts to open. Times are in %v.
+page.weekNote: At the present load, with each floor counted from when it starts to open, and no overrides. Times are in %v.
+page.weekNoteInDoubt: 'At the load that can be read, with each floor counted from when it starts to open. Times are in %v.'
 page.openUntil: open until %v
 page.opensTooOften: opens too often to draw
 page.noWindows: No window opens in the next seven days

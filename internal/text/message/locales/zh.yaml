@@ -3,6 +3,7 @@
 # Joining messages
 text: '%v'
 and: '%v；%v'
+list: '%v，%v'
 at: '%v: %v'
 lines: "%v\n%v"
 hidden: （详见 headroom 的日志）
@@ -88,6 +89,37 @@ floor.latePods: 窗口 %v 需要 %v（%v 开始），但只有 %v 个已就绪�
 floor.notReady: 窗口 %[1]v 已于 %[2]v 开始，%[4]v中只有 %[3]v 个就绪；请排查 Pod 为何启动缓慢，或加大窗口的提前量
 floor.notReadyPaused: 窗口 %[1]v 已于 %[2]v 开始，%[4]v中只有 %[3]v 个就绪；对象已暂停，请去掉暂停注解
 floor.outOfReach: '窗口 %v 的下限无法达到：HPA 会忽略从 %v 到 %v 的变化，而更大的变化会突破上限；请设置 behavior.scaleUp.tolerance: 0（Kubernetes 1.35 及以上）'
+floor.limitedInDoubt: '窗口 %v 需要 %v，但预算 %v 只允许 %v 个，因为 %v 无法读取；请修复该读数'
+floor.limitedWithNoLeader: '窗口 %v 需要 %v，但预算 %v 在 leader 能访问集群之前只允许 %v 个；请检查 API server 和 Lease'
+floor.overridden: '窗口 %v 需要 %v（%v），但人工干预 %v 会限制副本数直到 %v；请提前结束它'
+
+# Overrides
+override.terms: '%v，直到 %v：%v'
+override.factor: '负载和下限所需的 %v 倍'
+override.holdScaleDown: '不缩容'
+override.holdAll: '不扩容也不缩容'
+override.min: '至少 %v'
+override.max: '至多 %v'
+override.overFloor: '人工干预 %v 把副本数限制为 %v，压过了窗口 %v（它需要 %v）'
+override.paused: '对象处于暂停状态，人工干预 %v 不起作用；请删除暂停注解'
+override.limited: '人工干预 %v 需要 %v，但 %v 把副本数限制为 %v'
+override.outOfReach: '人工干预 %v 需要 %v，但 HPA 因其容差或 behavior 停留在 %v'
+override.exceeded: '人工干预 %v 至多允许 %v，但 %v 使副本数保持在 %v'
+override.otherTriggers: '人工干预 %v 无法限制不属于 headroom 的触发器，因为 HPA 取最大值；请检查该对象的其他触发器'
+override.badFactor: '%v 不是 1 到 %v 之间的倍数；增加一半请写 1.5，降低副本数请用 max'
+override.doesNothing: '不起任何作用；请填写 factor、min、max 或 hold'
+override.notAName: '%v 不是名称；请逐个列出，不要带命名空间或 *'
+override.emptyList: '为空；请列出名称，或删除它以选择全部'
+override.tooLong: '%v 超过了 %v 的上限；长期的改动请写进策略'
+
+# History
+history.query: '历史查询'
+history.howToRecord: '历史来自 headroom 自身的指标，请让 Prometheus 抓取 headroom，并在配置的 history.source 中指定该数据源'
+history.noSource: '没有可查询的数据源；%v'
+history.noneAt: '没有 %v 在 %v 的记录（数据源 %v）；请检查名称和时间；%v'
+history.noneSince: '没有 %v 自 %v 以来的记录（数据源 %v）；请检查名称和时间；%v'
+history.badPeriod: '时间段为 %v，必须在 1s 到 %v 之间；请检查 since 和 until'
+history.busy: '其他历史查询耗时过长；请重试'
 
 # Budgets
 limit.accesses: 每秒 %v 次访问，每个事件 %v 次，即每秒 %v 个事件；每副本每秒处理 %v
@@ -116,6 +148,7 @@ shared.overdraftOfConnections: 此对象超出了它在 %[2]v 中 %[1]v 的份�
 pods.unready: 已启动过的 %[2]v 个 Pod 中只有 %[1]v 个就绪，信号不触发缩容；请排查过载或反复崩溃
 pods.unschedulable: '%[2]v中有 %[1]v 个无法调度；请增加节点，或调低 Pod 的 requests'
 pods.notStarted: '%[2]v中有 %[1]v 个没有启动；请查看 Pod 的事件和命名空间的 ResourceQuota'
+pods.noneReady: '%v 在 %v 之后仍无一就绪；请查看 Pod 的事件和就绪探针'
 pods.rolloutStalled: 发布已有 %v 没有创建 Pod，结束之前信号不触发缩容；请完成发布或回滚
 keda.pausedAt: 副本数由注解 paused-replicas 决定
 keda.pausedScaleOut: 注解 paused-scale-out 阻止了扩容
@@ -249,9 +282,15 @@ give.kubernetesName: 请填写名称
 give.replicas: 请填写副本数
 give.address: 请填写 headroom 的 Service 地址
 give.trial: 请填写用于试算的数字
+give.apiVersion: '请填写 headroom.headroom.github.io/v1alpha1'
+give.until: '请填写结束时间，例如 2026-11-11T05:00:00Z'
+give.length: '请填写持续时间，例如 2h'
+give.reason: '请填写原因，供之后查看的人参考'
+give.operator: '请填写 In、NotIn、Exists 或 DoesNotExist'
 
 # Policies
 policy.missing: 触发器没有策略；请提供含有信号或窗口的策略，或指定 profile
+policy.lastValid: '策略有误，当前沿用上一个有效的策略：%v'
 policy.tooLarge: 有 %v 字节，上限是 %v；请把通用的部分移到 profile 中
 policy.notAMap: '必须是含有 signals 或 windows 的映射；请写在 "policy: |" 之下'
 policy.profileTwice: 在策略内外都填写了；请只保留一个
@@ -304,6 +343,7 @@ time.notADateRange: '%v 不是日期或日期范围；请写 2026-10-01 或 2026
 time.rangeBackwards: '%v 的结束早于开始；请对调两个日期'
 time.notADay: '%v 不是星期几；请写成 Mon，或 Mon-Fri 这样的范围'
 time.notADateAndTime: '%v 不是日期和时间'
+time.notRFC3339: '%v 不是带时区的时间；请写成 2026-11-11T13:00:00+08:00 这样'
 budget.isShared: '%v 是平台的预算，不能在这里设置；请删除它'
 budget.noCapacity: 未填写，平台也没有名为 %v 的预算；请填写每秒访问容量，或改用平台的预算
 budget.notAMember: '%v 不是平台预算 %v 的成员；请平台把它加入 members'
@@ -326,6 +366,7 @@ platform.prometheusWithSources: 不能与配置中的 sources 同时使用；请
 platform.notAURL: 不是 URL；请写成 http://prometheus.monitoring:9090 这样
 platform.badStateName: '%v 不能用作 Lease 和 ConfigMap 的名称；请使用小写字母、数字和 -'
 platform.notAnAddress: '%v 不是地址；请写 HOST:PORT，如 10.0.0.7:9090'
+platform.notALabelName: '%v 不是合法的标签名；请使用字母、数字和 _'
 receiver.needsNoSecret: 没有用处，%v 不使用签名；请删除它
 receiver.notALabelKey: '%v 不是标签的键；请写成 example.com/app-id 这样'
 receiver.noKinds: 为空；请从 %v 中选择，或删除它以发送全部
@@ -360,6 +401,8 @@ lint.leadWithoutFloor: 窗口 %v 没有下限，提前量和爬升不起作用�
 lint.cannotWake: 最少副本数为 0，而没有 Pod 就没有指标，对象将无法被唤醒；请改为 1，或添加 QPS 或积压信号
 lint.shortCooldown: 启动时间（%v）长于 cooldownPeriod（%v），短暂的流量过后，KEDA 会在第一个 Pod 开始服务之前将其删除；请调高 cooldownPeriod，或保留一个副本
 lint.unusedWarmup: 预热时间没有被用到：它只影响 podUsage、level、processedRate 和窗口的提前量；请去掉它，或添加 CPU、内存信号
+lint.cutsAtOnce: 'maxReplicaCount 为 %v，而当前有 %v 个副本；无论策略如何，HPA 都会立即移除多出的副本'
+lint.overrideEnded: '它已于 %v 结束，不再起作用；请修改 until 或删除它'
 
 # States
 state.steady: 稳定
@@ -386,6 +429,9 @@ state.pods-not-ready: Pod 未就绪
 state.rollout-stalled: 发布停滞
 state.no-leader: 没有 leader
 state.invalid-call: 调用无效
+state.overridden: '人工干预中'
+state.override-limited: '人工干预受限'
+state.invalid-edit: '修改有误'
 
 # Dates. page.dateLayout is a layout of Go's package time.
 page.htmlLang: zh-Hans
@@ -406,6 +452,10 @@ page.policyBuilder: 策略生成器
 page.fleet: 总览
 page.skipToContent: 跳到正文
 page.offline: 无法连接 headroom，页面内容已过时。正在重试…
+page.pausedBySelection: '选中文字期间已暂停刷新。'
+page.staleCluster: 'headroom 无法访问 API server，这里的副本数和对象是它最后一次看到的状态。'
+page.unreadObjects: '%v 个对象有无法获取最新值的读数。它们按不低于当前副本数计算，实际需求可能高得多。'
+page.unsizedFloor: '下限未知'
 page.search: 搜索
 page.searchHint: 搜索对象、窗口、预算
 page.nothingMatches: 没有与“%v”匹配的结果
@@ -439,6 +489,11 @@ page.why: 原因
 page.noObjects: 还没有 ScaledObject 使用 headroom
 page.noObjectsHint: 对象配置了带策略的 external 触发器后，就会出现在这里。
 page.buildPolicy: 创建策略
+page.overriddenObjects: '%v 个对象处于人工干预中'
+page.shadowAsks: '影子策略需要 %v'
+page.otherTriggers: 'headroom 需要 %v，该对象的其他触发器可能需要更多'
+page.notActive: '对象不活跃，KEDA 会将其缩容到零'
+page.asksFor: 'headroom 需要 %v'
 
 # The page: object
 page.bounds: '%v 到 %v 个副本'
@@ -482,6 +537,14 @@ page.accessesPerEvent: 每个事件的访问次数
 page.permittedRate: 许可速率
 page.connections: 连接数
 page.readings: 读数
+page.severalTriggers: '该对象有多个触发器，HPA 取其中的最大值。'
+page.override: '人工干预 %v：%v'
+page.hour: '一小时'
+page.oneDay: '一天'
+page.oneWeek: '一周'
+page.meanOfPods: '各 Pod 的平均值'
+page.recordedNote: '来自 Prometheus 中 headroom 的指标，自 %v 起。每个点是该时段的最大值。'
+page.age: '%v 前'
 
 # The page: budgets
 page.budgetsIntro: 每个下游能安全承受多少，以及由谁占用。
@@ -493,6 +556,11 @@ page.noBudgets: 还没有策略使用预算
 page.noBudgetsHint: 预算可以防止消费者扩容到数据库无法承受的程度。在策略的 budgets 下添加即可。
 page.usesNote: “占用”和“允许运行”以副本计。Pod 真正退出之前，仍计入占用。
 page.inUse: 已占用 %v / %v
+page.inUseOfUnknown: '已占用 %v；容量无法读取'
+page.unknownCosts: '%v 个成员的开销无法读取，未计入总量，实际占用高于显示值。'
+page.budgetInDoubt: '该预算有读数获取失败，这些数字使用的是上一次的值或默认值。'
+page.notCounted: '不计入'
+page.unknown: '未知'
 
 # The page: windows
 page.windowsIntro: 即将到来的时间窗口，以及所有对象同时需要的副本数。
@@ -500,7 +568,8 @@ page.peak: 副本数峰值
 page.firstNeeded: 峰值首次出现
 page.neededNow: 当前需要
 page.replicasNeeded: 所需副本数
-page.weekNote: 按当前负载计算，每个下限从开始提前扩容时计入。时区为 %v。
+page.weekNote: 按当前负载计算，每个下限从开始提前扩容时计入，不含人工干预。时区为 %v。
+page.weekNoteInDoubt: '按目前能读到的负载计算，每个下限从开始开启时算起。时间为 %v。'
 page.openUntil: 已开启，至 %v
 page.opensTooOften: 开启过于频繁，无法全部画出
 page.noWindows: 未来七天没有时间窗口

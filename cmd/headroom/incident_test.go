@@ -1,0 +1,101 @@
+package main
+
+import (
+	"fmt"
+	"net"
+	"strings"
+	"testing"
+	"time"
+
+	"google.golang.org/grpc"
+
+	"github.com/headroom/headroom/internal/config"
+	"github.com/headroom/headroom/internal/config/manifest"
+	"github.com/headroom/headroom/pkg/decide"
+	"github.com/headroom/headroom/scaler"
+)
+
+type tenReplicas struct{}
+
+func (tenReplicas) Workload(*manifest.ScaledObject) (manifest.Workload, error) {
+	return manifest.Workload{Target: decide.Target{Replicas: 10, Running: 10}}, nil
+}
+
+// sized is an object with a load of 1,000, and a trigger for each perReplica.
+func sized(name string, perReplica ...any) string {
+	var triggers []string
+	for _, each := range perReplica {
+		triggers = append(triggers, fmt.Sprintf(`{type: external, metadata: {scalerAddress: "headroom:9090", policy: "signals: [{name: qps, total: 1000, perReplica: %v}]"}}`, each))
+	}
+	return fmt.Sprintf("---\napiVersion: keda.sh/v1alpha1\nkind: ScaledObject\nmetadata: {name: %s, namespace: shop, labels: {tier: %[1]s}}\n"+
+		"spec: {scaleTargetRef: {name: %[1]s}, minReplicaCount: 1, triggers: [%s]}\n", name, strings.Join(triggers, ", "))
+}
+
+// serve starts a scaler that has no source, and returns its address.
+func serve(t *testing.T, objects string) string {
+	t.Helper()
+	c, errConfig := config.Parse("")
+	file, errFile := manifest.Read("live.yaml", strings.NewReader(objects))
+	listener, errListen := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
+	if errConfig != nil || errFile != nil || errListen != nil {
+		t.Fatal(errConfig, errFile, errListen)
+	}
+	s, server := scaler.New(scaler.Options{Config: c, Cluster: tenReplicas{}}), grpc.NewServer()
+	for _, o := range file.Objects {
+		s.Apply(o.ScaledObject)
+	}
+	s.Register(server)
+	go func() { _ = server.Serve(listener) }()
+	t.Cleanup(server.Stop)
+	return listener.Addr().String()
+}
+
+func TestCommandsThatAskAServer(t *testing.T) {
+	address := serve(t, sized("pay", 100)+sized("cart", 100, 500))
+	past := time.Now().Add(-time.Hour).Format(time.RFC3339)
+	const override = "override -n shop --for 2h --reason retries --dry-run "
+	for _, c := range []struct {
+		args, stdin string
+		code        int
+		want        string
+	}{
+		{"diff -f -", sized("pay", 500), 0, `shop/pay: 10 → 2\n +bound by signal/qps`},
+		{"diff -f - --max-change 30%", sized("pay", 500), 1, `moves by 80%, which is over`},
+		{"diff -f - --max-change 30%", sized("pay", 80), 0, `10 → 13`},
+		{"diff -f - --max-change 30", sized("pay", 80), 1, `write one like 30%`},
+		{"diff -f -", sized("pay", 0), 1, `shop/pay: signals\[0\].perReplica`},
+		{"diff -f -", sized("pay", "measured"), 1, `qps.perReplica is new to the server`},
+		{"explain shop/pay --set qps=3000", "", 0, `10 → 30`},
+		{"explain shop/pay --set qsp=3000", "", 1, `qsp`},
+		{"explain", "", 0, `\b20\b`}, // cart has two triggers, and counts once
+		{"explain shop/pay --at " + past, "", 1, `have Prometheus scrape headroom`},
+		{"history shop/pay", "", 1, `have Prometheus scrape headroom`},
+		{override + "--factor +50%", "", 0, `(?s)shop/cart: 10 → 15.*shop/pay: 10 → 15`},
+		{override + "--max 2 -l tier!=cart", "", 0, `^shop/pay: 10 → 2\n`},
+		{override + "--min 20 pay crat", "", 1, `no ScaledObject named "crat"`},
+	} {
+		got := headroom(t, c.stdin, append(strings.Fields(c.args), "--server", address)...)
+		if wantMatches(t, got.stdout+got.stderr, c.want); got.code != c.code {
+			t.Errorf("%s: exit %d, want %d: %s", c.args, got.code, c.code, got.stderr)
+		}
+	}
+}
+
+func TestTheFlagsOfAnOverride(t *testing.T) {
+	for args, want := range map[string]string{
+		"-n shop --for 2h --reason r --factor 1.5x cart":  `(?s)kind: Override.*namespace: shop.*factor: 1.5.*- cart`,
+		"-A --for 2h --reason r --hold all":               `(?s)kind: ClusterOverride.*hold: all`,
+		"-n shop --reason r --min 3":                      `--for: .*how long`,
+		"-n shop --for 8d --reason r --min 3":             `--for: .*over the limit`,
+		"-n shop --for 2h --min 3":                        `--reason: .*say why`,
+		"-n shop --for 2h --reason r":                     `does nothing`,
+		"-n shop --for 2h --reason r --factor 50%":        `--factor`,
+		"-n shop --for 2h --reason r --min 3 --selector=": `--selector`,
+		"--namespace= --for 2h --reason r --min 3":        `--namespace: has no value`,
+	} {
+		got := headroom(t, "", strings.Fields("override --dry-run "+args)...)
+		if wantMatches(t, got.stdout+got.stderr, want); (got.code == 0) != strings.Contains(want, "kind") {
+			t.Errorf("%s: exit %d", args, got.code)
+		}
+	}
+}

@@ -1,0 +1,152 @@
+package override
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/client-go/dynamic"
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/clientcmd"
+
+	"github.com/headroom/headroom/internal/cli/table"
+	"github.com/headroom/headroom/internal/config/manifest"
+	"github.com/headroom/headroom/internal/kube"
+	"github.com/headroom/headroom/internal/text/format"
+	"github.com/headroom/headroom/pkg/decide"
+)
+
+// Cluster is the one in the user's kubeconfig. Its fields are kubectl's flags.
+type Cluster struct {
+	Kubeconfig, Context, Namespace string
+	AllNamespaces                  bool
+	Warnings                       io.Writer // the API server's
+}
+
+func (c *Cluster) config() clientcmd.ClientConfig {
+	rules := clientcmd.NewDefaultClientConfigLoadingRules()
+	rules.ExplicitPath = c.Kubeconfig
+	return clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, &clientcmd.ConfigOverrides{CurrentContext: c.Context})
+}
+
+// Scope returns the namespace to work in, which is empty for all.
+func (c *Cluster) Scope() (string, error) {
+	if c.AllNamespaces || c.Namespace != "" {
+		return c.Namespace, nil
+	}
+	namespace, _, err := c.config().Namespace()
+	if err != nil {
+		return "", fmt.Errorf("cannot read the kubeconfig: %w; pass -n NAMESPACE or -A, and --kubeconfig FILE", err)
+	}
+	return namespace, nil
+}
+
+// resources returns the Overrides in scope, and the ClusterOverrides.
+func (c *Cluster) resources() (namespaced, clusterWide dynamic.ResourceInterface, _ error) {
+	namespace, err := c.Scope()
+	if err != nil {
+		return nil, nil, err
+	}
+	config, err := c.config().ClientConfig()
+	if err != nil {
+		return nil, nil, fmt.Errorf("cannot read the kubeconfig: %w; pass --kubeconfig FILE", err)
+	}
+	config.Timeout, config.WarningHandler = 30*time.Second, rest.NewWarningWriter(c.Warnings, rest.WarningWriterOptions{})
+	client, err := dynamic.NewForConfig(config)
+	if err != nil {
+		return nil, nil, err
+	}
+	return client.Resource(kube.Overrides).Namespace(namespace), client.Resource(kube.ClusterOverrides), nil
+}
+
+// own returns the kind that a command creates or ends.
+func (c *Cluster) own() (dynamic.ResourceInterface, error) {
+	namespaced, clusterWide, err := c.resources()
+	if c.AllNamespaces {
+		return clusterWide, err
+	}
+	return namespaced, err
+}
+
+// advise tells a missing CRD from a missing object or namespace, which the API server names.
+func advise(err error) error {
+	if status, ok := errors.AsType[*apierrors.StatusError](err); ok && apierrors.IsNotFound(err) && (status.ErrStatus.Details == nil || status.ErrStatus.Details.Name == "") {
+		return errors.New("this cluster has no CRDs for overrides; have the platform run kubectl apply -f deploy/chart/crds")
+	}
+	return err
+}
+
+// Create creates an override.
+func (c *Cluster) Create(ctx context.Context, document *unstructured.Unstructured) error {
+	resource, err := c.own()
+	if err == nil {
+		_, err = resource.Create(ctx, document, metav1.CreateOptions{FieldValidation: metav1.FieldValidationStrict})
+	}
+	return advise(err)
+}
+
+// End deletes an override.
+func (c *Cluster) End(ctx context.Context, name string) error {
+	resource, err := c.own()
+	if err == nil {
+		err = advise(resource.Delete(ctx, name, metav1.DeleteOptions{}))
+	}
+	if apierrors.IsNotFound(err) {
+		return fmt.Errorf("%w; see headroom override list -A, and pass -n NAMESPACE, or -A for a ClusterOverride", err)
+	}
+	return err
+}
+
+// List writes the overrides in scope, with the ClusterOverrides if the user may see them. Those that end last come first.
+func (c *Cluster) List(ctx context.Context, w io.Writer, now time.Time) error {
+	namespaced, clusterWide, err := c.resources()
+	if err != nil {
+		return err
+	}
+	var all []*manifest.Override
+	var invalid []error
+	for _, resource := range []dynamic.ResourceInterface{namespaced, clusterWide} {
+		list, err := resource.List(ctx, metav1.ListOptions{})
+		if resource == clusterWide && apierrors.IsForbidden(err) {
+			table.Line(c.Warnings, "ClusterOverrides are left out, since you may not list them; headroom explain shows any that is in force")
+			continue
+		} else if err != nil {
+			return advise(err)
+		}
+		for i := range list.Items {
+			o, err := kube.ReadOverride(&list.Items[i])
+			if invalid = append(invalid, err); err == nil {
+				o.Limit(now)
+				all = append(all, o)
+			}
+		}
+	}
+	slices.SortStableFunc(all, func(a, b *manifest.Override) int { return b.Until.Compare(a.Until) })
+	write(w, all, now)
+	return errors.Join(invalid...)
+}
+
+func write(w io.Writer, all []*manifest.Override, now time.Time) {
+	if len(all) == 0 {
+		table.Line(w, "there are no overrides")
+		return
+	}
+	table.Columns(w, func(w io.Writer) {
+		table.Line(w, "NAMESPACE\tNAME\tENDS\tSELECTS\tASKS FOR")
+		for _, o := range all {
+			ends := "ended"
+			if now.Before(o.Until) {
+				ends = "in " + format.Duration(o.Until.Sub(now))
+			}
+			o.Until = o.Until.Local()
+			table.Line(w, "%v\t%v\t%v\t%v\t%v", cmp.Or(o.Namespace, "(all)"), o.Name, ends, format.Clip(o.Selection(), 60), decide.Describe(&o.Override).String())
+		}
+	})
+}

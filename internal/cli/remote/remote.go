@@ -1,0 +1,91 @@
+// Package remote asks a running scaler, for the commands that take --server.
+package remote
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	promconfig "github.com/prometheus/common/config"
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/credentials"
+	"google.golang.org/grpc/credentials/insecure"
+	rpc "google.golang.org/grpc/status"
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	pb "github.com/headroom/headroom/proto/headroom/v1"
+)
+
+// Server is a running scaler.
+type Server struct {
+	Address string
+	TLS     promconfig.TLSConfig
+}
+
+type method[Request, Reply any] func(pb.DecisionServiceClient, context.Context, Request, ...grpc.CallOption) (Reply, error)
+
+func call[Request, Reply any](ctx context.Context, s *Server, m method[Request, Reply], request Request) (none Reply, _ error) {
+	transport := insecure.NewCredentials()
+	if s.TLS != (promconfig.TLSConfig{}) {
+		c, err := promconfig.NewTLSConfig(&s.TLS)
+		if err != nil {
+			return none, fmt.Errorf("the --tls flags: %w", err)
+		}
+		transport = credentials.NewTLS(c)
+	}
+	conn, err := grpc.NewClient(s.Address, grpc.WithTransportCredentials(transport), grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(1<<30)))
+	if err != nil {
+		return none, fmt.Errorf("--server: %w", err)
+	}
+	defer conn.Close()
+	ctx, cancel := context.WithTimeout(ctx, time.Minute)
+	defer cancel()
+
+	reply, err := m(pb.NewDecisionServiceClient(conn), ctx, request)
+	switch problem := rpc.Convert(err); problem.Code() {
+	case codes.OK:
+		return reply, nil
+	case codes.InvalidArgument, codes.NotFound, codes.FailedPrecondition:
+		return none, errors.New(problem.Message())
+	case codes.Unimplemented:
+		return none, fmt.Errorf("%s does not offer this; check the address, or upgrade the server", s.Address)
+	default:
+		return none, fmt.Errorf("cannot ask %s: %s; give the scaler's gRPC address as HOST:PORT, and the --tls flags if it uses TLS", s.Address, problem.Message())
+	}
+}
+
+// Timestamp returns nil for the zero time.
+func Timestamp(t time.Time) *timestamppb.Timestamp {
+	if t.IsZero() {
+		return nil
+	}
+	return timestamppb.New(t)
+}
+
+// Decisions asks for the objects with this namespace and name, at a time or else now. If one of them
+// shares a budget, it returns the whole fleet, to show what each member uses.
+func (s *Server) Decisions(ctx context.Context, namespace, name string, at time.Time) (*pb.ListDecisionsResponse, error) {
+	list, err := call(ctx, s, pb.DecisionServiceClient.ListDecisions, &pb.ListDecisionsRequest{Namespace: namespace, Name: name, At: Timestamp(at)})
+	switch all := list.GetDecisions(); {
+	case len(all) > 0 && !at.IsZero() && time.Since(at) > time.Minute && !all[0].GetRecorded():
+		return nil, fmt.Errorf("--at is in the past, and %s answered with today's figures; upgrade the server, or check its clock", s.Address)
+	case namespace+name != "" && slices.ContainsFunc(all, shares):
+		return call(ctx, s, pb.DecisionServiceClient.ListDecisions, &pb.ListDecisionsRequest{At: Timestamp(at)})
+	}
+	return list, err
+}
+
+func shares(d *pb.Decision) bool { return slices.ContainsFunc(d.GetBudgets(), (*pb.Budget).GetShared) }
+
+// Preview asks what an edit would do.
+func (s *Server) Preview(ctx context.Context, request *pb.PreviewEditRequest) (*pb.PreviewEditResponse, error) {
+	return call(ctx, s, pb.DecisionServiceClient.PreviewEdit, request)
+}
+
+// History asks what was recorded.
+func (s *Server) History(ctx context.Context, request *pb.GetHistoryRequest) (*pb.GetHistoryResponse, error) {
+	return call(ctx, s, pb.DecisionServiceClient.GetHistory, request)
+}

@@ -1,0 +1,76 @@
+package status
+
+import (
+	"cmp"
+	"slices"
+)
+
+// Expected returns the count that this trigger leads to, after the HPA's tolerance and KEDA's scaling to zero.
+func (s *Status) Expected() int {
+	d, o := &s.Decision, &s.Observation
+	switch {
+	case s.Fault != nil || s.Shadow || d.Blind:
+		return o.Target.Replicas
+	case !d.Active && o.HPA.Min == 0 && !o.Target.Frozen && !o.Pause.ScaleIn:
+		return 0
+	}
+	return d.Landing
+}
+
+// Object is the statuses of one ScaledObject's triggers.
+type Object []*Status
+
+// ByObject splits statuses that are in order.
+func ByObject(statuses []*Status) (objects []Object) {
+	for len(statuses) > 0 {
+		first, n := &statuses[0].Object.Metadata, 1
+		for n < len(statuses) && statuses[n].Object.Metadata.Name == first.Name && statuses[n].Object.Metadata.Namespace == first.Namespace {
+			n++
+		}
+		objects, statuses = append(objects, statuses[:n]), statuses[n:]
+	}
+	return objects
+}
+
+// Current returns the target's spec.replicas.
+func (o Object) Current() int { return o[0].Observation.Target.Replicas }
+
+// HasForeignTriggers reports whether the object has triggers that are not headroom's.
+func (o Object) HasForeignTriggers() bool { return len(o[0].Object.Spec.Triggers) > len(o) }
+
+// Expected returns the count that the object is heading for. The HPA takes the highest trigger, and one that is not
+// headroom's may be why the replicas run.
+func (o Object) Expected() int {
+	count, live := 0, false
+	for _, s := range o {
+		if !s.Shadow {
+			count, live = max(count, s.Expected()), true
+		}
+	}
+	if !live || o.HasForeignTriggers() && !o[0].Observation.Target.Frozen {
+		return max(count, o.Current())
+	}
+	return count
+}
+
+// Health returns the trigger that says most about the object, with the object's state: the worst, or else the highest.
+func (o Object) Health() (*Status, Health) {
+	concern := func(s *Status) Severity { return min(s.Health().State.Severity(), Busy) }
+	rank := func(s *Status) int {
+		if s.Shadow {
+			return -1
+		}
+		return s.Expected()
+	}
+	lead := o[0]
+	if len(o) > 1 {
+		lead = slices.MinFunc(o, func(a, b *Status) int {
+			return cmp.Or(cmp.Compare(concern(a), concern(b)), cmp.Compare(rank(b), rank(a)))
+		})
+	}
+	h := lead.Health()
+	if h.State.Severity() >= Busy && h.State != Paused && o.Expected() < o.Current() {
+		h.State = ScalingDown
+	}
+	return lead, h
+}

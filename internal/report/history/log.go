@@ -1,0 +1,109 @@
+package history
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	"github.com/headroom/headroom/pkg/decide"
+	pb "github.com/headroom/headroom/proto/headroom/v1"
+)
+
+// changeLog finds what differs from each of an object's samples to the next.
+type changeLog struct {
+	step    time.Duration
+	changes []*pb.Change
+
+	at     time.Time
+	lead   *pb.Decision // of the last sample: the trigger that the HPA followed
+	hash   string
+	broken bool
+	active []*pb.Override
+}
+
+// shortestGap is well over a restart, in which Prometheus misses a scrape or two.
+const shortestGap = time.Minute
+
+func (l *changeLog) add(at time.Time, triggers []*pb.Decision) {
+	lead := slices.MaxFunc(triggers, func(a, b *pb.Decision) int { return cmp.Compare(a.GetDesiredReplicas(), b.GetDesiredReplicas()) })
+	count := lead.GetCurrentReplicas()
+	note := func(c *pb.Change) {
+		c.Time, c.From, c.To = cmp.Or(c.GetTime(), timestamppb.New(at)), cmp.Or(l.lead, lead).GetCurrentReplicas(), count
+		l.changes = append(l.changes, c)
+	}
+	before := l.lead
+	if before == nil {
+		note(&pb.Change{Kind: "first", BoundBy: lead.GetBoundBy(), Readings: lead.GetReadings()})
+	} else if missing := at.Sub(l.at) - l.step; missing >= shortestGap {
+		note(&pb.Change{Kind: "gap", Time: timestamppb.New(l.at.Add(l.step)), Seconds: missing.Seconds()})
+		before = nil // what it asked for then says nothing of a change in the gap
+	}
+	l.comparePolicy(triggers, note)
+	l.compareOverrides(lead, note)
+	if l.lead != nil && count != l.lead.GetCurrentReplicas() {
+		cause := causeOf(l.lead.GetCurrentReplicas(), count, before, lead)
+		note(&pb.Change{Kind: "scaled", BoundBy: cause.GetBoundBy(), Readings: cause.GetReadings()})
+	}
+	l.at, l.lead = at, lead
+}
+
+func (l *changeLog) comparePolicy(triggers []*pb.Decision, note func(*pb.Change)) {
+	var hashes []string
+	broken := false
+	for _, d := range triggers {
+		broken = broken || d.GetError() != "" || slices.Contains(d.GetWarnings(), string(decide.InvalidEdit))
+		if d.GetPolicyHash() != "" {
+			hashes = append(hashes, d.GetPolicyHash())
+		}
+	}
+	if broken && !l.broken {
+		note(&pb.Change{Kind: "policy-broken"})
+	} else if !broken && l.broken {
+		note(&pb.Change{Kind: "policy-fixed"})
+	}
+	hash := cmp.Or(strings.Join(hashes, ","), l.hash)
+	if l.hash != "" && hash != l.hash {
+		note(&pb.Change{Kind: "policy", PolicyHash: hash})
+	}
+	l.hash, l.broken = hash, broken
+}
+
+func (l *changeLog) compareOverrides(d *pb.Decision, note func(*pb.Change)) {
+	if d.GetError() != "" {
+		return // none is recorded without a decision
+	}
+	among := func(all []*pb.Override, o *pb.Override) bool {
+		return slices.ContainsFunc(all, func(other *pb.Override) bool { return proto.Equal(o, other) })
+	}
+	for _, o := range l.active {
+		if !among(d.GetOverrides(), o) {
+			note(&pb.Change{Kind: "override-ended", Override: o})
+		}
+	}
+	for _, o := range d.GetOverrides() {
+		if !among(l.active, o) {
+			note(&pb.Change{Kind: "override-started", Override: o})
+		}
+	}
+	l.active = d.GetOverrides()
+}
+
+// causeOf returns the sample that asked for a scaling, or nil. The HPA acts within moments, so a scrape often sees only
+// the decision after it. That counts unless it merely keeps whatever count there is.
+func causeOf(from, to int32, before, after *pb.Decision) *pb.Decision {
+	asks := func(d *pb.Decision) bool {
+		return d.GetBoundBy() != "" && cmp.Compare(d.GetDesiredReplicas(), from) == cmp.Compare(to, from)
+	}
+	bound := decide.RuleKind(after.GetBoundBy())
+	switch keeps := bound == decide.ByHold || bound == decide.ByRollout || bound == decide.ByScaleDown && to > from; {
+	case asks(before):
+		return before
+	case asks(after) && !keeps:
+		return after
+	}
+	return nil
+}

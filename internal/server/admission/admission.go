@@ -1,0 +1,149 @@
+// Package admission is the validating webhook for ScaledObjects and overrides.
+//
+// It refuses only the errors that an edit introduces, so that it never blocks a pause, a deletion or a partial fix.
+package admission
+
+import (
+	"encoding/json"
+	"errors"
+	"net/http"
+	"reflect"
+	"slices"
+	"strings"
+	"time"
+
+	admissionv1 "k8s.io/api/admission/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/headroom/headroom/internal/config"
+	"github.com/headroom/headroom/internal/config/lint"
+	"github.com/headroom/headroom/internal/config/manifest"
+	"github.com/headroom/headroom/internal/engine"
+	"github.com/headroom/headroom/internal/engine/status"
+	"github.com/headroom/headroom/internal/text/format"
+)
+
+// maxReviewBytes has room for two objects of the most that etcd takes.
+const maxReviewBytes = 4 << 20
+
+// Engine is what the webhook asks. See engine.Engine.
+type Engine interface {
+	Config() *config.Config
+	Preview(engine.Edit) (engine.Preview, error)
+}
+
+// Handler answers AdmissionReviews.
+func Handler(e Engine) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		var review admissionv1.AdmissionReview
+		if err := json.NewDecoder(http.MaxBytesReader(w, r.Body, maxReviewBytes)).Decode(&review); err != nil || review.Request == nil {
+			http.Error(w, "want an AdmissionReview of at most 4 MiB", http.StatusBadRequest)
+			return
+		}
+		warnings, err := judge(e, review.Request)
+		response := &admissionv1.AdmissionResponse{UID: review.Request.UID, Allowed: err == nil}
+		for _, warning := range warnings {
+			response.Warnings = append(response.Warnings, format.OneLine("headroom: "+warning))
+		}
+		if err != nil {
+			response.Result = &metav1.Status{Code: http.StatusBadRequest, Message: err.Error()}
+		}
+		w.Header().Set("Content-Type", "application/json")
+		_ = json.NewEncoder(w).Encode(admissionv1.AdmissionReview{TypeMeta: review.TypeMeta, Response: response}) // the API server has gone
+	})
+}
+
+func judge(e Engine, r *admissionv1.AdmissionRequest) (warnings []string, _ error) {
+	next, old := string(r.Object.Raw), string(r.OldObject.Raw)
+	if next == "" || old != "" && reflect.DeepEqual(specOf(next), specOf(old)) {
+		return nil, nil
+	}
+	switch r.Kind.Kind {
+	case "ScaledObject":
+		return judgeObject(e, next, old)
+	case "Override", "ClusterOverride":
+		return judgeOverride(e, next)
+	}
+	return nil, nil
+}
+
+func specOf(text string) any {
+	var object struct{ Spec any }
+	_ = json.Unmarshal([]byte(text), &object) // the API server sends JSON
+	return object.Spec
+}
+
+// check is validate for one object. It finds nothing in an object that is not headroom's.
+func check(e Engine, text string) (o *manifest.ScaledObject, problems, warnings []string) {
+	o, _ = manifest.ParseObject(text)
+	if o == nil {
+		return nil, nil, nil
+	}
+	ours := o.ForHeadroom()
+	if !slices.ContainsFunc(o.Spec.Triggers, func(t manifest.TriggerSpec) bool { return ours(&t) || t.Metadata["policy"] != "" && t.Address() != "" }) {
+		return nil, nil, nil
+	}
+	const name, place = "object", "object:1: "
+	file, errRead := manifest.Read(name, strings.NewReader(text))
+	report := lint.Check([]*manifest.File{file}, &e.Config().Platform, time.Now())
+	if err := errors.Join(append(report.Errors, errRead)...); err != nil {
+		problems = strings.Split(strings.ReplaceAll(err.Error(), place, ""), "\n")
+	}
+	for _, warning := range report.Warnings {
+		warnings = append(warnings, strings.TrimPrefix(warning, place+"warning: "))
+	}
+	return o, problems, warnings
+}
+
+func judgeObject(e Engine, next, old string) ([]string, error) {
+	o, problems, warnings := check(e, next)
+	_, known, _ := check(e, old)
+	if introduced := slices.DeleteFunc(slices.Clone(problems), func(p string) bool { return slices.Contains(known, p) }); len(introduced) > 0 {
+		return warnings, errors.New(strings.Join(introduced, "\n"))
+	}
+	if o == nil || len(problems) > 0 {
+		return append(problems, warnings...), nil
+	}
+	return append(largeMove(e, o), warnings...), nil
+}
+
+// largeMove warns of an edit that would move the count by over half.
+func largeMove(e Engine, o *manifest.ScaledObject) []string {
+	p, _ := e.Preview(engine.Edit{Objects: []*manifest.ScaledObject{o}}) // only an Edit's Set can be wrong
+	of := func(all []*status.Status) status.Object {
+		return slices.DeleteFunc(all, func(s *status.Status) bool { return s.Object.Key() != o.Key() })
+	}
+	before, after := of(p.Before), of(p.After)
+	if len(after) == 0 || !after[0].TargetKnown {
+		return nil
+	}
+	if len(p.Unread) > 0 {
+		return []string{o.Key() + ": the edit has a new query, so its effect on the count was not checked; use headroom diff"}
+	}
+	from, to := after.Current(), after.Expected()
+	if len(before) > 0 {
+		from = before.Expected()
+	}
+	if 2*max(to-from, from-to) <= from {
+		return nil
+	}
+	lead, _ := after.Health()
+	return []string{format.Sprintf("%v: this edit takes the count from %v to %v, bound by %v", o.Key(), from, to, lead.Decision.BoundBy)}
+}
+
+func judgeOverride(e Engine, text string) ([]string, error) {
+	o, err := manifest.ParseOverride(text)
+	if err != nil {
+		return nil, err
+	}
+	if err := o.CheckEnd(time.Now()); err != nil {
+		return nil, err
+	}
+	if !time.Now().Before(o.Until) {
+		return []string{o.Key() + ": its until has passed, so it does nothing"}, nil
+	}
+	if p, _ := e.Preview(engine.Edit{Overrides: []*manifest.Override{o}}); len(p.Before) == 0 {
+		return []string{o.Key() + ": selects no ScaledObject that has a headroom trigger; check its namespace, names and selector"}, nil
+	}
+	return nil, nil
+}

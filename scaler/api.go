@@ -13,8 +13,10 @@ import (
 	pb "github.com/headroom/headroom/proto/headroom/v1"
 )
 
+// decisionService is both services of headroom.v1.
 type decisionService struct {
 	pb.UnimplementedDecisionServiceServer
+	pb.UnimplementedAnalysisServiceServer
 	s *Scaler
 }
 

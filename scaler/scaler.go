@@ -80,6 +80,7 @@ func connect(c *config.Config) (sources source.Set, errs error) {
 func (s *Scaler) Register(server grpc.ServiceRegistrar) {
 	externalscaler.RegisterExternalScalerServer(server, &kedaService{s: s})
 	pb.RegisterDecisionServiceServer(server, &decisionService{s: s})
+	pb.RegisterAnalysisServiceServer(server, &decisionService{s: s})
 }
 
 // Run refreshes readings and decisions until ctx ends. Open streams end with it.

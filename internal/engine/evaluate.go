@@ -48,6 +48,9 @@ func (e *Engine) decideDue() {
 	}
 	e.divideAll()
 	period := min(e.Config().Server.Interval, 15*time.Second) + time.Second // KEDA's own calls usually come first
+	if e.role() == leader.CutOff {
+		period /= 3 // it must see every reading that another replica may have acted on
+	}
 	for _, t := range e.registry.triggers("", "") {
 		maxAge := period
 		if ev := t.latest.Load(); ev != nil && !ev.Decision.Active && t.streams.Load() > 0 {

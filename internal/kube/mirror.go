@@ -35,7 +35,11 @@ func newMirror[T runtime.Object](source *cache.ListWatch, example T, slim func(T
 	m := new(mirror)
 	m.SharedIndexInformer = cache.NewSharedIndexInformer(&cache.ListWatch{
 		ListWithContextFunc: func(ctx context.Context, _ metav1.ListOptions) (runtime.Object, error) {
-			return listSlim(ctx, source, slim)
+			list, err := listSlim(ctx, source, slim)
+			if err == nil && !m.HasSynced() { // a streaming list that was refused has missed nothing, however long this one took
+				m.gap.Store(&gap{start: time.Now()})
+			}
+			return list, err
 		},
 		WatchFuncWithContext: func(ctx context.Context, o metav1.ListOptions) (watch.Interface, error) {
 			w, err := source.WatchWithContext(ctx, o)

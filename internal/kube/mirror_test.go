@@ -75,3 +75,25 @@ func TestAListIsCutDownPageByPage(t *testing.T) {
 		t.Errorf("got %+v", list)
 	}
 }
+
+func TestASlowFirstListAfterARefusedStreamIsNotStale(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		m := newMirror(&cache.ListWatch{
+			ListWithContextFunc: func(context.Context, metav1.ListOptions) (runtime.Object, error) {
+				time.Sleep(5 * renewTime)
+				return &corev1.PodList{ListMeta: metav1.ListMeta{ResourceVersion: "1"}}, nil
+			},
+			WatchFuncWithContext: func(_ context.Context, o metav1.ListOptions) (watch.Interface, error) {
+				w := watch.NewFakeWithChanSize(1, false)
+				if o.SendInitialEvents != nil {
+					w.Error(&metav1.Status{Status: metav1.StatusFailure, Code: 500, Message: "the storage cannot stream a list"})
+				}
+				return w, nil
+			},
+		}, &corev1.Pod{}, slimPod)
+		go m.RunWithContext(t.Context())
+		if time.Sleep(10 * renewTime); !m.HasSynced() || m.stale() {
+			t.Errorf("synced is %v, and stale %v", m.HasSynced(), m.stale())
+		}
+	})
+}

@@ -33,6 +33,8 @@ func (t *target) readRollout(u *unstructured.Unstructured) {
 		partition, _ := number(u, ".spec.updateStrategy.rollingUpdate.partition")
 		replaces := text(u, "spec", "updateStrategy", "type") != "OnDelete" && text(u, "status", "updateRevision") != ""
 		t.sign, t.state.RollingOut = byStatus, replaces && updated < min(t.state.Replicas, t.state.Running)-partition
+	default:
+		t.sign = byNewPods
 	}
 }
 

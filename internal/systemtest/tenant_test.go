@@ -158,7 +158,8 @@ func (w *world) runPods(t *tenant) {
 			p.unschedulable, p.crashing, p.started = false, false, now
 		case now.Sub(p.started) >= t.startup-step:
 			turn := (i + int(w.now()/(20*time.Second))) % 10
-			p.ready = !p.wasReady || !(overloaded && turn < 2 || flapping && turn < 4)
+			failsProbe := overloaded && turn < 2 || flapping && turn < 4
+			p.ready = !p.wasReady || !failsProbe
 			p.wasReady = true
 		}
 		if p.ready != was.ready {

@@ -152,7 +152,7 @@ func entitle(limit Amount, members []*member) (spare Amount, overdrawn bool) {
 		for _, m := range members {
 			m.count = m.Min
 			if m.Fixed {
-				m.count, m.most = m.Held+m.Lingering, 0
+				m.count, m.most = m.Held, 0 // its lingering pods delay the others' growth, and take nothing from them
 			}
 			d.room = d.room.less(m.charge(m.Cost.times(m.count)), 1)
 		}

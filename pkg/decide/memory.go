@@ -95,6 +95,10 @@ func (m memory) at(o *Observation) (memory, time.Duration) {
 	if o.Target.Replicas < m.replicas {
 		m.shrunk = o.Now
 	}
+	// A standby may have been answering with the old count, and an HPA with no behavior climbs back to that once KEDA wakes it.
+	if o.Target.Replicas == 0 && o.HPA.Behavior == nil && m.given.span > 0 {
+		m.given = m.given.replace(max(m.given.current, m.replicas))
+	}
 	m.last, m.replicas = o.Now, o.Target.Replicas
 	return m, max(gap, 0)
 }

@@ -159,3 +159,38 @@ func TestADivisionDoesNotDependOnOrder(t *testing.T) {
 		}
 	})
 }
+
+// pair is two members of a budget of 40 replicas, which each ask for 20.
+func pair(t *testing.T, spec hpa.Spec) (a, b *app, decideBoth func(now time.Time)) {
+	const member = "signals: [{name: qps, total: 2000, perReplica: 100}]\nbudgets: [{name: db, accesses: 1}]"
+	a, b = newApp(t, "budgets: [{name: db, capacity: 4000}]", "a", member, 20, spec), newApp(t, "budgets: [{name: db, capacity: 4000}]", "b", member, 20, promptHPA())
+	return a, b, func(now time.Time) {
+		both := decide.Together([]decide.Object{{Key: "a", Policy: a.policy, Observation: a.observe(now)}, {Key: "b", Policy: b.policy, Observation: b.observe(now)}})
+		a.last, b.last = both[0], both[1]
+	}
+}
+
+func TestAPausedMembersTerminatingPodsScaleNoOtherDown(t *testing.T) {
+	a, b, decideBoth := pair(t, promptHPA())
+	decideBoth(noon)
+	a.paused, a.replicas, a.terminating = true, 3, 17
+	if decideBoth(noon.Add(sync)); b.last.Desired != 20 {
+		t.Errorf("the other member is told %d:\n%s", b.last.Desired, b.says())
+	}
+}
+
+func TestAMemberThatKEDAStopsKeepsWhatItsHPAMayClimbBackTo(t *testing.T) {
+	a, b, decideBoth := pair(t, hpa.Spec{Max: 100})
+	a.set("qps", 0)
+	b.set("qps", 4000)
+	decideBoth(noon)
+	a.replicas = 0
+	for _, c := range []struct {
+		after time.Duration
+		want  int
+	}{{sync, 20}, {5 * time.Minute, 20}, {6 * time.Minute, 40}} {
+		if decideBoth(noon.Add(c.after)); b.last.Desired != c.want {
+			t.Errorf("after %v the other member is told %d, want %d", c.after, b.last.Desired, c.want)
+		}
+	}
+}

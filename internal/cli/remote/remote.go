@@ -25,7 +25,12 @@ type Server struct {
 	TLS     promconfig.TLSConfig
 }
 
-type method[Request, Reply any] func(pb.DecisionServiceClient, context.Context, Request, ...grpc.CallOption) (Reply, error)
+type client struct {
+	pb.DecisionServiceClient
+	pb.AnalysisServiceClient
+}
+
+type method[Request, Reply any] func(client, context.Context, Request, ...grpc.CallOption) (Reply, error)
 
 func call[Request, Reply any](ctx context.Context, s *Server, m method[Request, Reply], request Request) (none Reply, _ error) {
 	transport := insecure.NewCredentials()
@@ -44,7 +49,7 @@ func call[Request, Reply any](ctx context.Context, s *Server, m method[Request, 
 	ctx, cancel := context.WithTimeout(ctx, time.Minute)
 	defer cancel()
 
-	reply, err := m(pb.NewDecisionServiceClient(conn), ctx, request)
+	reply, err := m(client{pb.NewDecisionServiceClient(conn), pb.NewAnalysisServiceClient(conn)}, ctx, request)
 	switch problem := rpc.Convert(err); problem.Code() {
 	case codes.OK:
 		return reply, nil
@@ -68,12 +73,12 @@ func Timestamp(t time.Time) *timestamppb.Timestamp {
 // Decisions asks for the objects with this namespace and name, at a time or else now. If one of them
 // shares a budget, it returns the whole fleet, to show what each member uses.
 func (s *Server) Decisions(ctx context.Context, namespace, name string, at time.Time) (*pb.ListDecisionsResponse, error) {
-	list, err := call(ctx, s, pb.DecisionServiceClient.ListDecisions, &pb.ListDecisionsRequest{Namespace: namespace, Name: name, At: Timestamp(at)})
+	list, err := call(ctx, s, client.ListDecisions, &pb.ListDecisionsRequest{Namespace: namespace, Name: name, At: Timestamp(at)})
 	switch all := list.GetDecisions(); {
 	case len(all) > 0 && !at.IsZero() && time.Since(at) > time.Minute && !all[0].GetRecorded():
 		return nil, fmt.Errorf("--at is in the past, and %s answered with today's figures; upgrade the server, or check its clock", s.Address)
 	case namespace+name != "" && slices.ContainsFunc(all, shares):
-		return call(ctx, s, pb.DecisionServiceClient.ListDecisions, &pb.ListDecisionsRequest{At: Timestamp(at)})
+		return call(ctx, s, client.ListDecisions, &pb.ListDecisionsRequest{At: Timestamp(at)})
 	}
 	return list, err
 }
@@ -82,10 +87,10 @@ func shares(d *pb.Decision) bool { return slices.ContainsFunc(d.GetBudgets(), (*
 
 // Preview asks what an edit would do.
 func (s *Server) Preview(ctx context.Context, request *pb.PreviewEditRequest) (*pb.PreviewEditResponse, error) {
-	return call(ctx, s, pb.DecisionServiceClient.PreviewEdit, request)
+	return call(ctx, s, client.PreviewEdit, request)
 }
 
 // History asks what was recorded.
 func (s *Server) History(ctx context.Context, request *pb.GetHistoryRequest) (*pb.GetHistoryResponse, error) {
-	return call(ctx, s, pb.DecisionServiceClient.GetHistory, request)
+	return call(ctx, s, client.GetHistory, request)
 }

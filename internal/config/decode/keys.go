@@ -32,14 +32,11 @@ func (ks keys) readAll(n node) {
 	}
 }
 
-// accept marks the keys as known, without reading them. It returns those that are there.
-func (ks keys) accept(m *yamlcheck.Map) (present []node) {
+// accept marks the keys as known, without reading them.
+func (ks keys) accept(m *yamlcheck.Map) {
 	for _, k := range ks {
-		if n := m.Get(k.name); n.Present() {
-			present = append(present, n)
-		}
+		m.Get(k.name)
 	}
-	return present
 }
 
 // value is the type of a key's value.

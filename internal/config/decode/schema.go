@@ -26,7 +26,7 @@ func Schema() ([]byte, error) {
 		shareValue.form:    {"type": []string{"number", "string", "null"}, "minimum": 0, "maximum": 1, "pattern": `^\s*([0-9.]+\s*[%％]|0?\.[0-9]+|[01])\s*$`},
 		stepValue.form:     {"type": []string{"number", "string"}, "exclusiveMinimum": 0},
 		durationValue.form: {"type": []string{"string", "integer", "null"}, "minimum": 0, "maximum": 0, "pattern": `^(0|([0-9]+(y|w|d|h|m|s|ms) *)+)$`},
-		boolValue.form:     {"type": []string{"boolean", "string", "null"}, "pattern": `^([Tt]rue|[Ff]alse|yes|no|on|off)$`},
+		boolValue.form:     {"type": []string{"boolean", "string", "null"}, "pattern": `^(true|True|false|False|yes|no|on|off)$`},
 		onEmptyValue.form:  {"enum": onEmptyWords},
 		defaultValue.form:  {"type": []string{"number", "string"}},
 		labelsValue.form:   {"type": "object", "additionalProperties": object{"type": []string{"string", "number", "boolean"}}},

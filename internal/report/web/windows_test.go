@@ -60,7 +60,7 @@ func TestWeekAgreesWithAWhatIfAtAnyMinute(t *testing.T) {
 	need := w.need()
 	for range 300 {
 		minute, want := random.IntN(weekMinutes), 0
-		for _, st := range s.scaler.Rehearse("", "", w.time(minute)) {
+		for _, st := range s.scaler.AskAt("", "", w.time(minute)) {
 			want += st.Decision.Desired
 		}
 		if int(need[minute]) != want {

@@ -2082,10 +2082,11 @@ const file_headroom_v1_decision_proto_rawDesc = "" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12#\n" +
 	"\rreplica_hours\x18\x03 \x01(\x01R\freplicaHours\x12#\n" +
 	"\rpeak_replicas\x18\x04 \x01(\x05R\fpeakReplicas\x12,\n" +
-	"\x12peak_replica_hours\x18\x05 \x01(\x01R\x10peakReplicaHours2\xdc\x02\n" +
+	"\x12peak_replica_hours\x18\x05 \x01(\x01R\x10peakReplicaHours2\xbb\x01\n" +
 	"\x0fDecisionService\x12P\n" +
 	"\vGetDecision\x12\x1f.headroom.v1.GetDecisionRequest\x1a .headroom.v1.GetDecisionResponse\x12V\n" +
-	"\rListDecisions\x12!.headroom.v1.ListDecisionsRequest\x1a\".headroom.v1.ListDecisionsResponse\x12P\n" +
+	"\rListDecisions\x12!.headroom.v1.ListDecisionsRequest\x1a\".headroom.v1.ListDecisionsResponse2\xb2\x01\n" +
+	"\x0fAnalysisService\x12P\n" +
 	"\vPreviewEdit\x12\x1f.headroom.v1.PreviewEditRequest\x1a .headroom.v1.PreviewEditResponse\x12M\n" +
 	"\n" +
 	"GetHistory\x12\x1e.headroom.v1.GetHistoryRequest\x1a\x1f.headroom.v1.GetHistoryResponseB@Z>github.com/headroom/headroom/proto/headroom/v1;headroomv1b\x06proto3"
@@ -2164,12 +2165,12 @@ var file_headroom_v1_decision_proto_depIdxs = []int32{
 	5,  // 31: headroom.v1.Change.override:type_name -> headroom.v1.Override
 	0,  // 32: headroom.v1.DecisionService.GetDecision:input_type -> headroom.v1.GetDecisionRequest
 	2,  // 33: headroom.v1.DecisionService.ListDecisions:input_type -> headroom.v1.ListDecisionsRequest
-	14, // 34: headroom.v1.DecisionService.PreviewEdit:input_type -> headroom.v1.PreviewEditRequest
-	17, // 35: headroom.v1.DecisionService.GetHistory:input_type -> headroom.v1.GetHistoryRequest
+	14, // 34: headroom.v1.AnalysisService.PreviewEdit:input_type -> headroom.v1.PreviewEditRequest
+	17, // 35: headroom.v1.AnalysisService.GetHistory:input_type -> headroom.v1.GetHistoryRequest
 	1,  // 36: headroom.v1.DecisionService.GetDecision:output_type -> headroom.v1.GetDecisionResponse
 	3,  // 37: headroom.v1.DecisionService.ListDecisions:output_type -> headroom.v1.ListDecisionsResponse
-	15, // 38: headroom.v1.DecisionService.PreviewEdit:output_type -> headroom.v1.PreviewEditResponse
-	18, // 39: headroom.v1.DecisionService.GetHistory:output_type -> headroom.v1.GetHistoryResponse
+	15, // 38: headroom.v1.AnalysisService.PreviewEdit:output_type -> headroom.v1.PreviewEditResponse
+	18, // 39: headroom.v1.AnalysisService.GetHistory:output_type -> headroom.v1.GetHistoryResponse
 	36, // [36:40] is the sub-list for method output_type
 	32, // [32:36] is the sub-list for method input_type
 	32, // [32:32] is the sub-list for extension type_name
@@ -2195,7 +2196,7 @@ func file_headroom_v1_decision_proto_init() {
 			NumEnums:      0,
 			NumMessages:   23,
 			NumExtensions: 0,
-			NumServices:   1,
+			NumServices:   2,
 		},
 		GoTypes:           file_headroom_v1_decision_proto_goTypes,
 		DependencyIndexes: file_headroom_v1_decision_proto_depIdxs,

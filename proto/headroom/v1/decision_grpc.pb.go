@@ -21,8 +21,6 @@ const _ = grpc.SupportPackageIsVersion9
 const (
 	DecisionService_GetDecision_FullMethodName   = "/headroom.v1.DecisionService/GetDecision"
 	DecisionService_ListDecisions_FullMethodName = "/headroom.v1.DecisionService/ListDecisions"
-	DecisionService_PreviewEdit_FullMethodName   = "/headroom.v1.DecisionService/PreviewEdit"
-	DecisionService_GetHistory_FullMethodName    = "/headroom.v1.DecisionService/GetHistory"
 )
 
 // DecisionServiceClient is the client API for DecisionService service.
@@ -35,10 +33,6 @@ type DecisionServiceClient interface {
 	GetDecision(ctx context.Context, in *GetDecisionRequest, opts ...grpc.CallOption) (*GetDecisionResponse, error)
 	// ListDecisions returns a decision for each headroom trigger, by namespace and name.
 	ListDecisions(ctx context.Context, in *ListDecisionsRequest, opts ...grpc.CallOption) (*ListDecisionsResponse, error)
-	// PreviewEdit decides with and without an edit, on the live readings and replicas. It runs no query.
-	PreviewEdit(ctx context.Context, in *PreviewEditRequest, opts ...grpc.CallOption) (*PreviewEditResponse, error)
-	// GetHistory reads headroom's own metrics back from the platform's Prometheus.
-	GetHistory(ctx context.Context, in *GetHistoryRequest, opts ...grpc.CallOption) (*GetHistoryResponse, error)
 }
 
 type decisionServiceClient struct {
@@ -69,26 +63,6 @@ func (c *decisionServiceClient) ListDecisions(ctx context.Context, in *ListDecis
 	return out, nil
 }
 
-func (c *decisionServiceClient) PreviewEdit(ctx context.Context, in *PreviewEditRequest, opts ...grpc.CallOption) (*PreviewEditResponse, error) {
-	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
-	out := new(PreviewEditResponse)
-	err := c.cc.Invoke(ctx, DecisionService_PreviewEdit_FullMethodName, in, out, cOpts...)
-	if err != nil {
-		return nil, err
-	}
-	return out, nil
-}
-
-func (c *decisionServiceClient) GetHistory(ctx context.Context, in *GetHistoryRequest, opts ...grpc.CallOption) (*GetHistoryResponse, error) {
-	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
-	out := new(GetHistoryResponse)
-	err := c.cc.Invoke(ctx, DecisionService_GetHistory_FullMethodName, in, out, cOpts...)
-	if err != nil {
-		return nil, err
-	}
-	return out, nil
-}
-
 // DecisionServiceServer is the server API for DecisionService service.
 // All implementations must embed UnimplementedDecisionServiceServer
 // for forward compatibility.
@@ -99,10 +73,6 @@ type DecisionServiceServer interface {
 	GetDecision(context.Context, *GetDecisionRequest) (*GetDecisionResponse, error)
 	// ListDecisions returns a decision for each headroom trigger, by namespace and name.
 	ListDecisions(context.Context, *ListDecisionsRequest) (*ListDecisionsResponse, error)
-	// PreviewEdit decides with and without an edit, on the live readings and replicas. It runs no query.
-	PreviewEdit(context.Context, *PreviewEditRequest) (*PreviewEditResponse, error)
-	// GetHistory reads headroom's own metrics back from the platform's Prometheus.
-	GetHistory(context.Context, *GetHistoryRequest) (*GetHistoryResponse, error)
 	mustEmbedUnimplementedDecisionServiceServer()
 }
 
@@ -118,12 +88,6 @@ func (UnimplementedDecisionServiceServer) GetDecision(context.Context, *GetDecis
 }
 func (UnimplementedDecisionServiceServer) ListDecisions(context.Context, *ListDecisionsRequest) (*ListDecisionsResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method ListDecisions not implemented")
-}
-func (UnimplementedDecisionServiceServer) PreviewEdit(context.Context, *PreviewEditRequest) (*PreviewEditResponse, error) {
-	return nil, status.Error(codes.Unimplemented, "method PreviewEdit not implemented")
-}
-func (UnimplementedDecisionServiceServer) GetHistory(context.Context, *GetHistoryRequest) (*GetHistoryResponse, error) {
-	return nil, status.Error(codes.Unimplemented, "method GetHistory not implemented")
 }
 func (UnimplementedDecisionServiceServer) mustEmbedUnimplementedDecisionServiceServer() {}
 func (UnimplementedDecisionServiceServer) testEmbeddedByValue()                         {}
@@ -182,42 +146,6 @@ func _DecisionService_ListDecisions_Handler(srv interface{}, ctx context.Context
 	return interceptor(ctx, in, info, handler)
 }
 
-func _DecisionService_PreviewEdit_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
-	in := new(PreviewEditRequest)
-	if err := dec(in); err != nil {
-		return nil, err
-	}
-	if interceptor == nil {
-		return srv.(DecisionServiceServer).PreviewEdit(ctx, in)
-	}
-	info := &grpc.UnaryServerInfo{
-		Server:     srv,
-		FullMethod: DecisionService_PreviewEdit_FullMethodName,
-	}
-	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
-		return srv.(DecisionServiceServer).PreviewEdit(ctx, req.(*PreviewEditRequest))
-	}
-	return interceptor(ctx, in, info, handler)
-}
-
-func _DecisionService_GetHistory_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
-	in := new(GetHistoryRequest)
-	if err := dec(in); err != nil {
-		return nil, err
-	}
-	if interceptor == nil {
-		return srv.(DecisionServiceServer).GetHistory(ctx, in)
-	}
-	info := &grpc.UnaryServerInfo{
-		Server:     srv,
-		FullMethod: DecisionService_GetHistory_FullMethodName,
-	}
-	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
-		return srv.(DecisionServiceServer).GetHistory(ctx, req.(*GetHistoryRequest))
-	}
-	return interceptor(ctx, in, info, handler)
-}
-
 // DecisionService_ServiceDesc is the grpc.ServiceDesc for DecisionService service.
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
@@ -233,13 +161,153 @@ var DecisionService_ServiceDesc = grpc.ServiceDesc{
 			MethodName: "ListDecisions",
 			Handler:    _DecisionService_ListDecisions_Handler,
 		},
+	},
+	Streams:  []grpc.StreamDesc{},
+	Metadata: "headroom/v1/decision.proto",
+}
+
+const (
+	AnalysisService_PreviewEdit_FullMethodName = "/headroom.v1.AnalysisService/PreviewEdit"
+	AnalysisService_GetHistory_FullMethodName  = "/headroom.v1.AnalysisService/GetHistory"
+)
+
+// AnalysisServiceClient is the client API for AnalysisService service.
+//
+// For semantics around ctx use and closing/ending streaming RPCs, please refer to https://pkg.go.dev/google.golang.org/grpc/?tab=doc#ClientConn.NewStream.
+//
+// AnalysisService says what a change would do, and what has happened. It changes nothing.
+type AnalysisServiceClient interface {
+	// PreviewEdit decides with and without an edit, on the live readings and replicas. It runs no query.
+	PreviewEdit(ctx context.Context, in *PreviewEditRequest, opts ...grpc.CallOption) (*PreviewEditResponse, error)
+	// GetHistory reads headroom's own metrics back from the platform's Prometheus.
+	GetHistory(ctx context.Context, in *GetHistoryRequest, opts ...grpc.CallOption) (*GetHistoryResponse, error)
+}
+
+type analysisServiceClient struct {
+	cc grpc.ClientConnInterface
+}
+
+func NewAnalysisServiceClient(cc grpc.ClientConnInterface) AnalysisServiceClient {
+	return &analysisServiceClient{cc}
+}
+
+func (c *analysisServiceClient) PreviewEdit(ctx context.Context, in *PreviewEditRequest, opts ...grpc.CallOption) (*PreviewEditResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(PreviewEditResponse)
+	err := c.cc.Invoke(ctx, AnalysisService_PreviewEdit_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *analysisServiceClient) GetHistory(ctx context.Context, in *GetHistoryRequest, opts ...grpc.CallOption) (*GetHistoryResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(GetHistoryResponse)
+	err := c.cc.Invoke(ctx, AnalysisService_GetHistory_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+// AnalysisServiceServer is the server API for AnalysisService service.
+// All implementations must embed UnimplementedAnalysisServiceServer
+// for forward compatibility.
+//
+// AnalysisService says what a change would do, and what has happened. It changes nothing.
+type AnalysisServiceServer interface {
+	// PreviewEdit decides with and without an edit, on the live readings and replicas. It runs no query.
+	PreviewEdit(context.Context, *PreviewEditRequest) (*PreviewEditResponse, error)
+	// GetHistory reads headroom's own metrics back from the platform's Prometheus.
+	GetHistory(context.Context, *GetHistoryRequest) (*GetHistoryResponse, error)
+	mustEmbedUnimplementedAnalysisServiceServer()
+}
+
+// UnimplementedAnalysisServiceServer must be embedded to have
+// forward compatible implementations.
+//
+// NOTE: this should be embedded by value instead of pointer to avoid a nil
+// pointer dereference when methods are called.
+type UnimplementedAnalysisServiceServer struct{}
+
+func (UnimplementedAnalysisServiceServer) PreviewEdit(context.Context, *PreviewEditRequest) (*PreviewEditResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method PreviewEdit not implemented")
+}
+func (UnimplementedAnalysisServiceServer) GetHistory(context.Context, *GetHistoryRequest) (*GetHistoryResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method GetHistory not implemented")
+}
+func (UnimplementedAnalysisServiceServer) mustEmbedUnimplementedAnalysisServiceServer() {}
+func (UnimplementedAnalysisServiceServer) testEmbeddedByValue()                         {}
+
+// UnsafeAnalysisServiceServer may be embedded to opt out of forward compatibility for this service.
+// Use of this interface is not recommended, as added methods to AnalysisServiceServer will
+// result in compilation errors.
+type UnsafeAnalysisServiceServer interface {
+	mustEmbedUnimplementedAnalysisServiceServer()
+}
+
+func RegisterAnalysisServiceServer(s grpc.ServiceRegistrar, srv AnalysisServiceServer) {
+	// If the following call panics, it indicates UnimplementedAnalysisServiceServer was
+	// embedded by pointer and is nil.  This will cause panics if an
+	// unimplemented method is ever invoked, so we test this at initialization
+	// time to prevent it from happening at runtime later due to I/O.
+	if t, ok := srv.(interface{ testEmbeddedByValue() }); ok {
+		t.testEmbeddedByValue()
+	}
+	s.RegisterService(&AnalysisService_ServiceDesc, srv)
+}
+
+func _AnalysisService_PreviewEdit_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(PreviewEditRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(AnalysisServiceServer).PreviewEdit(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: AnalysisService_PreviewEdit_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(AnalysisServiceServer).PreviewEdit(ctx, req.(*PreviewEditRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _AnalysisService_GetHistory_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(GetHistoryRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(AnalysisServiceServer).GetHistory(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: AnalysisService_GetHistory_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(AnalysisServiceServer).GetHistory(ctx, req.(*GetHistoryRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+// AnalysisService_ServiceDesc is the grpc.ServiceDesc for AnalysisService service.
+// It's only intended for direct use with grpc.RegisterService,
+// and not to be introspected or modified (even as a copy)
+var AnalysisService_ServiceDesc = grpc.ServiceDesc{
+	ServiceName: "headroom.v1.AnalysisService",
+	HandlerType: (*AnalysisServiceServer)(nil),
+	Methods: []grpc.MethodDesc{
 		{
 			MethodName: "PreviewEdit",
-			Handler:    _DecisionService_PreviewEdit_Handler,
+			Handler:    _AnalysisService_PreviewEdit_Handler,
 		},
 		{
 			MethodName: "GetHistory",
-			Handler:    _DecisionService_GetHistory_Handler,
+			Handler:    _AnalysisService_GetHistory_Handler,
 		},
 	},
 	Streams:  []grpc.StreamDesc{},

@@ -20,6 +20,7 @@ type lunchFleet struct {
 	t        *testing.T
 	config   *config.Config
 	replicas int
+	policy   string
 
 	mu     sync.Mutex
 	now    time.Time
@@ -30,6 +31,7 @@ type lunchFleet struct {
 
 func newLunchFleet(t *testing.T) *lunchFleet {
 	f := &lunchFleet{t: t, replicas: 10, now: time.Date(2026, 11, 11, 11, 50, 20, 0, time.UTC)}
+	f.policy = "signals: [{name: qps, total: {metric: qps}, perReplica: 100, forecast: true}]"
 	server := httptest.NewServer(f)
 	t.Cleanup(server.Close)
 	var err error
@@ -92,9 +94,7 @@ func (f *lunchFleet) start(apps ...string) *Scaler {
 func (f *lunchFleet) add(s *Scaler, app string) {
 	o := new(manifest.ScaledObject)
 	o.Metadata.Namespace, o.Metadata.Name = "shop", app
-	o.Spec.Triggers = []manifest.TriggerSpec{{Type: "external", Metadata: map[string]string{
-		"policy": "signals: [{name: qps, total: {metric: qps}, perReplica: 100, forecast: true}]",
-	}}}
+	o.Spec.Triggers = []manifest.TriggerSpec{{Type: "external", Metadata: map[string]string{"policy": f.policy}}}
 	s.Apply(o)
 }
 

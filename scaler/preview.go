@@ -13,6 +13,7 @@ import (
 
 	"github.com/headroom/headroom/internal/config/manifest"
 	"github.com/headroom/headroom/internal/engine"
+	"github.com/headroom/headroom/internal/engine/outlook"
 	"github.com/headroom/headroom/internal/engine/status"
 	"github.com/headroom/headroom/pkg/decide"
 	"github.com/headroom/headroom/pkg/policy"
@@ -36,6 +37,22 @@ func (d *decisionService) PreviewEdit(_ context.Context, req *pb.PreviewEditRequ
 		return cmp.Or(cmp.Compare(a.Object, b.Object), cmp.Compare(a.Trigger, b.Trigger), cmp.Compare(a.Reading, b.Reading))
 	}) {
 		reply.Unanswered = append(reply.Unanswered, newQuery(id, preview.Unread[id]))
+	}
+	return reply, nil
+}
+
+func (d *decisionService) CheckWindow(ctx context.Context, req *pb.CheckWindowRequest) (*pb.CheckWindowResponse, error) {
+	edit, err := d.editOf(&pb.PreviewEditRequest{Set: req.GetSet(), At: req.GetAt()})
+	var preview engine.Preview
+	var reply *pb.CheckWindowResponse
+	if err == nil {
+		preview, err = d.s.Preview(edit)
+	}
+	if err == nil {
+		reply, err = outlook.CheckWindow(ctx, preview.After, req.GetWindow())
+	}
+	if err != nil {
+		return nil, rpc.Error(codes.InvalidArgument, err.Error())
 	}
 	return reply, nil
 }

@@ -39,7 +39,7 @@ func TestEveryExampleIsValidAndDoesWhatItSays(t *testing.T) {
 	}
 }
 
-// Each "$ headroom explain" or "simulate" on the examples in the manual is followed by its real output.
+// Each "$ headroom explain", "simulate" or "preflight" on the examples in the manual is followed by its real output.
 func TestTheManualShowsRealOutput(t *testing.T) {
 	t.Chdir("../..")
 	pages, _ := filepath.Glob("docs/*.md")
@@ -49,7 +49,7 @@ func TestTheManualShowsRealOutput(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		for _, block := range regexp.MustCompile("(?ms)^\\$ headroom ((?:explain|simulate) -f examples/[^\n]*)\n(.*?)^```").FindAllStringSubmatch(string(text), -1) {
+		for _, block := range regexp.MustCompile("(?ms)^\\$ headroom ((?:explain|simulate|preflight) -f examples/[^\n]*)\n(.*?)^```").FindAllStringSubmatch(string(text), -1) {
 			shown++
 			if got := headroom(t, "", strings.Fields(block[1])...); got.stdout != block[2] {
 				t.Errorf("%s: headroom %s now prints:\n%s%s", page, block[1], got.stdout, got.stderr)

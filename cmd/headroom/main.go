@@ -41,7 +41,7 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 		graceful(serveCommand()),
 		explainCommand(),
 		validateCommand(),
-		diffCommand(),
+		diffCommand(), preflightCommand(),
 		overrideCommand(),
 		historyCommand(),
 		convertCommand(),

@@ -14,7 +14,7 @@ type outcome struct {
 	stdout, stderr string
 }
 
-func headroom(t *testing.T, stdin string, args ...string) outcome {
+func headroom(t testing.TB, stdin string, args ...string) outcome {
 	t.Helper()
 	var stdout, stderr strings.Builder
 	code := run(t.Context(), args, strings.NewReader(stdin), &stdout, &stderr)
@@ -30,7 +30,7 @@ func tempFile(t *testing.T, name, text string) string {
 	return path
 }
 
-func wantMatches(t *testing.T, text string, patterns ...string) {
+func wantMatches(t testing.TB, text string, patterns ...string) {
 	t.Helper()
 	for _, pattern := range patterns {
 		if !regexp.MustCompile("(?i)" + pattern).MatchString(text) {

@@ -31,8 +31,7 @@ It creates an Override, or with -A a ClusterOverride, with your own kubeconfig. 
 		Args: cobra.ArbitraryArgs,
 	}
 	cluster, shared := new(override.Cluster), cmd.PersistentFlags()
-	shared.StringVar(&cluster.Kubeconfig, "kubeconfig", "", "the kubeconfig `file` (default kubectl's)")
-	shared.StringVar(&cluster.Context, "context", "", "the `name` of a context in it")
+	cluster.Kubeconfig.AddTo(shared)
 	shared.StringVarP(&cluster.Namespace, "namespace", "n", "", "the `namespace` (default the context's)")
 	shared.BoolVarP(&cluster.AllNamespaces, "all-namespaces", "A", false, "the whole cluster")
 	cmd.MarkFlagsMutuallyExclusive("namespace", "all-namespaces")

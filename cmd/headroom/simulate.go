@@ -28,6 +28,7 @@ type simulateFlags struct {
 
 	from, timeline, report string
 	ablate                 bool
+	baselines              []string
 }
 
 func simulateCommand() *cobra.Command {
@@ -36,6 +37,7 @@ func simulateCommand() *cobra.Command {
 		Short: "Replay load through a policy and through stock KEDA, side by side",
 		Example: `  headroom simulate -f checkout.yaml --trace qps=last-promo.csv --report promo.html
   headroom simulate -f checkout.yaml --prometheus http://localhost:9091 --days 14 --goal 0.1%
+  headroom simulate -f checkout.yaml --trace qps=tuesday.csv --scale 8 --shift-to "2027-11-10 22:00" --lose 33%@2h5m
   headroom simulate -f orders.yaml --set orders=240000 --set orders.arrivalRate=800 --ablate`,
 		Args: cobra.NoArgs,
 	}
@@ -49,6 +51,12 @@ func simulateCommand() *cobra.Command {
 	flags.StringVar(&f.Duration, "duration", "", "the `time` to simulate (default to the end of the load, or 1h with no trace)")
 	flags.StringVar(&f.Goal, "goal", "", "find the cheapest settings that leave at most this `share` unserved")
 	flags.BoolVar(&f.ablate, "ablate", false, "also run the policy without each of its features")
+	flags.StringArrayVar(&f.baselines, "baseline", nil, "compare with the existing KEDA objects in this `file`")
+	flags.StringVar(&f.Scale, "scale", "", "multiply the loads' traces by this `number`")
+	flags.StringVar(&f.ShiftTo, "shift-to", "", "move the traces to start at this `time`")
+	flags.StringArrayVar(&f.Actual, "actual", nil, "the truth where the policy's figure is wrong, as `[OBJECT:]READING=VALUE`")
+	flags.StringArrayVar(&f.Lose, "lose", nil, "kill a share of the pods, as `SHARE@TIME`; the time may be a duration from the start")
+	flags.StringVar(&f.MaxPods, "max-pods", "", "the `count` of pods that the cluster can place")
 	flags.StringVar(&f.report, "report", "", "write a page with plots to this HTML `file`")
 	flags.StringVar(&f.timeline, "timeline", "", "write every step to this CSV `file`")
 	f.asJSON = outputFlag(cmd)
@@ -79,7 +87,8 @@ func (f *simulateFlags) run(cmd *cobra.Command, _ []string) error {
 	}
 	files, errRead := manifest.ReadAll(*f.paths, cmd.InOrStdin())
 	triggers, broken := manifest.CompileAll(files, &c.Platform)
-	if err := errors.Join(errRead, broken); err != nil {
+	baselines, errBaselines := manifest.ReadAll(f.baselines, cmd.InOrStdin())
+	if err := errors.Join(errRead, broken, errBaselines); err != nil {
 		return err
 	}
 	if len(triggers) == 0 {
@@ -102,7 +111,8 @@ func (f *simulateFlags) run(cmd *cobra.Command, _ []string) error {
 
 	meter := newMeter(cmd.ErrOrStderr())
 	plan, err := f.Plan(cmd.Context(), simulate.Setting{
-		Triggers: triggers, Overrides: overrides, Sources: c.Clients, Zone: zone, From: from, Now: time.Now(),
+		Triggers: triggers, Overrides: overrides, Baselines: baselines, Platform: &c.Platform,
+		Sources: c.Clients, Zone: zone, From: from, Now: time.Now(),
 		HPATolerance: &c.Server.HPATolerance, Progress: meter.track("reading history"),
 	})
 	var result *sim.Comparison

@@ -143,18 +143,21 @@ func TestSimulateReadsTheSignalsOwnQuery(t *testing.T) {
 
 func TestSimulateNamesEachFault(t *testing.T) {
 	for args, want := range map[string]string{
-		"":                                 "shop/checkout: qps is a query; give --trace qps=FILE.csv",
-		"--days 3":                         "the history of qps has no source to ask",
-		"--trace qsp=x.csv":                "did you mean qps?",
-		"--trace qps":                      "write READING=FILE",
-		"--trace qps=absent.csv":           "absent.csv: no such file",
-		"--trace cart:qps=x.csv":           `"cart" is not one of the objects`,
-		"--set qps=1 --set qps=2":          "given twice",
-		"--set qps=1 --goal 30":            "30%",
-		"--set qps=1 --step 0s":            "--step: must be whole seconds",
-		"--set qps=1 --startup 360":        "360s",
-		"--set qps=1 --from tomorrow":      "RFC 3339",
-		"--set qps=1 --replicas checkout=": "--replicas: has no value",
+		"":                                            "shop/checkout: qps is a query; give --trace qps=FILE.csv",
+		"--days 3":                                    "the history of qps has no source to ask",
+		"--trace qsp=x.csv":                           "did you mean qps?",
+		"--trace qps":                                 "write READING=FILE",
+		"--trace qps=absent.csv":                      "absent.csv: no such file",
+		"--trace cart:qps=x.csv":                      `"cart" is not one of the objects`,
+		"--set qps=1 --set qps=2":                     "given twice",
+		"--set qps=1 --goal 30":                       "30%",
+		"--set qps=1 --scale 8":                       "there is none",
+		"--set qps=1 --lose 33%":                      "write SHARE@TIME",
+		"--set qps=1 --actual qps=5":                  "is a load",
+		"--set qps=1 --step 0s":                       "--step: must be whole seconds",
+		"--set qps=1 --startup 360":                   "360s",
+		"--set qps=1 --from tomorrow":                 "RFC 3339",
+		"--set qps=1 --replicas checkout=":            "--replicas: has no value",
 		"--trace qps=" + rehearsals + "promo.csv#rps": `has no column of numbers called "rps"`,
 	} {
 		out, errs, status := runSimulate(t, "", append([]string{"-f", rehearsals + "promo.yaml"}, strings.Fields(args)...)...)
@@ -162,4 +165,32 @@ func TestSimulateNamesEachFault(t *testing.T) {
 			t.Errorf("%s: status %d and %q, want %q", args, status, errs, want)
 		}
 	}
+}
+
+func TestSimulateWhatIfs(t *testing.T) {
+	with := func(args ...string) simulated { return simulateJSON(t, "", slices.Concat(rehearsedPromo, args)...) }
+	plain := with()
+	for _, harm := range [][]string{{"--scale", "3x"}, {"--actual", "qps.perReplica=60"}, {"--lose", "60%@25m"}, {"--lose", "60%@2026-11-11 20:05"}, {"--max-pods", "30"}} {
+		if got := with(harm...).Runs[0]; got.UnservedShare <= plain.Runs[0].UnservedShare {
+			t.Errorf("%v does no harm: %+v", harm, got)
+		}
+	}
+	if got := with("--actual", "qps.perReplica=60").Runs[0]; got.ReplicaHours != plain.Runs[0].ReplicaHours {
+		t.Errorf("the policy was told the truth: %+v", got)
+	}
+	if got := with("--shift-to", "2027-03-01 19:40"); got.From.Year() != 2027 || got.Runs[0].ReplicaHours != plain.Runs[0].ReplicaHours {
+		t.Errorf("on another day: %+v", got)
+	}
+	out, errs, _ := runSimulate(t, "", slices.Concat(rehearsedPromo, []string{"--shift-to", "2027-03-01 03:00"})...)
+	wantMatches(t, out+errs, `promo.*--shift-to`)
+}
+
+func TestSimulateTakesAnExistingObjectAsItsBaseline(t *testing.T) {
+	generous := tempFile(t, "keda.yaml", strings.Replace(textOf(t, rehearsals+"keda.yaml"), `"70"`, `"20"`, 1))
+	if got := simulateJSON(t, "", slices.Concat(rehearsedPromo, []string{"--baseline", generous})...).Runs[1]; got.UnservedShare != 0 || got.PeakReplicas != 100 {
+		t.Errorf("at 20 per replica: %+v", got)
+	}
+	kafka := tempFile(t, "keda.yaml", strings.Replace(textOf(t, rehearsals+"keda.yaml"), "type: prometheus", "type: kafka", 1))
+	_, errs, _ := runSimulate(t, "", slices.Concat(rehearsedPromo, []string{"--baseline", kafka})...)
+	wantMatches(t, errs, `triggers\[0\]: a kafka trigger is not simulated`)
 }

@@ -68,3 +68,21 @@ func TestValidateWarnsOfAMaximumUnderTheCountThatRuns(t *testing.T) {
 	got := headroom(t, objects, "validate", "-f", "-", "--replicas", "100", "--replicas", "pay=140")
 	wantMatches(t, got.stdout, "shop/pay: maxReplicaCount is 100, and 140 run now", "warnings: 1")
 }
+
+func TestValidateChecksMultiples(t *testing.T) {
+	const once, qps, jobs = "start: 2099-11-11 00:00, duration: 2h", "{name: qps, total: q, perReplica: 1}", "{name: jobs, backlog: q, perReplica: 1, drainWithin: 5m}"
+	config := tempFile(t, "headroom.yaml", "sources: [{name: p, url: 'http://127.0.0.1:9'}]\ncalendar: [{name: sale, "+once+", expect: 8x}]")
+	for _, c := range []struct{ signal, window, want string }{
+		{qps, once + ", expect: 8 X", `errors: 0, warnings: 0`},
+		{qps, once + ", expect: {qps: 2.5×}", `errors: 0, warnings: 0`},
+		{qps, once + ", expect: 0x", `expect.*write one like 8x`},
+		{qps, once + ", expect: {qps: '2,5x'}", `expect.*write one like 8x`},
+		{qps, "start: '20:00', duration: 2h, expect: 2x", `warning.*recurs and expects a multiple`},
+		{jobs, once + ", expect: {jobs: 8x}", `expect.*no history to multiply`},
+		{jobs, "calendar: sale", `warning.*no floor for jobs`},
+		{"{name: cpu, podUsage: q, target: 1}", once + ", expect: 8x", `expect.*no total or backlog signal`},
+	} {
+		got := headroom(t, scaled("cart", "{startup: 1m, signals: ["+c.signal+"], windows: [{name: sale, "+c.window+"}]}", "", ""), "validate", "-f", "-", "--config", config)
+		wantMatches(t, got.stdout+got.stderr, c.want)
+	}
+}

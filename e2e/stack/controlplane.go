@@ -146,7 +146,7 @@ func (c *Cluster) startControllers() error {
 	manager := c.process("kube-controller-manager", "--kubeconfig", c.Kubeconfig, "--leader-elect=false",
 		"--bind-address", "127.0.0.1", "--secure-port", port, "--tls-cert-file", c.Certs.Cert, "--tls-private-key-file", c.Certs.Key,
 		"--authorization-always-allow-paths", "/metrics",
-		"--controllers", "horizontalpodautoscaling,deployment,replicaset,statefulset,garbagecollector,namespace",
+		"--controllers", "horizontalpodautoscaling,deployment,replicaset,statefulset,garbagecollector,namespace,resourcequota",
 		"--horizontal-pod-autoscaler-sync-period", c.syncPeriod.String(), "--kube-api-qps", "200", "--kube-api-burst", "400")
 	// Argo would serve these two ports on every interface. Given -1, it logs an error and runs without them.
 	argo := c.process("rollouts-controller", "--kubeconfig", c.Kubeconfig, "--leader-elect=false", "--loglevel", "warn",

@@ -72,6 +72,9 @@ func (c *Cluster) startKubelet() error {
 func (k *kubelet) observe(ctx context.Context, pod *corev1.Pod) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
+	if pod.Spec.SchedulerName == RealScheduler {
+		return
+	}
 	if _, known := k.deleted[pod.UID]; !known {
 		k.lastIP = k.lastIP.Next()
 		ip := k.lastIP.String()

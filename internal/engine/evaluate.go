@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/headroom/headroom/internal/config/decode"
+	"github.com/headroom/headroom/internal/engine/forecasts"
 	"github.com/headroom/headroom/internal/engine/leader"
 	"github.com/headroom/headroom/internal/engine/status"
 	"github.com/headroom/headroom/internal/text/message"
@@ -64,7 +65,7 @@ func (e *Engine) decideDue() {
 
 // observe gathers what a decision needs. The caller holds t.mu.
 func (e *Engine) observe(t *Trigger, now time.Time) *evaluation {
-	ev := &evaluation{Status: status.Status{Trigger: t.Trigger, Fault: t.Err, Observation: t.Observe(now)}}
+	ev := &evaluation{Status: status.Status{Trigger: t.Trigger, Runs: t.runs, Fault: t.Err, Observation: t.Observe(now)}}
 	o := &ev.Observation
 	o.Memory, o.Standby, o.Overrides = t.memory, e.standby(), e.overridesOf(t.Object)
 	e.Config().Server.Complete(&o.HPA)
@@ -93,6 +94,7 @@ func (e *Engine) observe(t *Trigger, now time.Time) *evaluation {
 	o.Readings = e.feeds.Read(t.runs.Inputs, t.inputs, now)
 	// An election must cost no failed sync, though the replica that takes over has read nothing yet.
 	ev.holds = ev.early && e.role() != leader.Sole && !o.Target.Stale
+	t.usuals = e.models.AddUsual(o, t.runs, forecasts.Asker{Namespace: t.Object.Metadata.Namespace, Known: t.usuals, Trial: t.trial})
 	if !t.trial {
 		e.models.AddTo(o, t.runs, t.Object.Metadata.Namespace)
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/headroom/headroom/internal/config/manifest"
 	"github.com/headroom/headroom/internal/config/yamlcheck"
+	"github.com/headroom/headroom/internal/engine/forecasts"
 	"github.com/headroom/headroom/internal/engine/status"
 	"github.com/headroom/headroom/internal/engine/whatif"
 	"github.com/headroom/headroom/internal/source"
@@ -102,10 +103,11 @@ func (e *Engine) trialOf(edited *manifest.ScaledObject, applied bool) (triggers 
 	target := o.Target()
 	watched := target.APIVersion == "apps/v1" && (target.Kind == "Deployment" || target.Kind == "StatefulSet")
 	var startup time.Duration
+	var usuals []forecasts.Usual
 	if live != nil && live.Target() == target && len(live.triggers) > 0 {
 		first := live.triggers[0]
 		first.mu.Lock()
-		watched, startup, o.Status = true, first.startup, live.Status
+		watched, startup, usuals, o.Status = true, first.startup, first.usuals, live.Status
 		first.mu.Unlock()
 	}
 	if !watched {
@@ -115,7 +117,7 @@ func (e *Engine) trialOf(edited *manifest.ScaledObject, applied bool) (triggers 
 		o.KeepUnmentioned(live.ScaledObject)
 	}
 	for _, c := range o.Compile(&e.Config().Platform) {
-		t := &Trigger{Trigger: c, state: &state{startup: startup}, trial: true}
+		t := &Trigger{Trigger: c, state: &state{startup: startup, usuals: usuals}, trial: true}
 		if c.Err == nil {
 			t.runs, t.inputs = c.Policy, e.feeds.Borrow(c.Policy.Inputs)
 		}

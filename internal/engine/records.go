@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/headroom/headroom/internal/config/manifest"
+	"github.com/headroom/headroom/internal/engine/forecasts"
 	"github.com/headroom/headroom/internal/engine/leader"
 	"github.com/headroom/headroom/pkg/decide"
 )
@@ -26,8 +27,9 @@ type record struct {
 
 type triggerRecord struct {
 	triggerID
-	Memory json.RawMessage `json:"memory,omitempty"`
-	Valid  *validPolicy    `json:"valid,omitzero"`
+	Memory json.RawMessage   `json:"memory,omitempty"`
+	Valid  *validPolicy      `json:"valid,omitzero"`
+	Usuals []forecasts.Usual `json:"usuals,omitempty"`
 }
 
 // triggerID tells a trigger from the others of its object, wherever it is in the list.
@@ -90,14 +92,14 @@ func (e *Engine) Records() []leader.Record {
 		r := record{UID: o.Metadata.UID, Target: targetOf(o.ScaledObject)}
 		for _, t := range o.triggers {
 			t.mu.Lock()
-			memory, current := t.memory, now.Sub(t.rememberedAt).Abs() < time.Minute
+			memory, usuals, current := t.memory, t.usuals, now.Sub(t.rememberedAt).Abs() < time.Minute
 			r.Startup = max(r.Startup, t.startup)
 			t.mu.Unlock()
-			saved := triggerRecord{triggerID: t.id, Valid: t.validToSave(room / len(o.triggers))}
+			saved := triggerRecord{triggerID: t.id, Valid: t.validToSave(room / len(o.triggers)), Usuals: usuals}
 			if current { // the record will be dated now
 				saved.Memory = memory.Save()
 			}
-			if current || saved.Valid != nil {
+			if current || saved.Valid != nil || usuals != nil {
 				r.Triggers = append(r.Triggers, saved)
 			}
 		}
@@ -159,6 +161,9 @@ func (e *Engine) inherit(o *object) {
 		t.startup = cmp.Or(max(r.Startup, 0), t.startup)
 		if j >= 0 && t.Err != nil { // and so it is being built, and nothing else reads it yet
 			t.offer(earlier[j], r.Triggers[j].Valid)
+		}
+		if j >= 0 {
+			t.usuals = slices.Concat(r.Triggers[j].Usuals, t.usuals)
 		}
 		if j >= 0 && r.Triggers[j].Memory != nil {
 			if memory, err := decide.RestoreMemory(r.Triggers[j].Memory, r.saved); err == nil {

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/headroom/headroom/internal/config/manifest"
+	"github.com/headroom/headroom/internal/engine/forecasts"
 	"github.com/headroom/headroom/internal/engine/refresh"
 	"github.com/headroom/headroom/internal/engine/status"
 	"github.com/headroom/headroom/pkg/decide"
@@ -46,6 +47,7 @@ type state struct {
 	replicas     int           // at the last decision
 	scaled       time.Time     // when they were last seen to change
 	startup      time.Duration // the last that its pods showed, which outlives them
+	usuals       []forecasts.Usual
 	comparison   status.Comparison
 	active       bool
 	changed      chan struct{} // closed when active flips or the trigger is replaced; nil if nobody listens

@@ -10,6 +10,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/cache"
 
 	"github.com/headroom/headroom/internal/config/manifest"
@@ -135,20 +136,11 @@ func (k *kinds) discover(ctx context.Context, ref manifest.TargetRef) (resource 
 	if err != nil {
 		return resource, paths, err
 	}
-	root := "/apis"
-	if version.Group == "" {
-		root = "/api"
-	}
-	var list metav1.APIResourceList
-	if err := k.get(ctx, &list, root, version.Group, version.Version); err != nil {
+	resource, scalable, err := ResourceOf(ctx, k.watcher.core, version.WithKind(ref.Kind))
+	if err != nil {
 		return resource, paths, err
 	}
-	i := slices.IndexFunc(list.APIResources, func(r metav1.APIResource) bool { return r.Kind == ref.Kind && !strings.Contains(r.Name, "/") })
-	if i < 0 {
-		return resource, paths, message.NewError("target.noSuchKind")
-	}
-	resource = version.WithResource(list.APIResources[i].Name)
-	if !slices.ContainsFunc(list.APIResources, func(r metav1.APIResource) bool { return r.Name == resource.Resource+"/scale" }) {
+	if !scalable {
 		return resource, paths, message.NewError("target.noScale")
 	}
 	if !strings.Contains(version.Group, ".") {
@@ -156,6 +148,24 @@ func (k *kinds) discover(ctx context.Context, ref manifest.TargetRef) (resource 
 	}
 	paths, err = k.customPaths(ctx, resource)
 	return resource, paths, err
+}
+
+// ResourceOf asks the API server for a kind's resource, and whether that has /scale.
+func ResourceOf(ctx context.Context, client rest.Interface, kind schema.GroupVersionKind) (resource schema.GroupVersionResource, scalable bool, _ error) {
+	root := "/apis"
+	if kind.Group == "" {
+		root = "/api"
+	}
+	var list metav1.APIResourceList
+	if err := getJSON(ctx, client, &list, root, kind.Group, kind.Version); err != nil {
+		return resource, false, err
+	}
+	i := slices.IndexFunc(list.APIResources, func(r metav1.APIResource) bool { return r.Kind == kind.Kind && !strings.Contains(r.Name, "/") })
+	if i < 0 {
+		return resource, false, message.NewError("target.noSuchKind")
+	}
+	resource = kind.GroupVersion().WithResource(list.APIResources[i].Name)
+	return resource, slices.ContainsFunc(list.APIResources, func(r metav1.APIResource) bool { return r.Name == resource.Resource+"/scale" }), nil
 }
 
 func (k *kinds) customPaths(ctx context.Context, resource schema.GroupVersionResource) (scalePaths, error) {
@@ -167,7 +177,7 @@ func (k *kinds) customPaths(ctx context.Context, resource schema.GroupVersionRes
 			}
 		}
 	}
-	if err := k.get(ctx, &crd, "/apis/apiextensions.k8s.io/v1/customresourcedefinitions", resource.GroupResource().String()); err != nil {
+	if err := getJSON(ctx, k.watcher.core, &crd, "/apis/apiextensions.k8s.io/v1/customresourcedefinitions", resource.GroupResource().String()); err != nil {
 		return scalePaths{}, err
 	}
 	for _, v := range crd.Spec.Versions {
@@ -178,8 +188,8 @@ func (k *kinds) customPaths(ctx context.Context, resource schema.GroupVersionRes
 	return scalePaths{}, message.NewError("target.noSuchVersion")
 }
 
-func (k *kinds) get(ctx context.Context, into any, path ...string) error {
-	result := k.watcher.core.Get().AbsPath(path...).SetHeader("Accept", "application/json").Timeout(10 * time.Second).Do(ctx)
+func getJSON(ctx context.Context, client rest.Interface, into any, path ...string) error {
+	result := client.Get().AbsPath(path...).SetHeader("Accept", "application/json").Timeout(10 * time.Second).Do(ctx)
 	body, err := result.Raw()
 	if err != nil {
 		return result.Error()

@@ -27,6 +27,11 @@ var features = []struct {
 			}
 		}
 	}},
+	{"rampDown", func(p *policy.Policy) {
+		for i := range p.Windows {
+			p.Windows[i].RampDown = 0
+		}
+	}},
 	{"budgets", func(p *policy.Policy) { p.Budgets = p.Budgets[:0] }},
 	{"classes", eachBudget(func(b *policy.Budget) { b.Classes = b.Classes[:0] })},
 	{"holdWhen", eachBudget(func(b *policy.Budget) { b.HoldWhen = nil })},
@@ -53,13 +58,12 @@ func eachBudget(change func(*policy.Budget)) func(*policy.Policy) {
 // without classes, poison costs the downstream as much as ever. Under settings, headroom is not the objects' to lose.
 func (s *Simulation) ablations(settings *Settings) (variants []Variant) {
 	whole := Headroom()
-	whole.Settings = settings
 	for _, feature := range features {
 		without := whole
 		without.Name, without.change = "without "+feature.name, feature.turnOff
 		for _, sub := range s.subjects {
-			before, _ := whole.apply(sub.Policy, sub.HPA)
-			if after, _ := without.apply(sub.Policy, sub.HPA); !reflect.DeepEqual(before, after) {
+			before, _ := whole.apply(sub.Policy, sub.HPA, settings)
+			if after, _ := without.apply(sub.Policy, sub.HPA, settings); !reflect.DeepEqual(before, after) {
 				variants = append(variants, without)
 				break
 			}

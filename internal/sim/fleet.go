@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"math"
 	"strconv"
 	"time"
 
@@ -13,19 +14,20 @@ type fleet struct {
 	*subject
 	controller hpa.Controller
 
-	pods       []decide.Pod // oldest first, so the ready ones lead
-	ready      int
-	created    int // pods ever, to name them
-	lastScaled time.Time
-	lastActive time.Time
-	nextPoll   time.Time
+	pods          []decide.Pod // oldest first, so the ready ones lead
+	ready, placed int
+	waitsForRoom  bool // a new pod is unschedulable until the world places it
+	created       int  // pods ever, to name them
+	lastScaled    time.Time
+	lastActive    time.Time
+	nextPoll      time.Time
 
 	flows []flow // by the policy's signals
 }
 
 // reset makes it n pods that have long been serving.
 func (f *fleet) reset(n int, now time.Time) {
-	f.pods, f.ready = nil, 0
+	f.pods, f.ready, f.placed = nil, 0, 0
 	f.scale(n, now.AddDate(-1, 0, 0))
 	f.start(now)
 	f.lastActive = now
@@ -35,14 +37,43 @@ func (f *fleet) reset(n int, now time.Time) {
 func (f *fleet) scale(n int, now time.Time) {
 	for len(f.pods) < n {
 		f.created++
-		f.pods = append(f.pods, decide.Pod{Name: "pod-" + strconv.Itoa(f.created), Created: now})
+		f.pods = append(f.pods, decide.Pod{Name: "pod-" + strconv.Itoa(f.created), Created: now, Unschedulable: f.waitsForRoom})
+	}
+	if f.placed = min(f.placed, n); !f.waitsForRoom {
+		f.placed = n
 	}
 	f.pods, f.ready, f.lastScaled = f.pods[:n], min(f.ready, n), now
 }
 
+// lose kills a share of the pods that run. Their controller replaces them.
+func (f *fleet) lose(share float64, now time.Time) {
+	n, lost, scaled := len(f.pods), int(math.Round(share*float64(f.placed))), f.lastScaled
+	f.pods, f.ready, f.placed = f.pods[lost:], max(f.ready-lost, 0), f.placed-lost
+	f.scale(n, now)
+	f.lastScaled = scaled
+}
+
+// place gives the room that the cluster has left to the fleets that wait for it, in turns. A pod's start is timed from then.
+func (w *world) place(now time.Time) {
+	room := w.maxPods
+	for i := range w.fleets {
+		room -= w.fleets[i].placed
+	}
+	for waiting := true; waiting && room > 0; {
+		waiting = false
+		for i := range w.fleets {
+			if f := &w.fleets[i]; f.placed < len(f.pods) && room > 0 {
+				f.pods[f.placed].Created, f.pods[f.placed].Unschedulable = now, false
+				f.placed, room, waiting = f.placed+1, room-1, true
+				f.start(w.now)
+			}
+		}
+	}
+}
+
 // start makes ready the pods whose time has come.
 func (f *fleet) start(now time.Time) {
-	for ; f.ready < len(f.pods); f.ready++ {
+	for ; f.ready < f.placed; f.ready++ {
 		pod := &f.pods[f.ready]
 		serving := pod.Created.Add(f.startup)
 		if serving.After(now) {

@@ -14,83 +14,192 @@ import (
 // The settings that a goal is sought over.
 var scaleDownWindows = []time.Duration{time.Minute, 5 * time.Minute, 15 * time.Minute, 30 * time.Minute, time.Hour}
 
-const mostHeadroom = 95 // percent
+const (
+	mostHeadroom = 95 // percent
+	shorterLeads = 8
+)
 
-// cheapest returns the run of v with the fewest replica-hours that leaves no more than goal unserved.
-// If no setting does, it returns the most generous. Progress is called with each part of the search that ends.
-func (s *Simulation) cheapest(ctx context.Context, v Variant, goal float64, progress func(share float64)) (*Run, error) {
-	if !s.hasSignal(func(signal policy.Signal) bool { return signal.Kind == policy.Total }) {
-		return nil, errors.New("a goal is a share of load left unserved, and only a total signal has one")
+// choice is an object's cheapest settings so far that meet the goal. They are nil until some do.
+type choice struct {
+	settings     *Settings
+	replicaHours float64
+}
+
+// search tunes every object at once, each by its own results.
+type search struct {
+	*Simulation
+	variant Variant
+	goal    float64
+	best    []choice
+}
+
+func (s *Simulation) newSearch(v Variant, goal float64) *search {
+	return &search{s, v, goal, make([]choice, len(s.subjects))}
+}
+
+func (sub *subject) tunable() bool {
+	return slices.ContainsFunc(sub.Policy.Signals, func(s policy.Signal) bool { return s.Kind == policy.Total })
+}
+
+// cheapest returns v with, for each object, the settings of the fewest replica-hours that leave no more than goal unserved.
+// One for which none do keeps its own. Progress is called with each part of the search that ends.
+func (s *Simulation) cheapest(ctx context.Context, v Variant, goal float64, progress func(share float64)) (Variant, error) {
+	if !slices.ContainsFunc(s.subjects, (*subject).tunable) {
+		return v, errors.New("a goal is a share of load left unserved, and only a total signal has one")
 	}
-	found := make([]*Run, len(scaleDownWindows))
+	leads := []bool{false}
+	if v.cron && slices.ContainsFunc(s.subjects, func(sub *subject) bool { return s.longestLead(sub) > 0 }) {
+		leads = append(leads, true)
+	}
+	var parts []*search
 	group, searching := errgroup.WithContext(ctx)
-	for i, window := range scaleDownWindows {
-		group.Go(func() (err error) {
-			found[i], err = s.leastHeadroom(searching, v, window, goal, func(share float64) { progress(share / float64(len(found))) })
-			return err
-		})
+	for _, early := range leads {
+		for _, window := range scaleDownWindows {
+			part := s.newSearch(v, goal)
+			parts = append(parts, part)
+			group.Go(func() error {
+				return part.leastHeadroom(searching, window, early, func(share float64) { progress(share / float64(len(leads)*len(scaleDownWindows))) })
+			})
+		}
 	}
 	if err := group.Wait(); err != nil {
-		return nil, err
+		return v, err
 	}
-	var best *Run
-	v.Settings = &Settings{mostHeadroom / 100.0, slices.Max(scaleDownWindows)}
-	for _, run := range found {
-		if run != nil && (best == nil || run.ReplicaHours < best.ReplicaHours) {
-			best, v.Settings = run, run.Settings
-		}
-	}
-	return s.Run(ctx, v)
-}
-
-// leastHeadroom bisects for the least headroom that meets the goal. More headroom nearly always serves more,
-// but whole replicas and the HPA's tolerance make the edge ragged, so it tries a few steps below that too.
-func (s *Simulation) leastHeadroom(ctx context.Context, v Variant, window time.Duration, goal float64, progress func(float64)) (best *Run, err error) {
-	const bisections, ragged = 7, 3
-	var tried [mostHeadroom + 1]bool
-	meets := func(percent int) bool {
-		defer progress(1.0 / (bisections + ragged))
-		if err != nil || percent < 0 || percent > mostHeadroom || tried[percent] {
-			return false
-		}
-		tried[percent], v.Settings = true, &Settings{float64(percent) / 100, window}
-		var run *Run
-		var met bool
-		if run, met, err = s.score(ctx, v, goal); met && (best == nil || run.ReplicaHours <= best.ReplicaHours) {
-			best = run
-		}
-		return met
-	}
-	low, high := 0, mostHeadroom+1
-	for range bisections {
-		if middle := (low + high) / 2; meets(middle) {
-			high = middle
-		} else {
-			low = min(middle+1, high)
-		}
-	}
-	for below := range ragged {
-		meets(high - 2 - below)
-	}
-	return best, err
-}
-
-// score is Run with nothing recorded. It gives up once more than goal is unserved.
-func (s *Simulation) score(ctx context.Context, v Variant, goal float64) (run *Run, met bool, err error) {
-	w, scaler := s.newWorld(v), v.NewScaler()
-	for ; w.step < s.Steps; w.step++ {
-		if err := w.advance(ctx, scaler); err != nil {
-			return nil, false, err
-		}
-		for i := range w.fleets {
-			if w.fleets[i].unserved() > goal {
-				return nil, false, nil
+	all := s.newSearch(v, goal)
+	for _, part := range parts {
+		for i, c := range part.best {
+			if c.settings != nil && (all.best[i].settings == nil || c.replicaHours < all.best[i].replicaHours) {
+				all.best[i] = c
 			}
 		}
 	}
-	return w.finish(), true, nil
+	var err error
+	if len(leads) > 1 {
+		err = all.shortestLead(ctx)
+	}
+	v.each = all.chosen()
+	return v, err
 }
 
-func (s *Simulation) hasSignal(match func(policy.Signal) bool) bool {
-	return slices.ContainsFunc(s.subjects, func(sub *subject) bool { return slices.ContainsFunc(sub.Policy.Signals, match) })
+// longestLead is early enough for any of an object's floors to be serving at its start, and no less than the policy's own.
+func (s *Simulation) longestLead(sub *subject) (lead time.Duration) {
+	for _, w := range sub.Policy.Windows {
+		if !w.HasFloor() || !s.opens(w.Schedule) {
+			continue
+		}
+		if lead = max(lead, sub.startup+sub.HPA.ClimbTime(sub.HPA.Min, sub.HPA.Max)+sub.Polling+w.Ramp); w.Lead != nil {
+			lead = max(lead, *w.Lead+w.Ramp)
+		}
+	}
+	return lead
+}
+
+func (s *search) chosen() []*Settings {
+	each := make([]*Settings, len(s.subjects))
+	for i, sub := range s.subjects {
+		if each[i] = s.best[i].settings; each[i] != nil || !sub.tunable() {
+			continue
+		}
+		if each[i] = (&Settings{ScaleDownWindow: sub.HPA.ScaleDownWindow()}); s.variant.cron {
+			each[i].Lead = s.longestLead(sub)
+		}
+		for _, signal := range sub.Policy.Signals {
+			each[i].Headroom = max(each[i].Headroom, signal.Headroom)
+		}
+	}
+	return each
+}
+
+// try runs each object with its settings, and reports which met the goal.
+func (s *search) try(ctx context.Context, each []*Settings) (met []bool, _ error) {
+	v := s.variant
+	v.each, met = each, make([]bool, len(each))
+	run, err := s.score(ctx, v, s.goal)
+	for i := 0; run != nil && i < len(each); i++ {
+		o, best := &run.Objects[i], &s.best[i]
+		if met[i] = each[i] != nil && o.Unserved <= s.goal; met[i] && (best.settings == nil || o.ReplicaHours <= best.replicaHours) {
+			*best = choice{each[i], o.ReplicaHours}
+		}
+	}
+	return met, err
+}
+
+// leastHeadroom bisects for the least headroom that meets the goal. More headroom nearly always serves more,
+// but whole replicas and the HPA's tolerance make the edge ragged, so it tries a few steps below that too, and none at all.
+func (s *search) leastHeadroom(ctx context.Context, window time.Duration, early bool, progress func(float64)) error {
+	const bisections, ragged = 7, 4
+	low, high := make([]int, len(s.subjects)), slices.Repeat([]int{mostHeadroom + 1}, len(s.subjects))
+	for round := range bisections + ragged {
+		percents, each := make([]int, len(s.subjects)), make([]*Settings, len(s.subjects))
+		for i, sub := range s.subjects {
+			if round < bisections {
+				percents[i] = min((low[i]+high[i])/2, mostHeadroom)
+			} else if round < bisections+ragged-1 {
+				percents[i] = max(high[i]-2-(round-bisections), 0)
+			}
+			if sub.tunable() {
+				each[i] = &Settings{Headroom: float64(percents[i]) / 100, ScaleDownWindow: window}
+			}
+			if sub.tunable() && early {
+				each[i].Lead = s.longestLead(sub)
+			}
+		}
+		met, err := s.try(ctx, each)
+		if err != nil {
+			return err
+		}
+		for i := 0; round < bisections && i < len(met); i++ {
+			if met[i] {
+				high[i] = percents[i]
+			} else {
+				low[i] = min(percents[i]+1, high[i])
+			}
+		}
+		progress(1.0 / (bisections + ragged))
+	}
+	return nil
+}
+
+// shortestLead bisects each lead, in steps of the model.
+func (s *search) shortestLead(ctx context.Context) error {
+	enough := s.chosen()
+	tooShort := make([]time.Duration, len(enough))
+	for range shorterLeads {
+		each := slices.Clone(enough)
+		for i, settings := range enough {
+			if s.best[i].settings != nil {
+				each[i] = &Settings{settings.Headroom, settings.ScaleDownWindow, ((tooShort[i] + settings.Lead) / 2).Truncate(s.Step)}
+			}
+		}
+		met, err := s.try(ctx, each)
+		if err != nil {
+			return err
+		}
+		for i := range met {
+			if met[i] {
+				enough[i] = each[i]
+			} else if each[i] != nil {
+				tooShort[i] = each[i].Lead
+			}
+		}
+	}
+	return nil
+}
+
+// score is Run with nothing recorded. It gives up, and returns nil, once every object has more than goal unserved.
+func (s *Simulation) score(ctx context.Context, v Variant, goal float64) (run *Run, _ error) {
+	w, scaler := s.newWorld(v), v.NewScaler()
+	for hope := true; hope; w.step++ {
+		if w.step == s.Steps {
+			return w.finish(), nil
+		}
+		if err := w.advance(ctx, scaler); err != nil {
+			return nil, err
+		}
+		hope = false
+		for i := range w.fleets {
+			hope = hope || v.settingsOf(i) != nil && w.fleets[i].unserved() <= goal
+		}
+	}
+	return run, nil
 }

@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -11,10 +12,11 @@ import (
 )
 
 // KEDA scales by KEDA's own triggers: a prometheus trigger for each signal, with the same threshold,
-// and a cron trigger for each floor. It knows no lead, ceiling, warm-up, budget or forecast.
+// and a cron trigger for each floor. It knows no ceiling, warm-up, budget or forecast.
 func KEDA() Variant {
 	return Variant{
 		Name:      "keda",
+		cron:      true,
 		NewScaler: func() Scaler { return stock{} },
 		steady: func(objects []decide.Object) (counts []int) {
 			for i := range objects {
@@ -83,11 +85,15 @@ func (k stock) answer(object *decide.Object) (a Answer) {
 		trigger("prometheus", value, value > 0 && (s.ActiveAbove == nil || o.Readings[s.Main.Index].Value > *s.ActiveAbove))
 	}
 	for i := range p.Windows {
-		if w := &p.Windows[i]; w.HasFloor() && k.open(w.Schedule, o.Now) {
+		if w := &p.Windows[i]; w.HasFloor() && k.open(w, o.Now) {
 			floor := w.Min
 			for _, e := range w.Expect {
 				s := &p.Signals[e.Signal]
-				floor = max(floor, round.Up(replicasFor(s, o.Readings[e.Load.Index].Value, max(s.Headroom, w.Headroom), o)))
+				load, headroom := o.Readings[e.Load.Index].Value*cmp.Or(e.Times, 1), max(s.Headroom, w.Headroom)
+				if s.Kind != policy.Total {
+					headroom = 0
+				}
+				floor = max(floor, round.Up(replicasFor(s, load, headroom, o)))
 			}
 			trigger("cron", float64(floor), true)
 		}
@@ -111,8 +117,8 @@ func replicasFor(s *policy.Signal, load, headroom float64, o *decide.Observation
 	return load/(o.Readings[s.PerReplica.Index].Value*(1-headroom)) + float64(s.Spare)
 }
 
-func (k stock) open(schedule *window.Schedule, now time.Time) bool {
-	span := k[schedule]
+func (k stock) open(w *policy.Window, now time.Time) bool {
+	schedule, span := w.Schedule, k[w.Schedule]
 	if !now.Before(span.End) {
 		var ok bool
 		if span, ok = schedule.Next(now); !ok {
@@ -121,5 +127,5 @@ func (k stock) open(schedule *window.Schedule, now time.Time) bool {
 		}
 		k[schedule] = span
 	}
-	return !now.Before(span.Start)
+	return !now.Before(span.Start.Add(-*w.Lead))
 }

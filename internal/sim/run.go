@@ -10,7 +10,7 @@ import (
 // A Run is the result of running a Simulation with one Variant. Its slices of numbers have one for each step.
 type Run struct {
 	Name     string
-	Settings *Settings // nil if the objects ran as written
+	Settings *Settings // nil unless every object had the same
 	Score              // over all objects: their sum, or for Unserved and Drain the worst
 
 	Objects     []ObjectRun
@@ -36,7 +36,8 @@ type Score struct {
 
 // An ObjectRun is one object's part of a Run.
 type ObjectRun struct {
-	Key string
+	Key      string
+	Settings *Settings // nil if it ran as written
 	Score
 	Replicas, Ready []float64
 	BoundBy         []string

@@ -30,6 +30,17 @@ type Scenario struct {
 	// Duration is how long to run. Zero means until the first trace ends.
 	Duration time.Duration
 	Zone     *time.Location // in which to show times
+
+	Scale   float64 // by which the loads' traces have been multiplied, or 0. Their usual peaks stay as they were
+	Losses  []Loss
+	MaxPods int // that the cluster can place; 0 for any number
+}
+
+// A Loss kills a share of each object's pods.
+type Loss struct {
+	Share float64
+	At    time.Time
+	After time.Duration // the start, in place of At
 }
 
 // An Object is a ScaledObject and its workload.
@@ -46,6 +57,18 @@ type Object struct {
 	// over its pods, and a backlog signal's value is what waits at the start.
 	Traces map[string]trace.Trace
 	Values map[string]float64
+	// Actual has the truth about inputs, where what the policy says or reads is wrong.
+	Actual map[string]float64
+
+	Baseline *Baseline
+}
+
+// A Baseline is the KEDA object that scales a workload today.
+type Baseline struct {
+	// Policy has a signal for each prometheus trigger and a window for each cron. Its Inputs begin with the object's.
+	Policy            *policy.Policy
+	HPA               hpa.Spec
+	Polling, Cooldown time.Duration
 }
 
 // A Model is what is assumed of the cluster.
@@ -69,7 +92,7 @@ func DefaultModel() Model {
 func (m *Model) Assumptions() string {
 	return format.Sprintf("A reading is the mean of %v that ended %v ago, and the HPA acts every %v. "+
 		"A replica costs from when it is asked for, and serves after its start-up time. "+
-		"The run keda has the same thresholds and cron triggers with no lead, and knows no warm-up, budget or forecast.", m.Average, m.Delay, m.Step)
+		"The run keda has the same thresholds, and cron triggers that have no lead unless it is tuned for a goal. It knows no warm-up, budget or forecast.", m.Average, m.Delay, m.Step)
 }
 
 // steps rounds d up to whole steps.
@@ -98,6 +121,9 @@ type Simulation struct {
 
 	subjects    []*subject
 	downstreams []*downstream
+	scale       float64
+	losses      map[int]float64 // by step
+	maxPods     int
 }
 
 // New checks a scenario, and works out all that does not depend on how it is scaled.
@@ -107,6 +133,7 @@ func New(sc Scenario) (*Simulation, error) {
 		return nil, err
 	}
 	s := &Simulation{From: from.In(cmp.Or(sc.Zone, time.UTC)), Steps: int(length / sc.Model.Step), Model: sc.Model}
+	s.scale, s.maxPods, s.losses = cmp.Or(sc.Scale, 1), sc.MaxPods, map[int]float64{}
 	switch {
 	case s.Steps == 0:
 		return nil, errors.New(format.Sprintf("%v of load is less than one step of %v", length, s.Step))
@@ -115,6 +142,14 @@ func New(sc Scenario) (*Simulation, error) {
 			s.Steps, len(sc.Objects), maxSamples))
 	}
 	var faults []error
+	for _, loss := range sc.Losses {
+		at := cmp.Or(loss.At, from.Add(loss.After))
+		if step := s.steps(at.Sub(from)); !at.Before(from) && step < s.Steps {
+			s.losses[step] = 1 - (1-s.losses[step])*(1-loss.Share)
+		} else {
+			faults = append(faults, errors.New(format.Sprintf("--lose: %v is outside the run, which is from %v to %v", at.In(s.From.Location()), s.From, s.Time(s.Steps))))
+		}
+	}
 	for _, o := range sc.Objects {
 		faults = append(faults, s.add(o))
 	}

@@ -226,20 +226,49 @@ func TestGoal(t *testing.T) {
 	v := KEDA()
 	for _, window := range scaleDownWindows {
 		for percent := range mostHeadroom + 1 {
-			v.Settings = &Settings{float64(percent) / 100, window}
-			if run, met, err := c.score(t.Context(), v, goal); err != nil || met && run.ReplicaHours < c.KEDA.ReplicaHours {
+			v.Settings = &Settings{Headroom: float64(percent) / 100, ScaleDownWindow: window}
+			if run, err := c.score(t.Context(), v, goal); err != nil || run != nil && run.ReplicaHours < c.KEDA.ReplicaHours {
 				t.Fatalf("%+v: %v, %v; the search found %v at %+v", v.Settings, run, err, c.KEDA.ReplicaHours, c.KEDA.Settings)
 			}
 		}
 	}
 }
 
-func TestAGoalOutOfReachGivesTheMostGenerousRun(t *testing.T) {
-	o := object(t, qps, promo)
-	o.HPA.Max = 30
-	got := compare(t, Scenario{Objects: []Object{o}}, Options{Goal: new(0.001)}).Headroom
-	if got.Unserved < 0.1 || *got.Settings != (Settings{0.95, time.Hour}) {
-		t.Errorf("got %+v at %+v", got.Score, got.Settings)
+func TestEachObjectIsTunedByItself(t *testing.T) {
+	free, capped := object(t, qps, promo), object(t, qps, promo)
+	capped.Key, capped.HPA.Max = "shop/capped", 30
+	alone := compare(t, Scenario{Objects: []Object{free}}, Options{Goal: new(0.001)}).Headroom
+	both := compare(t, Scenario{Objects: []Object{free, capped}}, Options{Goal: new(0.001)}).Headroom.Objects
+	if *both[0].Settings != *alone.Settings || both[0].Unserved > 0.001 {
+		t.Errorf("beside a capped object it gets %+v, and alone %+v", both[0].Settings, alone.Settings)
+	}
+	if own := capped.Policy.Signals[0].Headroom; both[1].Unserved < 0.1 || both[1].Settings.Headroom != own {
+		t.Errorf("the capped one leaves %v unserved at %+v, and should keep its own %v", both[1].Unserved, both[1].Settings, own)
+	}
+}
+
+func TestKEDAsCronMayStartEarlyForAGoal(t *testing.T) {
+	o := object(t, `{startup: 4m, signals: [{name: qps, total: q, perReplica: 100}], windows: [{name: sale, start: "20:30", end: "21:30", expect: {qps: 9000}}]}`,
+		map[string]trace.Trace{"qps": sketch(0, 1000, 30, 1000, 30.25, 9000, 89, 9000, 90, 1000, 120, 1000)})
+	c := compare(t, Scenario{Objects: []Object{o}}, Options{Goal: new(0.001)})
+	if k := c.KEDA; k.Unserved > 0.001 || k.Settings.Lead < 4*time.Minute || math.Abs(k.ReplicaHours/c.Headroom.ReplicaHours-1) > 0.02 {
+		t.Errorf("KEDA costs %+v at %+v, and headroom %+v", k.Score, k.Settings, c.Headroom.Score)
+	}
+}
+
+func TestSettingsAreTestedOnLoadThatTheyWereNotTunedOn(t *testing.T) {
+	calmThenBursty := sketch(0, 1000, 3600, 1000, 3601, 3000, 3660, 3000, 3661, 1000, 4320, 1000)
+	c := compare(t, Scenario{Objects: []Object{object(t, qps, map[string]trace.Trace{"qps": calmThenBursty})}}, Options{Goal: new(0.001)})
+	if h := c.Holdout; h == nil || h.TunedOn != 2*day || h.Unserved <= 0.001 || c.Headroom.Unserved > 0.001 {
+		t.Errorf("got %+v beside %+v", h, c.Headroom.Score)
+	}
+}
+
+func TestAMultipleIsOfTheTracesOwnUsualPeak(t *testing.T) {
+	const sale = `{startup: 1m, signals: [{name: qps, total: q, perReplica: 100}], windows: [{name: sale, start: 2026-11-17 08:00, duration: 1h, expect: 3x}]}`
+	flat := sketch(0, 1000, 7*24*60, 1000)
+	if got := compare(t, Scenario{From: eight.Add(5 * day), Objects: []Object{object(t, sale, map[string]trace.Trace{"qps": flat})}}, Options{}); got.Headroom.PeakReplicas != 30 || got.KEDA.PeakReplicas != 30 {
+		t.Errorf("the peaks are %d and %d, want 30", got.Headroom.PeakReplicas, got.KEDA.PeakReplicas)
 	}
 }
 

@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -26,24 +27,29 @@ type subject struct {
 // A series is an input at each step. It is a constant, or else has actual and read.
 type series struct {
 	constant     float64
+	truth        *float64 // in place of the actual values, if what is read is wrong
 	actual, read []float64
 	sum          float64           // of the actual values
 	forecasts    []decide.Forecast // Ahead is 0 where there is none
 }
 
 func (sub *subject) actual(in *policy.Input, step int) float64 {
-	if s := &sub.inputs[in.Index]; s.actual != nil {
+	if s := &sub.inputs[in.Index]; s.truth != nil {
+		return *s.truth
+	} else if s.actual != nil {
 		return s.actual[step]
 	}
 	return sub.inputs[in.Index].constant
 }
 
+func (s *Simulation) complete(spec hpa.Spec) hpa.Spec {
+	spec.Sync, spec.Behavior = s.Step, cmp.Or(spec.Behavior, hpa.DefaultBehavior())
+	return spec
+}
+
 func (s *Simulation) add(o Object) error {
 	sub := &subject{Object: o, inputs: make([]series, len(o.Policy.Inputs))}
-	sub.HPA.Sync = s.Step
-	if sub.HPA.Behavior == nil {
-		sub.HPA.Behavior = hpa.DefaultBehavior()
-	}
+	sub.HPA = s.complete(sub.HPA)
 	switch {
 	case s.Startup != nil:
 		sub.startup = *s.Startup
@@ -69,6 +75,11 @@ func (s *Simulation) add(o Object) error {
 			s.note("%v: the %v %v is replayed as given, and does not depend on the count", o.Key, signal.Kind, signal.Name)
 		}
 	}
+	for i := range o.Policy.Windows {
+		if w := &o.Policy.Windows[i]; !s.opens(w.Schedule) {
+			s.note("%v: window %v never opens during this load, so it is not rehearsed; move the load to it with --shift-to", o.Key, w.Name)
+		}
+	}
 	s.connect(sub)
 	s.subjects = append(s.subjects, sub)
 	return errors.Join(faults...)
@@ -78,6 +89,9 @@ func (s *Simulation) sample(sub *subject, in *policy.Input) error {
 	series := &sub.inputs[in.Index]
 	load, modeled := sub.Traces[in.Name], Modeled(sub.Policy, in)
 	value, given := sub.Values[in.Name]
+	if truth, wrong := sub.Actual[in.Name]; wrong {
+		series.truth = &truth
+	}
 	switch {
 	case load != nil && modeled:
 		return errors.New("depends on the count, so it cannot be replayed; give the trace for the signal's arrivalRate, and --set the backlog at the start")
@@ -88,14 +102,14 @@ func (s *Simulation) sample(sub *subject, in *policy.Input) error {
 			}
 		}
 		series.actual, series.read = s.replay(load, s.From, s.Steps)
-		for _, v := range series.actual {
-			series.sum += v
-		}
+		series.sum = sum(series.actual)
 		if from, length, found := load.LongestGap(); found {
 			s.note("%v: %v has no rows for %v after %v, and runs straight across", sub.Key, in.Name, length, from.In(s.From.Location()))
 		}
 		return nil
 	case given:
+	case in.Usual != nil:
+		return s.sampleUsual(sub, in)
 	case in.Query == nil:
 		value = in.Value
 	case modeled:

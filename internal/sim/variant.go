@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -17,6 +18,9 @@ type Variant struct {
 	NewScaler func() Scaler // called once for each run
 	Settings  *Settings     // replace those of the objects, if set
 
+	each   []*Settings                 // by object, in place of Settings
+	cron   bool                        // its windows are KEDA's cron triggers, which have only the lead of its settings
+	today  bool                        // an object that has a Baseline is scaled by that
 	change func(*policy.Policy)        // may edit the policy and its lists, which are copies
 	steady func([]decide.Object) []int // the counts at which a run starts
 }
@@ -25,6 +29,23 @@ type Variant struct {
 type Settings struct {
 	Headroom        float64       // of every total signal
 	ScaleDownWindow time.Duration // the HPA's
+	Lead            time.Duration // by which KEDA's cron triggers start early
+}
+
+func (v *Variant) settingsOf(object int) *Settings {
+	if v.each != nil {
+		return v.each[object]
+	}
+	return v.Settings
+}
+
+// common returns the settings that every object has, or nil.
+func (v *Variant) common() *Settings {
+	first := v.settingsOf(0)
+	if first == nil || slices.ContainsFunc(v.each, func(s *Settings) bool { return s == nil || *s != *first }) {
+		return nil
+	}
+	return first
 }
 
 // A Scaler takes the place of KEDA's triggers.
@@ -54,20 +75,23 @@ func (a *Answer) permittedRate(budget string) float64 {
 }
 
 // apply returns the policy and the HPA that this variant scales by. A shadow is rehearsed as if it were live.
-func (v Variant) apply(written *policy.Policy, spec hpa.Spec) (*policy.Policy, hpa.Spec) {
+func (v Variant) apply(written *policy.Policy, spec hpa.Spec, settings *Settings) (*policy.Policy, hpa.Spec) {
 	p := *written
 	p.Signals, p.Windows, p.Budgets, p.Shadow = slices.Clone(p.Signals), slices.Clone(p.Windows), slices.Clone(p.Budgets), false
 	if v.change != nil {
 		v.change(&p)
 	}
-	if v.Settings != nil {
+	for i := 0; v.cron && i < len(p.Windows); i++ {
+		p.Windows[i].Lead = &cmp.Or(settings, new(Settings)).Lead
+	}
+	if settings != nil {
 		for i := range p.Signals {
 			if p.Signals[i].Kind == policy.Total {
-				p.Signals[i].Headroom = v.Settings.Headroom
+				p.Signals[i].Headroom = settings.Headroom
 			}
 		}
 		spec.Behavior = new(*spec.Behavior)
-		spec.Behavior.Down.Window = v.Settings.ScaleDownWindow
+		spec.Behavior.Down.Window = settings.ScaleDownWindow
 	}
 	return &p, spec
 }

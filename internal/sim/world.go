@@ -44,19 +44,24 @@ func (s *Simulation) newWorld(v Variant) *world {
 		Simulation: s, now: s.From,
 		fleets: make([]fleet, n), objects: make([]decide.Object, n), answers: make([]Answer, n),
 		usage: make([]usage, len(s.downstreams)),
-		run:   &Run{Name: v.Name, Settings: v.Settings, Objects: make([]ObjectRun, n)},
+		run:   &Run{Name: v.Name, Settings: v.common(), Objects: make([]ObjectRun, n)},
 	}
 	for i, sub := range s.subjects {
-		p, spec := v.apply(sub.Policy, sub.HPA)
+		p, spec := v.apply(sub.Policy, sub.HPA, v.settingsOf(i))
+		if b := sub.Baseline; b != nil && v.today {
+			sub = new(*sub)
+			sub.HPA, sub.Polling, sub.Cooldown = s.complete(b.HPA), b.Polling, b.Cooldown
+			p, spec = b.Policy, sub.HPA
+		}
 		f := &w.fleets[i]
-		*f = fleet{subject: sub, controller: hpa.Controller{Spec: spec}}
+		*f = fleet{subject: sub, controller: hpa.Controller{Spec: spec}, waitsForRoom: s.maxPods > 0}
 		for j := range sub.Policy.Signals {
 			f.flows = append(f.flows, newFlow(&sub.Policy.Signals[j]))
 		}
 		w.objects[i] = decide.Object{Key: sub.Key, Policy: p, Observation: decide.Observation{
-			Readings: make([]decide.Reading, len(p.Inputs)), HPA: spec, Polling: sub.Polling, Overrides: sub.Overrides,
+			Readings: decide.Constants(p), HPA: spec, Polling: sub.Polling, Overrides: sub.Overrides,
 		}}
-		w.run.Objects[i].Key = sub.Key
+		w.run.Objects[i].Key, w.run.Objects[i].Settings = sub.Key, v.settingsOf(i)
 	}
 	w.settleIn(v)
 	return w
@@ -67,6 +72,9 @@ func (w *world) settleIn(v Variant) {
 	for i := range w.fleets {
 		w.fleets[i].reset(max(w.fleets[i].HPA.Min, 1), w.now)
 	}
+	longAgo := w.now.AddDate(-1, 0, 0)
+	defer w.place(longAgo)
+	w.place(longAgo)
 	w.look()
 	for i, n := range v.steady(w.objects) {
 		f := &w.fleets[i]
@@ -98,7 +106,11 @@ func (w *world) advance(ctx context.Context, scaler Scaler) error {
 	if w.step%1024 == 0 && ctx.Err() != nil {
 		return ctx.Err()
 	}
-	w.now = w.Time(w.step)
+	if w.now = w.Time(w.step); w.losses[w.step] > 0 {
+		for i := range w.fleets {
+			w.fleets[i].lose(w.losses[w.step], w.now)
+		}
+	}
 	w.look()
 	if err := scaler.Answer(ctx, w.objects, w.answers); err != nil {
 		return err
@@ -114,6 +126,7 @@ func (w *world) advance(ctx context.Context, scaler Scaler) error {
 		replicas += len(f.pods)
 	}
 	w.run.PeakReplicas = max(w.run.PeakReplicas, replicas)
+	w.place(w.now)
 	w.serve()
 	return nil
 }

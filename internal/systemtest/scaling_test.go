@@ -22,6 +22,7 @@ type past struct {
 	overload  time.Duration // since when it has been overloaded with no scale-up, or 0
 	rolledOut time.Duration // when it was last in a rollout, or 0
 	guardStep time.Time     // when it last went past what its qps needs
+	sized     time.Duration // since when its promo's floor has been known, or 0
 	warned    bool          // of its promo
 	judged    bool          // its promo has started
 }

@@ -44,6 +44,7 @@ type plan struct {
 	hasDefault bool
 	forecast   bool
 	promo      *window
+	times      float64 // if set, the promo's floor is given as this multiple of the usual peak
 	ceiling    *window
 
 	shared, ownBudget bool
@@ -206,10 +207,14 @@ func (p *plan) policy() string {
 	}
 	line("windows:")
 	for i, w := range []*window{p.promo, p.ceiling} {
-		if w != nil {
-			line("  - {name: %s, start: %q, end: %q, %s: %d}", [...]string{"promo", "quiet"}[i],
-				began.Add(w.start).Format(time.RFC3339), began.Add(w.end).Format(time.RFC3339), [...]string{"min", "max"}[i], w.replicas)
+		if w == nil {
+			continue
 		}
+		limit := fmt.Sprint([...]string{"min: ", "max: "}[i], w.replicas)
+		if w == p.promo && p.times > 0 {
+			limit = fmt.Sprintf("expect: %vx", p.times)
+		}
+		line("  - {name: %s, start: %q, end: %q, %s}", [...]string{"promo", "quiet"}[i], began.Add(w.start).Format(time.RFC3339), began.Add(w.end).Format(time.RFC3339), limit)
 	}
 	cost := fmt.Sprintf("accesses: %v, classes: [{name: poison, share: %q, factor: 3}]", p.accesses, p.query("poison"))
 	if p.shared {
@@ -274,6 +279,6 @@ func (s *scenario) config() string {
 			members = append(members, fmt.Sprintf("{namespace: %s, priority: %d, max: %v}", p.name, p.priority, p.share))
 		}
 	}
-	return fmt.Sprintf("sources: [{name: main, url: 'http://127.0.0.1:9'}]\nbudgets: [{name: db, capacity: %q, members: [%s]}]",
-		sharedCapacity, strings.Join(members, ", "))
+	return fmt.Sprintf("sources: [{name: main, url: 'http://127.0.0.1:9'}]\nbudgets: [{name: db, capacity: %q, members: [%s]}]\n%s",
+		sharedCapacity, strings.Join(members, ", "), lastSale)
 }

@@ -142,15 +142,24 @@ func (w *world) truth(t *tenant, query, name string, m metrics) float64 {
 	return m.qps
 }
 
-// history has a sample per minute, for just long enough to forecast from.
+// history has a sample per minute, for just long enough to forecast from or to have a usual peak.
 func (w *world) history(query string, form url.Values) string {
 	t, name := w.tenantOf(query)
 	start, _ := strconv.ParseFloat(form.Get("start"), 64)
 	end, _ := strconv.ParseFloat(form.Get("end"), 64)
 	var samples []string
-	for at := max(int64(start), began.Add(-25*time.Hour).Unix()); form.Has("start") && at <= int64(end); at += 60 {
+	first := began.Add(-25 * time.Hour)
+	hasPast := t != nil && t.times > 0
+	if hasPast {
+		first = began.Add(-7 * day)
+	}
+	for at := max(int64(start), first.Unix()); form.Has("start") && at <= int64(end); at += 60 {
 		index := int(time.Unix(at, 0).Sub(began) / step)
-		samples = append(samples, fmt.Sprintf(`[%d,"%v"]`, at, w.truth(t, query, name, t.metrics[max(0, min(index, len(t.metrics)-1))])))
+		value := w.truth(t, query, name, t.metrics[max(0, min(index, len(t.metrics)-1))])
+		if hasPast && index < 0 {
+			value = t.pastLoad(time.Unix(at, 0).UTC())
+		}
+		samples = append(samples, fmt.Sprintf(`[%d,"%v"]`, at, value))
 	}
 	if len(samples) == 0 {
 		return ""

@@ -68,13 +68,12 @@ func (w *world) checkShown(t *tenant, p *process, st *status.Status) {
 	if st.Fault != nil || w.recently(time.Minute, ofKind("", noAPI)) {
 		return
 	}
+	w.checkPromoShown(t, p, d)
 	working := t.count(func(pod *pod) bool { return !pod.unschedulable || time.Since(pod.created) < age })
 	arriving, _ := w.extremes(t.query("arrivals"), 3*time.Minute)
 	switch {
 	case time.Since(st.Observation.Now) > age && p.leads() && w.now()-p.leading > age:
 		w.violate("S7", t, "is shown by the leader as it was %v ago", time.Since(st.Observation.Now))
-	case t.promo != nil && w.now() < t.promo.end && !slices.ContainsFunc(d.Windows, func(o decide.Opening) bool { return o.Floor == t.promo.replicas }):
-		w.violate("S4", t, "has no figures for its promo, so no alert can fire")
 	case t.edits.frozen() && (d.BoundBy != "paused" || t.edits.pausedAt > 0 && d.Desired != t.edits.pausedAt):
 		w.violate("S7", t, "is paused, and is shown as going to %d, bound by %s", d.Desired, d.BoundBy)
 	case t.edits.noIn && d.Desired < d.Current || t.edits.noOut && d.Desired > max(d.Current, t.min):
@@ -131,6 +130,9 @@ func (w *world) nothingStandsInTheWay(t *tenant, lead time.Duration) bool {
 	queries := t.budgetQueries()
 	if faulty(t) || !t.declared && w.recently(runFor, ofKind(t.name, podFaults...)) || t.kind == cpu || !t.declared && w.recently(runFor, ofKind("", outages...)) {
 		return false
+	}
+	if t.times > 0 && w.mayHaveLostState() && w.recently(lead, ofKind(t.name, unreadable...)) {
+		return false // the usual peak has to be read again
 	}
 	if queries == nil {
 		return true

@@ -102,6 +102,7 @@ func (c *checker) windows() {
 		c.need(w.Headroom >= 0 && w.Headroom < 1 && (w.Max == nil || *w.Max >= 0), "window", w.Name, "has a Headroom or a Max out of range")
 		for _, e := range w.Expect {
 			c.need(e.Load != nil && c.hasRate(e.Signal), "window", w.Name, "expects a load with no Load, or on no signal that has a PerReplica")
+			c.need(e.Times >= 0 && e.Times <= policy.MaxReplicas, "window", w.Name, "has a Times out of range")
 			c.inputs(e.Load)
 		}
 	}

@@ -96,7 +96,7 @@ func (r *run) warnOfFloors() {
 		return a
 	}
 	r.openings(func(w *policy.Window, o *Opening) {
-		if min(o.Floor, r.o.HPA.Max) > count {
+		if r.warnOfMultiples(w); min(o.Floor, r.o.HPA.Max) > count {
 			next = earlier(next, o)
 			if against := r.overrideAgainst(o); against != nil {
 				r.warn(FloorAtRisk, o.Name, "floor.overridden", o.Name, replicas(o.Floor), o.Start, against.Name, against.Until)

@@ -38,6 +38,10 @@ type Fault struct {
 	Message
 }
 
+func (f *Fault) about(in *policy.Input) Message {
+	return Message(message.Message(f.Message).About(in.Name))
+}
+
 // FaultKind lets a program tell faults apart.
 type FaultKind string
 
@@ -49,6 +53,7 @@ const (
 	Empty       FaultKind = "empty"
 	BadValue    FaultKind = "bad-value" // out of range, or not one number
 	NoForecast  FaultKind = "no-forecast"
+	NoUsualPeak FaultKind = "no-usual-peak"
 )
 
 func unusable(kind FaultKind, code string, args ...any) Reading {
@@ -84,7 +89,7 @@ func Read(in *policy.Input, value float64) Reading {
 func Constants(p *policy.Policy) []Reading {
 	readings := make([]Reading, len(p.Inputs))
 	for i, in := range p.Inputs {
-		if in.Query == nil {
+		if in.Query == nil && in.Usual == nil {
 			readings[i] = Read(in, in.Value)
 		} else {
 			readings[i] = unusable(NotRead, "reading.notRead", message.Subject)
@@ -110,8 +115,10 @@ func (r *run) warnOfReadings() {
 	for i, in := range r.p.Inputs {
 		var fault Message
 		switch reading := &r.o.Readings[i]; {
+		case in.Usual != nil: // it matters only to its window, which warns of it
+			continue
 		case reading.Cause != nil:
-			fault = Message(message.Message(reading.Cause.Message).About(in.Name))
+			fault = reading.Cause.about(in)
 		case reading.Fault != "" || reading.Quality == Default || reading.Quality == Kept:
 			fault = say("reading.other", in.Name, reading.Fault)
 		default:

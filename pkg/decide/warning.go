@@ -14,7 +14,7 @@ const (
 	Conflict        WarningKind = "conflict"
 	Overdrawn       WarningKind = "overdrawn"
 	OutOfReach      WarningKind = "out-of-reach"
-	FloorAtRisk     WarningKind = "floor-at-risk" // from a pause, disabled scale-up, an unknown startup or late pods
+	FloorAtRisk     WarningKind = "floor-at-risk" // from a pause, disabled scale-up, an unknown startup or usual peak, or late pods
 	PodsNotReady    WarningKind = "pods-not-ready"
 	RolloutStalled  WarningKind = "rollout-stalled"
 	NoLeader        WarningKind = "no-leader"

@@ -1,6 +1,10 @@
 package policy
 
-import "time"
+import (
+	"time"
+
+	"github.com/headroom/headroom/pkg/window"
+)
 
 // Input is a figure that a policy needs: a number, or a query that gives one.
 type Input struct {
@@ -9,8 +13,18 @@ type Input struct {
 	Range    Range
 	PodLabel string // set when there is one series for each pod, told apart by this label
 
-	Value float64 // when Query is nil
+	Value float64 // when Query and Usual are nil
 	Query *Query
+	Usual *Usual
+}
+
+// Usual says that an input is a signal's usual peak before a window. See package usual.
+type Usual struct {
+	Of       Input // a copy of the signal's load, which has a Query
+	Schedule *window.Schedule
+	RampDown time.Duration
+	Promos   []window.Span // of the one-off windows that have a multiple, whose days are not usual
+	Zone     *time.Location
 }
 
 // Range is the values that make sense for an input.

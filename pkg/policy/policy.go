@@ -90,6 +90,7 @@ type Step struct {
 // Window sets a floor, a ceiling or more headroom while its schedule is open.
 type Window struct {
 	Name     string
+	Calendar string // the platform's entry that gives its Schedule, if one does
 	Schedule *window.Schedule
 	Min      int
 	Max      *int
@@ -97,15 +98,19 @@ type Window struct {
 	Headroom float64
 	Lead     *time.Duration // nil means as long as the replicas need
 	Ramp     time.Duration
+	RampDown time.Duration
+
+	Skipped []string // signals that its calendar entry's multiple cannot size, since they have no history
 }
 
 // HasFloor reports whether the window asks for replicas of its own.
 func (w *Window) HasFloor() bool { return w.Min > 0 || len(w.Expect) > 0 }
 
-// Expectation is the load that a window expects on a Total signal.
+// Expectation is the load that a window expects on a Total signal, or the arrival rate on a Backlog.
 type Expectation struct {
 	Signal int // index into Policy.Signals
 	Load   *Input
+	Times  float64 // if it is not 0, Load is the signal's usual peak, and so many times that is expected
 }
 
 // Budget is a downstream's safe capacity, and what this object's replicas cost it.

@@ -13,9 +13,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/client-go/dynamic"
-	"k8s.io/client-go/rest"
-	"k8s.io/client-go/tools/clientcmd"
 
+	"github.com/headroom/headroom/internal/cli/kubeconfig"
 	"github.com/headroom/headroom/internal/cli/table"
 	"github.com/headroom/headroom/internal/config/manifest"
 	"github.com/headroom/headroom/internal/kube"
@@ -25,15 +24,10 @@ import (
 
 // Cluster is the one in the user's kubeconfig. Its fields are kubectl's flags.
 type Cluster struct {
-	Kubeconfig, Context, Namespace string
-	AllNamespaces                  bool
-	Warnings                       io.Writer // the API server's
-}
-
-func (c *Cluster) config() clientcmd.ClientConfig {
-	rules := clientcmd.NewDefaultClientConfigLoadingRules()
-	rules.ExplicitPath = c.Kubeconfig
-	return clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, &clientcmd.ConfigOverrides{CurrentContext: c.Context})
+	Kubeconfig    kubeconfig.Flags
+	Namespace     string
+	AllNamespaces bool
+	Warnings      io.Writer // the API server's
 }
 
 // Scope returns the namespace to work in, which is empty for all.
@@ -41,11 +35,7 @@ func (c *Cluster) Scope() (string, error) {
 	if c.AllNamespaces || c.Namespace != "" {
 		return c.Namespace, nil
 	}
-	namespace, _, err := c.config().Namespace()
-	if err != nil {
-		return "", fmt.Errorf("cannot read the kubeconfig: %w; pass -n NAMESPACE or -A, and --kubeconfig FILE", err)
-	}
-	return namespace, nil
+	return c.Kubeconfig.DefaultNamespace()
 }
 
 // resources returns the Overrides in scope, and the ClusterOverrides.
@@ -54,11 +44,10 @@ func (c *Cluster) resources() (namespaced, clusterWide dynamic.ResourceInterface
 	if err != nil {
 		return nil, nil, err
 	}
-	config, err := c.config().ClientConfig()
+	config, err := c.Kubeconfig.Config(c.Warnings)
 	if err != nil {
-		return nil, nil, fmt.Errorf("cannot read the kubeconfig: %w; pass --kubeconfig FILE", err)
+		return nil, nil, err
 	}
-	config.Timeout, config.WarningHandler = 30*time.Second, rest.NewWarningWriter(c.Warnings, rest.WarningWriterOptions{})
 	client, err := dynamic.NewForConfig(config)
 	if err != nil {
 		return nil, nil, err

@@ -94,3 +94,8 @@ func (s *Server) Preview(ctx context.Context, request *pb.PreviewEditRequest) (*
 func (s *Server) History(ctx context.Context, request *pb.GetHistoryRequest) (*pb.GetHistoryResponse, error) {
 	return call(ctx, s, client.GetHistory, request)
 }
+
+// CheckWindow asks what stands in a window's way.
+func (s *Server) CheckWindow(ctx context.Context, request *pb.CheckWindowRequest) (*pb.CheckWindowResponse, error) {
+	return call(ctx, s, client.CheckWindow, request)
+}

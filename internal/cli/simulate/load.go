@@ -111,6 +111,9 @@ func (p *planner) fetch(ctx context.Context, length time.Duration) error {
 			if slices.ContainsFunc(o.Policy.Signals, func(s policy.Signal) bool { return s.Forecast && s.Main == in }) {
 				reader.Next = start.Add(-forecast.History)
 			}
+			if slices.ContainsFunc(o.Policy.Inputs, func(peak *policy.Input) bool { return peak.Usual != nil && peak.Usual.Of.Index == in.Index }) {
+				reader.Next = start.Add(-forecast.History - 2*day)
+			}
 			wanted, readers = append(wanted, r), append(readers, reader)
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/headroom/headroom/internal/config/decode"
 	"github.com/headroom/headroom/internal/config/manifest"
 	"github.com/headroom/headroom/internal/config/yamlcheck"
 	"github.com/headroom/headroom/internal/engine/whatif"
@@ -27,6 +28,10 @@ type Flags struct {
 	Duration string
 	Goal     string
 
+	Scale, ShiftTo, MaxPods string
+	Actual                  []string // [OBJECT:]READING=VALUE
+	Lose                    []string // SHARE@TIME
+
 	Step, Average, Delay       string
 	Startup                    string
 	ScaleDownWindow, Tolerance string
@@ -37,6 +42,8 @@ type Flags struct {
 type Setting struct {
 	Triggers     []*manifest.Trigger
 	Overrides    []*manifest.Override
+	Baselines    []*manifest.File // with the KEDA objects that scale the same workloads today
+	Platform     *decode.Platform
 	Sources      source.Set
 	Zone         *time.Location // of times in files that name none, and of the results
 	From         time.Time      // may be zero
@@ -62,7 +69,7 @@ type planner struct {
 // Plan reads the flags, and the load that they point to.
 func (f *Flags) Plan(ctx context.Context, s Setting) (Plan, error) {
 	p := &planner{Setting: s, scenario: sim.Scenario{From: s.From, Zone: s.Zone}}
-	if err := p.addObjects(); err != nil {
+	if err := errors.Join(p.addObjects(), p.addBaselines()); err != nil {
 		return Plan{}, err
 	}
 	p.readModel(f)
@@ -76,6 +83,7 @@ func (f *Flags) Plan(ctx context.Context, s Setting) (Plan, error) {
 	for i, count := range p.flags().Replicas(f.Replicas) {
 		p.scenario.Objects[i].Replicas = count
 	}
+	transform := p.readWhatIfs(f)
 	var plan Plan
 	if goal, ok := p.option("--goal", f.Goal).Share(); ok {
 		plan.Goal = &goal
@@ -85,6 +93,9 @@ func (f *Flags) Plan(ctx context.Context, s Setting) (Plan, error) {
 	err := p.problems.Err()
 	if err == nil && days > 0 {
 		err = p.fetch(ctx, time.Duration(days)*day)
+	}
+	if err == nil {
+		err = transform()
 	}
 	if err != nil {
 		return plan, err
@@ -104,7 +115,7 @@ func Object(t *manifest.Trigger) sim.Object {
 	o := t.Observe(time.Time{})
 	return sim.Object{
 		Key: t.Object.Key(), Policy: t.Policy, HPA: o.HPA, Polling: o.Polling, Cooldown: t.Object.Cooldown(),
-		Traces: map[string]trace.Trace{}, Values: map[string]float64{},
+		Traces: map[string]trace.Trace{}, Values: map[string]float64{}, Actual: map[string]float64{},
 	}
 }
 

@@ -224,6 +224,7 @@ func (d *decoder) policyKeys() keys {
 		}},
 		{"windows", listOf(MaxWindows, (*decoder).anyWindowKeys), "Floors and ceilings by time.", func(n node) {
 			d.rules(n, MaxWindows, func(name string, w *yamlcheck.Map) { d.window(name, w, p.Location) })
+			d.completeUsuals()
 		}},
 		{"budgets", budgets, "Ceilings from what a downstream can take. One that has the name of a platform's budget is that one.", func(n node) {
 			n.Named(maxBudgets, d.budget)

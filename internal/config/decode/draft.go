@@ -58,6 +58,15 @@ func (d Draft) SetList(name string, texts []string) {
 	}
 }
 
+// SetPair adds to a map whose keys are the writer's own, such as labels.
+func (d Draft) SetPair(name, key, text string) {
+	m, value := d.put(name, &yaml.Node{Kind: yaml.MappingNode, Style: yaml.FlowStyle}), scalar(text)
+	if d.key(name).value.form == labelsValue.form {
+		value = quoted(text)
+	}
+	m.Content = append(m.Content, quoted(key), value)
+}
+
 // Map adds a map, or an input in its long form.
 func (d Draft) Map(name string) Draft {
 	inner := newDraft(describer().anyInputKeys())

@@ -63,7 +63,7 @@ var (
 	defaultValue  = value{form: "default"}
 	labelsValue   = value{form: "labels"}
 	inputValue    = value{form: "input"}
-	inputsValue   = value{form: "inputs"}
+	expectValue   = value{form: "expect"}
 )
 
 // The forms that have.

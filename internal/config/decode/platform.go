@@ -26,7 +26,14 @@ type Platform struct {
 	metrics  map[string]metric
 	profiles map[string]*yaml.Node
 	budgets  map[string]*sharedBudget
-	calendar map[string]*window.Schedule
+	calendar map[string]calendarEntry
+	promos   []window.Span // of the calendar's one-off entries that have a multiple
+}
+
+type calendarEntry struct {
+	name     string
+	schedule *window.Schedule
+	times    float64 // its expect, or 0
 }
 
 // Source is who may ask what of a metrics server.
@@ -54,7 +61,7 @@ type memberRule struct {
 
 // Read takes metrics, calendar, budgets and profiles from the config's top level. Location and Sources must be set.
 func (p *Platform) Read(config *yamlcheck.Map, problems *yamlcheck.Problems) {
-	p.metrics, p.calendar = map[string]metric{}, map[string]*window.Schedule{}
+	p.metrics, p.calendar = map[string]metric{}, map[string]calendarEntry{}
 	p.budgets, p.profiles = map[string]*sharedBudget{}, map[string]*yaml.Node{}
 	p.sources = make(map[string]*Source, len(p.Sources))
 	for i, s := range p.Sources {
@@ -65,9 +72,23 @@ func (p *Platform) Read(config *yamlcheck.Map, problems *yamlcheck.Problems) {
 	// Budgets come first: their inputs are the same for every member, so the catalog is not theirs to use.
 	config.Get("budgets").Named(MaxEntries, d.sharedBudget)
 	config.Get("metrics").Named(MaxEntries, d.metric)
-	config.Get("calendar").Named(MaxEntries, func(name string, m *yamlcheck.Map) { p.calendar[name] = schedule(m, p.Location) })
+	config.Get("calendar").Named(MaxEntries, p.readCalendarEntry)
 	config.Get("profiles").Named(MaxEntries, d.profile)
 }
+
+func (p *Platform) readCalendarEntry(name string, m *yamlcheck.Map) {
+	entry := calendarEntry{name: name, schedule: schedule(m, p.Location)}
+	if entry.times, _ = multiple(m.Get("expect")); entry.times > 0 {
+		p.promos = withPromo(p.promos, entry.schedule)
+	}
+	p.calendar[name] = entry
+}
+
+// Calendar returns the names of the calendar's entries, in order.
+func (p *Platform) Calendar() []string { return slices.Sorted(maps.Keys(p.calendar)) }
+
+// SharedBudgets returns their names, in order.
+func (p *Platform) SharedBudgets() []string { return slices.Sorted(maps.Keys(p.budgets)) }
 
 func (d *decoder) metric(name string, m *yamlcheck.Map) {
 	q := newQuery()

@@ -17,7 +17,7 @@ func Schema() ([]byte, error) {
 	input["type"], input["minimum"] = []string{"number", "string", "object", "null"}, 0
 	root["$defs"] = map[form]object{
 		inputValue.form:    input,
-		inputsValue.form:   {"type": "object", "additionalProperties": schemaOf(inputValue)},
+		expectValue.form:   {"type": []string{"object", "string"}, "pattern": multipleForm.String(), "additionalProperties": schemaOf(inputValue)},
 		textValue.form:     {"type": "string"},
 		textsValue.form:    {"type": []string{"array", "string"}, "items": object{"type": "string"}},
 		nameValue.form:     {"type": []string{"string", "number"}, "minLength": 1, "maxLength": 63},

@@ -19,7 +19,7 @@ func (d *decoder) windowKeys(w *policy.Window) keys {
 				n.Fail("window.maxUnderMin", *w.Max, w.Min)
 			}
 		}},
-		{"expect", inputsValue, "A floor, as the load expected on total signals.", func(n node) { d.expect(w, n.Map()) }},
+		{"expect", expectValue, "A floor, as the load expected on each signal, or a multiple of its usual peak such as 8x.", func(n node) { d.expect(w, n) }},
 		{"headroom", shareValue, "Raises the headroom of the total signals.", func(n node) {
 			if into(&w.Headroom, headroom)(n); w.Headroom > 0 && !slices.ContainsFunc(d.policy.Signals, mayBeTotal) {
 				n.Lack("window.noTotalSignal")
@@ -27,6 +27,7 @@ func (d *decoder) windowKeys(w *policy.Window) keys {
 		}},
 		{"lead", durationValue, "How early the floor opens. Default: as long as the replicas need.", optional(&w.Lead, node.Duration)},
 		{"ramp", durationValue, "Raises the floor evenly over this long before it opens.", into(&w.Ramp, node.Duration)},
+		{"rampDown", durationValue, "Lowers the floor evenly to nothing over this long after the end.", into(&w.RampDown, node.Duration)},
 	}
 }
 
@@ -37,14 +38,19 @@ func (d *decoder) anyWindowKeys() keys {
 
 func (d *decoder) window(name string, m *yamlcheck.Map, zone *time.Location) {
 	w := policy.Window{Name: name}
+	var entry calendarEntry
 	if calendar := m.Get("calendar"); calendar.Present() {
-		w.Schedule, _ = lookUp(calendar, "platform.noSuchCalendarEntry", d.platform.calendar)
+		entry, _ = lookUp(calendar, "platform.noSuchCalendarEntry", d.platform.calendar)
+		w.Schedule, w.Calendar = entry.schedule, entry.name
 		refused(scheduleKeys(m, new(window.Spec)), "window.withCalendar").read(m)
 	} else {
 		w.Schedule = schedule(m, zone)
 	}
 	d.windowKeys(&w).read(m)
-	if !slices.ContainsFunc([]string{"min", "max", "expect", "headroom"}, func(key string) bool { return m.Get(key).Present() }) {
+	if entry.times > 0 && w.Max == nil {
+		w.Skipped = d.multiplyTheRest(&w, entry.times)
+	}
+	if len(w.Expect)+len(w.Skipped) == 0 && !slices.ContainsFunc([]string{"min", "max", "expect", "headroom"}, func(key string) bool { return m.Get(key).Present() }) {
 		m.Lack("window.doesNothing")
 	}
 	d.policy.Windows = append(d.policy.Windows, w)
@@ -52,20 +58,6 @@ func (d *decoder) window(name string, m *yamlcheck.Map, zone *time.Location) {
 
 // mayBeTotal includes a signal of unclear kind, whose fault has been reported already.
 func mayBeTotal(s policy.Signal) bool { return s.Kind == policy.Total || s.Kind == "" }
-
-func (d *decoder) expect(w *policy.Window, m *yamlcheck.Map) {
-	if m.IsMap() && len(m.Keys()) == 0 {
-		m.Fail("window.emptyExpect")
-	}
-	for _, name := range m.Keys() {
-		if !m.Get(name).Present() {
-			continue // removed from the profile's
-		}
-		if i, ok := d.findSignal(m.Get(name), name, "window.notATotalSignal", mayBeTotal); ok {
-			w.Expect = append(w.Expect, policy.Expectation{Signal: i, Load: d.input(m.Get(name), w.Name+"."+name, policy.NotNegative)})
-		}
-	}
-}
 
 func (d *decoder) findSignal(n node, name, code string, fits func(policy.Signal) bool) (int, bool) {
 	var names []string

@@ -181,7 +181,13 @@ func (c *checker) windows() {
 		if w.Max != nil && *w.Max < o.HPA.Min {
 			c.warn("lint.ceilingUnderMinimum", w.Name, *w.Max, o.HPA.Min)
 		}
-		if !w.HasFloor() && (w.Ramp > 0 || w.Headroom == 0 && w.Lead != nil && *w.Lead > 0) {
+		if !w.Schedule.Once() && slices.ContainsFunc(w.Expect, func(e policy.Expectation) bool { return e.Times > 0 }) {
+			c.warn("lint.multipleRecurs", w.Name)
+		}
+		for _, signal := range w.Skipped {
+			c.warn("floor.skippedMultiple", w.Name, signal)
+		}
+		if !w.HasFloor() && (w.Ramp > 0 || w.RampDown > 0 || w.Headroom == 0 && w.Lead != nil && *w.Lead > 0) {
 			c.warn("lint.leadWithoutFloor", w.Name)
 		}
 	}

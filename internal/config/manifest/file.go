@@ -30,6 +30,7 @@ type File struct {
 	Documents []*yaml.Node
 	Objects   []Found
 	Overrides []FoundOverride
+	Others    []*yaml.Node // the objects of every other kind
 }
 
 // Found is a ScaledObject and where it is defined.
@@ -166,6 +167,8 @@ func (f *File) collect(node *yaml.Node) error {
 		errs = append(errs, f.collectOverride(kind, place, root.YAML()))
 	case strings.HasPrefix(apiVersion, "keda.sh/") && !slices.Contains(kedaKinds, kind):
 		errs = append(errs, fmt.Errorf("%s: %q is not a kind of KEDA's; %s", place, kind, yamlcheck.Suggest(kind, kedaKinds)))
+	case kind != "":
+		f.Others = append(f.Others, root.YAML())
 	}
 	return errors.Join(errs...)
 }

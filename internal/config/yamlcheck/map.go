@@ -14,12 +14,12 @@ type Map struct {
 	keys   []string
 	values map[string]*yaml.Node
 	under  *Map
-	known  map[string]int // each with the order in which it was first asked for
+	known  []string // in the order asked for, with repeats
 }
 
 // Map opens the value as a mapping. An absent value gives an empty one.
 func (n Node) Map() *Map {
-	m := &Map{Node: n, values: map[string]*yaml.Node{}, known: map[string]int{}}
+	m := &Map{Node: n, values: map[string]*yaml.Node{}}
 	if n.IsMap() {
 		m.collect(n.yaml, false)
 	} else if n.Present() {
@@ -69,9 +69,7 @@ func (m *Map) own(key string) Node {
 
 // Get returns the value at key, which may be absent, and marks the key as known.
 func (m *Map) Get(key string) Node {
-	if _, known := m.known[key]; !known {
-		m.known[key] = len(m.known)
-	}
+	m.known = append(m.known, key)
 	if m.under == nil {
 		return m.own(key)
 	}
@@ -104,17 +102,21 @@ func (n Node) Strings() map[string]string {
 
 // Done reports every key that Get was not asked for.
 func (m *Map) Done() {
+	sorted := slices.Clone(m.known)
+	slices.Sort(sorted)
 	for _, key := range m.keys {
-		if _, known := m.known[key]; !known && !m.problems.Full() {
+		if _, known := slices.BinarySearch(sorted, key); !known && !m.problems.Full() {
 			m.own(key).Fail("yaml.unknownKey", Suggest(key, m.knownKeys()))
 		}
 	}
 }
 
-func (m *Map) knownKeys() []string {
-	keys := make([]string, len(m.known))
-	for key, i := range m.known {
-		keys[i] = key
+func (m *Map) knownKeys() (keys []string) {
+	seen := map[string]bool{}
+	for _, key := range m.known {
+		if !seen[key] {
+			keys, seen[key] = append(keys, key), true
+		}
 	}
 	return keys
 }

@@ -1,4 +1,4 @@
-// Package forecasts keeps the models behind forecasts up to date.
+// Package forecasts keeps up to date what is learned from history: the models behind forecasts, and usual peaks.
 package forecasts
 
 import (
@@ -75,15 +75,27 @@ type learnerKey struct {
 	zeroOnEmpty bool
 	startup     time.Duration
 	zone        string
+	peaks       bool // it is for a usual peak, and not for a forecast
 }
 
 type learner struct {
 	mu sync.Mutex
-	*source.Forecaster
+	// It has one of these two.
+	forecaster *source.Forecaster
+	peaks      *source.PeakReader
+	until      time.Time // how far the peaks are wanted
+
 	fault  error
 	wanted time.Time // last, by a decision
 
 	namespace string // of the object that first wanted it
+}
+
+func (l *learner) reader() *source.Reader {
+	if l.peaks != nil {
+		return &l.peaks.Reader
+	}
+	return &l.forecaster.Reader
 }
 
 // New returns a Store with no models.
@@ -100,7 +112,9 @@ func (f *Store) AddTo(o *decide.Observation, p *policy.Policy, namespace string)
 	inputs, startup := source.Forecasted(p, &o.Target)
 	for _, in := range inputs {
 		reading := &o.Readings[in.Index]
-		l := f.learner(in, startup, p.Location, namespace)
+		// A model looks ahead in whole steps, so a learned startup that moves by seconds keeps the same one.
+		key := learnerKey{startup: (startup + forecast.Step - 1).Truncate(forecast.Step), zone: p.Location.String()}
+		l := f.learner(in, key, namespace, func() *learner { return &learner{forecaster: source.NewForecaster(in, startup, p.Location, f.now())} })
 		if l == nil {
 			if reading.Cause == nil {
 				source.SetFault(reading, decide.NoForecast, message.New("forecast.tooMany", message.Subject, maxLearners))
@@ -109,18 +123,18 @@ func (f *Store) AddTo(o *decide.Observation, p *policy.Policy, namespace string)
 		}
 		l.mu.Lock()
 		// Only a clock that stepped leaves a model this far from the present.
-		if behind := o.Now.Sub(l.Next); behind < -10*time.Minute || behind > 2*forecast.History {
-			l.Forecaster = source.NewForecaster(in, startup, p.Location, o.Now)
+		if behind := o.Now.Sub(l.forecaster.Next); behind < -10*time.Minute || behind > 2*forecast.History {
+			l.forecaster = source.NewForecaster(in, startup, p.Location, o.Now)
 		}
 		l.wanted = o.Now
-		l.AddTo(reading, o.Now, l.fault)
+		l.forecaster.AddTo(reading, o.Now, l.fault)
 		l.mu.Unlock()
 	}
 }
 
-func (f *Store) learner(in *policy.Input, startup time.Duration, zone *time.Location, namespace string) *learner {
-	// A model looks ahead in whole steps, so a learned startup that moves by seconds keeps the same one.
-	key := learnerKey{fmt.Sprintf("%q", in.Query.Match), in.Query.ZeroOnEmpty, (startup + forecast.Step - 1).Truncate(forecast.Step), zone.String()}
+// learner finds an input's learner or, unless create is nil or there are too many, makes it.
+func (f *Store) learner(in *policy.Input, key learnerKey, namespace string, create func() *learner) *learner {
+	key.match, key.zeroOnEmpty = fmt.Sprintf("%q", in.Query.Match), in.Query.ZeroOnEmpty
 	query := historyKey{source.ValueRequest(in), namespace}
 	if query.request.Platform {
 		query.namespace = ""
@@ -131,17 +145,24 @@ func (f *Store) learner(in *policy.Input, startup time.Duration, zone *time.Loca
 	if h != nil && h.learners[key] != nil {
 		return h.learners[key]
 	}
-	if t := f.tenants[namespace]; f.learners >= maxLearners && t != nil && t.learners >= reservedLearners {
+	if t := f.tenants[namespace]; create == nil || !key.peaks && f.learners >= maxLearners && t != nil && t.learners >= reservedLearners {
 		return nil
 	}
 	if h == nil {
 		h = &history{pager: source.NewPager(query.request), tenant: f.join(query.namespace), learners: map[learnerKey]*learner{}}
 		f.histories[query] = h
 	}
-	f.learners++
-	f.join(namespace).learners++
-	h.learners[key] = &learner{Forecaster: source.NewForecaster(in, startup, zone, f.now()), wanted: f.now(), namespace: namespace}
-	return h.learners[key]
+	l := create()
+	h.learners[key], l.wanted, l.namespace = l, f.now(), namespace
+	f.count(key, f.join(namespace), +1)
+	return l
+}
+
+// count leaves out the learners of peaks, which are small.
+func (f *Store) count(key learnerKey, t *tenant, by int) {
+	if !key.peaks {
+		f.learners, t.learners = f.learners+by, t.learners+by
+	}
 }
 
 func (f *Store) join(namespace string) *tenant {
@@ -173,8 +194,7 @@ func (f *Store) StartDue(ctx context.Context) {
 		for key, l := range h.learners {
 			if _, idle := l.progress(now); idle > keepLearnerFor {
 				delete(h.learners, key)
-				f.learners--
-				f.tenants[l.namespace].learners--
+				f.count(key, f.tenants[l.namespace], -1)
 				f.leave(l.namespace)
 			}
 		}
@@ -196,7 +216,10 @@ func (f *Store) StartDue(ctx context.Context) {
 func (l *learner) progress(now time.Time) (next time.Time, idle time.Duration) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	return l.Next, now.Sub(l.wanted).Abs()
+	if next = l.reader().Next; l.peaks != nil && !next.Before(l.until) {
+		next = now.Add(time.Hour) // nothing is due until another day is wanted
+	}
+	return next, now.Sub(l.wanted).Abs()
 }
 
 // due returns where the next page should start. Models that are serving come first, so that a new object's
@@ -249,7 +272,7 @@ func (f *Store) readPage(ctx context.Context, h *history) bool {
 	for _, l := range learners {
 		l.mu.Lock()
 		if l.fault = err; err == nil {
-			l.fault = l.Read(page)
+			l.fault = l.reader().Read(page)
 		}
 		l.mu.Unlock()
 	}

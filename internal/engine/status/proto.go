@@ -53,7 +53,7 @@ func (s *Status) Proto() *pb.Decision {
 		return out
 	}
 	out.BoundBy, out.Notes = d.BoundBy, append(s.notes(), s.missingForecasts()...)
-	out.Readings = convert(s.Policy.Inputs, func(in *policy.Input) *pb.Reading { return reading(in, &o.Readings[in.Index]) })
+	out.Readings = convert(s.Inputs(), func(in *policy.Input) *pb.Reading { return reading(in, &o.Readings[in.Index]) })
 	out.Steps = convert(d.Steps, func(step decide.Step) *pb.Step {
 		return &pb.Step{Name: step.Name, Kind: string(step.Rule.Kind), Replicas: count(step.Replicas), Reason: text(step.Reason.String())}
 	})

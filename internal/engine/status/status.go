@@ -5,17 +5,20 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/headroom/headroom/internal/config/decode"
 	"github.com/headroom/headroom/internal/config/manifest"
 	"github.com/headroom/headroom/internal/text/message"
 	"github.com/headroom/headroom/pkg/decide"
+	"github.com/headroom/headroom/pkg/policy"
 )
 
 // Status is a trigger at one time. Nothing changes it once it is published.
 type Status struct {
 	*manifest.Trigger
+	Runs        *policy.Policy // that it was decided by: with a Fault, one that says only what it costs shared budgets, or nil
 	Observation decide.Observation
 	// With a Fault, the Decision says only what the object uses of shared budgets.
 	Decision    decide.Decision
@@ -33,6 +36,18 @@ func Compare(a, b *Status) int {
 
 // PolicyHash returns the hash of the policy in force, which there must be.
 func (s *Status) PolicyHash() string { return fmt.Sprintf("%08x", s.Policy.Hash) }
+
+// Inputs returns the policy's inputs, without the usual peaks of windows that are over.
+func (s *Status) Inputs() []*policy.Input {
+	over := func(in *policy.Input) bool {
+		r := &s.Observation.Readings[in.Index]
+		return in.Usual != nil && r.Quality == decide.Unusable && r.Cause == nil
+	}
+	if !slices.ContainsFunc(s.Policy.Inputs, over) {
+		return s.Policy.Inputs
+	}
+	return slices.DeleteFunc(slices.Clone(s.Policy.Inputs), over)
+}
 
 // Pods counts the target's pods.
 func (s *Status) Pods() decide.PodCounts {

@@ -50,7 +50,12 @@ func (f Flags) Readings(flag, given, placeholder string) (found []Reading, value
 
 // Set reads one --set. It returns the flag's value too, for the caller to report a fault at.
 func (f Flags) Set(given string) (found []Reading, number float64, place yamlcheck.Node) {
-	switch found, place = f.Readings("--set", given, "VALUE"); {
+	return f.Value("--set", given)
+}
+
+// Value is Set for a flag of another name.
+func (f Flags) Value(flag, given string) (found []Reading, number float64, place yamlcheck.Node) {
+	switch found, place = f.Readings(flag, given, "VALUE"); {
 	case found == nil:
 	case found[0].Input.Range == policy.Share:
 		number, _ = place.Share()

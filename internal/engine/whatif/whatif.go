@@ -24,6 +24,8 @@ type WhatIf struct {
 	Pods       []string // NAME=AGE
 	LastScaled string
 	Set        []string // [OBJECT:]READING=VALUE
+
+	Running map[string]int // by namespace/name, the counts of objects that Replicas leaves out
 }
 
 // Decide decides for every headroom trigger in files, at a time or else now. Beside the error of the
@@ -46,7 +48,7 @@ func (w *WhatIf) Decide(ctx context.Context, c *config.Config, sources source.Se
 	for _, given := range w.Set {
 		found, value, _ := flags.Set(given)
 		for _, r := range found {
-			r.Input.Query, r.Input.Value = nil, value
+			r.Input.Query, r.Input.Usual, r.Input.Value = nil, nil, value
 		}
 	}
 	target, replicas := w.target(at, &problems), flags.Replicas(w.Replicas)
@@ -67,15 +69,19 @@ func (w *WhatIf) Decide(ctx context.Context, c *config.Config, sources source.Se
 		o := t.Observe(at)
 		o.NoPast, o.Target, o.Overrides = true, target, manifest.Selecting(overrides, t.Object)
 		c.Server.Complete(&o.HPA)
-		n := *cmp.Or(replicas[i], &o.HPA.Min)
+		n, known := w.Running[t.Object.Key()]
+		if replicas[i] != nil || !known {
+			n = *cmp.Or(replicas[i], &o.HPA.Min)
+		}
 		o.Target.Replicas, o.Target.Running, o.Target.Frozen = n, n, t.Object.Paused()
 		o.Readings, readings = readings[:len(t.Policy.Inputs)], readings[len(t.Policy.Inputs):]
 		objects[i] = decide.Object{Key: t.Object.Key(), Policy: t.Policy, Observation: o}
 	}
 	sources.ForecastOnce(ctx, objects, now)
+	sources.UsualOnce(ctx, objects, now)
 	statuses := make([]*status.Status, len(triggers))
 	for i, d := range decide.Together(objects) {
-		statuses[i] = &status.Status{Trigger: triggers[i], Observation: objects[i].Observation, Decision: d, TargetKnown: true}
+		statuses[i] = &status.Status{Trigger: triggers[i], Runs: triggers[i].Policy, Observation: objects[i].Observation, Decision: d, TargetKnown: true}
 	}
 	return statuses, broken
 }

@@ -27,6 +27,7 @@ const (
 	NotReady      Kind = "notReady" // a window's replicas, at its start
 	BrokenPolicy  Kind = "brokenPolicy"
 	Overridden    Kind = "override"
+	Preflight     Kind = "preflight" // a day and an hour before a window
 )
 
 // Problems lists the kinds that start and end.
@@ -53,6 +54,8 @@ type Item struct {
 	Window *Window
 	Signal *Signal
 	Detail message.Message // the decision's own reason
+
+	NoGo bool // of a Preflight
 
 	Override *policy.Override // that set the count or, of those in force, the last to end
 	Cause    *status.Status   // of a scaling, for the log. It is dropped before the item is queued for anyone else

@@ -26,7 +26,8 @@ type tracker struct {
 	alone    bool          // no cluster reports scalings, so they are taken from the statuses
 
 	objects  map[identity]*object
-	scalings []scaling     // not yet reported, oldest first
+	scalings []scaling // not yet reported, oldest first
+	noticed  map[notice]time.Time
 	recalled []OpenProblem // until their objects are next looked at
 }
 
@@ -70,7 +71,7 @@ type scaling struct {
 func (t *tracker) look(now time.Time, statuses []*status.Status) []Item {
 	t.gather(now, statuses)
 	t.adopt()
-	items := t.reportScalings(now)
+	items := append(t.reportScalings(now), t.preflights(now, statuses)...)
 	for _, o := range t.objects {
 		if o.seen.Equal(now) {
 			o.followWindow()
@@ -83,8 +84,9 @@ func (t *tracker) look(now time.Time, statuses []*status.Status) []Item {
 
 func (t *tracker) gather(now time.Time, statuses []*status.Status) {
 	if t.objects == nil {
-		t.objects = make(map[identity]*object, len(statuses))
+		t.objects, t.noticed = make(map[identity]*object, len(statuses)), map[notice]time.Time{}
 	}
+	maps.DeleteFunc(t.noticed, func(_ notice, at time.Time) bool { return now.Sub(at) > noticeDueFor })
 	for _, st := range statuses {
 		id := identify(st.Object)
 		o := t.objects[id]

@@ -36,6 +36,11 @@ func (l *Ledger) eventOf(item changes.Item) *corev1.Event {
 		if item.To < item.From {
 			e.Reason = "ScaledDown"
 		}
+	case item.Kind == changes.Preflight:
+		key, e.Reason, e.Message = item.ID, "PreflightPassed", item.Detail.String()
+		if item.NoGo {
+			e.Type, e.Reason = corev1.EventTypeWarning, "PreflightFailed"
+		}
 	case item.Ended:
 		e.Reason, e.Message = words.endReason, format.Sprintf("%v, after %v", words.end, item.Lasted)
 	default:

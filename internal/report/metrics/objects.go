@@ -138,7 +138,7 @@ func readings(st *status.Status, s *series) {
 	for i, in := range st.Policy.Inputs {
 		r := &st.Observation.Readings[i]
 		repeated := slices.ContainsFunc(st.Policy.Inputs[:i], func(earlier *policy.Input) bool { return earlier.Name == in.Name }) // names may have dots
-		if in.Query != nil && r.Quality != decide.Unusable && !repeated {
+		if (in.Query != nil || in.Usual != nil) && r.Quality != decide.Unusable && !repeated {
 			s.add(r.Value, in.Name)
 		}
 	}

@@ -23,7 +23,7 @@ const (
 //go:embed templates
 var templateFiles embed.FS
 
-var replaceable = []string{"title", "scaled", "trouble", "override", "line", "digest"}
+var replaceable = []string{"title", "scaled", "trouble", "override", "preflight", "line", "digest"}
 
 // builtIn has the templates of each language, by its tag.
 var builtIn = func() map[string]*template.Template {
@@ -85,8 +85,8 @@ func (s *style) try() error {
 			return err
 		}
 	}
-	// A line that was written before there were overrides must still load. If it fails on one, the built-in line is used.
-	all = slices.DeleteFunc(all, func(item changes.Item) bool { return item.Kind == changes.Overridden })
+	// A line that was written before there were these kinds must still load. If it fails on one, the built-in line is used.
+	all = slices.DeleteFunc(all, func(item changes.Item) bool { return item.Kind == changes.Overridden || item.Kind == changes.Preflight })
 	_, err := s.digest(all, services["webhook"], strings.Clone)
 	return err
 }
@@ -125,7 +125,7 @@ func (s *style) word(items []changes.Item, to *service) (string, error) {
 	texts := make([]string, len(items))
 	for i, item := range items {
 		name := "trouble"
-		if item.Kind == changes.Scaled || item.Kind == changes.Overridden {
+		if slices.Contains(replaceable, string(item.Kind)) {
 			name = string(item.Kind)
 		}
 		var err error
@@ -150,6 +150,8 @@ func (s *style) digest(items []changes.Item, to *service, escape func(string) st
 			d.Up, scalings = d.Up+1, append(scalings, item)
 		case item.Kind == changes.Scaled:
 			d.Down, scalings = d.Down+1, append(scalings, item)
+		case item.Kind == changes.Preflight && !item.NoGo:
+			scalings = append(scalings, item)
 		case item.Ended:
 			d.Ended, problems = d.Ended+1, append(problems, item)
 		default:

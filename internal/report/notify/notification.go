@@ -30,6 +30,8 @@ type notification struct {
 	Ready   int `json:"ready"`
 	Allowed int `json:"allowed"`
 
+	NoGo bool `json:"noGo,omitempty"`
+
 	BoundBy  string    `json:"boundBy"`
 	Budget   string    `json:"budget,omitempty"`
 	Window   *window   `json:"window,omitempty"`
@@ -90,6 +92,7 @@ func (s *style) notificationOf(item changes.Item, language *message.Language, es
 	if w := item.Window; w != nil {
 		m.Window = &window{Name: escape(w.Name), Start: local(w.Start), End: local(w.End), Closed: w.Closed}
 	}
+	m.NoGo = item.NoGo
 	if o := item.Override; o != nil {
 		m.Override = &override{Name: escape(o.Name), Reason: escape(o.Reason), Until: local(o.Until)}
 	}

@@ -96,7 +96,7 @@ func (s style) with(m *yamlcheck.Map) style {
 }
 
 func readKinds(n yamlcheck.Node) (kinds []changes.Kind) {
-	known := []string{string(changes.Scaled)}
+	known := []string{string(changes.Scaled), string(changes.Preflight)}
 	for _, kind := range changes.Problems {
 		known = append(known, string(kind))
 	}

@@ -30,6 +30,10 @@ func samples(s *style) map[string][]changes.Item {
 	incident := &policy.Override{Name: "incident", Reason: "the payment provider is retrying", Until: start, Factor: 1.5}
 	all := map[string][]changes.Item{
 		string(changes.Overridden): {{Kind: changes.Overridden, From: 10, To: 10, Wanted: 15, Override: incident, Detail: message.Message(decide.Describe(incident)).At(incident.Name)}},
+		string(changes.Preflight): {{
+			Kind: changes.Preflight, From: 10, To: 10, Wanted: 40, Window: promo, NoGo: true,
+			Detail: message.New("outlook.noGo", promo.Name, time.Hour, message.New("outlook.overMaximum", promo.Name, format.Replicas(40), 30, 40)),
+		}},
 		"signal": {{
 			Kind: changes.Scaled, From: 1, To: 2, Wanted: 2, Bound: decide.Rule{Kind: decide.BySignal, Name: "qps"}, Detail: message.New("total.sizeWithHeadroom", 620, 500, format.Percent(0.3)),
 			Signal: &changes.Signal{Name: "qps", Kind: "total", Value: 620, Threshold: 350},

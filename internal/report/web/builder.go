@@ -16,7 +16,7 @@ type previewView struct {
 }
 
 func (p *Page) builder(w http.ResponseWriter, r *http.Request) {
-	p.render(w, r, http.StatusOK, "builder", builder.NewForm(p.scaler.Config().Platform.Location))
+	p.render(w, r, http.StatusOK, "builder", builder.NewForm(&p.scaler.Config().Platform))
 }
 
 func (p *Page) preview(w http.ResponseWriter, r *http.Request) {

@@ -33,10 +33,13 @@ func (p *Page) funcs(l *message.Language) template.FuncMap {
 			return t.Format(" (2006)")
 		},
 		"until": func(start, end time.Time) string {
-			if end.Sub(start) < 24*time.Hour {
-				return end.Format("15:04")
+			switch {
+			case end.Year() != start.Year():
+				return day(end) + end.Format(" (2006) 15:04")
+			case end.YearDay() != start.YearDay():
+				return day(end) + end.Format(" 15:04")
 			}
-			return day(end) + end.Format(" 15:04")
+			return end.Format("15:04")
 		},
 		"count":     func(n int) string { return format.Number(float64(n)) },
 		"number":    format.Number,

@@ -134,8 +134,8 @@ var qualities = map[decide.Quality]string{decide.Unusable: "page.unusable", deci
 
 // readings returns those that come from queries. A policy's own numbers are in its steps.
 func readings(s *status.Status) (all []reading) {
-	for _, in := range s.Policy.Inputs {
-		if in.Query == nil {
+	for _, in := range s.Inputs() {
+		if in.Query == nil && in.Usual == nil {
 			continue
 		}
 		r := &s.Observation.Readings[in.Index]

@@ -41,7 +41,7 @@ type doubts struct {
 func (d *doubts) add(o status.Object) {
 	d.Stale = d.Stale || o[0].Observation.Target.Stale
 	if slices.ContainsFunc(o, func(s *status.Status) bool {
-		return slices.ContainsFunc(s.Observation.Readings, func(r decide.Reading) bool { return r.Quality != decide.Good })
+		return slices.ContainsFunc(s.Observation.Readings, func(r decide.Reading) bool { return r.Quality != decide.Good && r.Cause != nil })
 	}) {
 		d.Unread++
 	}

@@ -28,7 +28,6 @@ const contentPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; 
 // Scaler is what the page shows. See engine.Engine.
 type Scaler interface {
 	Ask(namespace, name string) []*status.Status
-	AskAt(namespace, name string, at time.Time) []*status.Status
 	Statuses() []*status.Status
 	Config() *config.Config
 	Sources() source.Set

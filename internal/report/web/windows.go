@@ -6,24 +6,26 @@ import (
 	"slices"
 	"time"
 
-	"github.com/headroom/headroom/internal/engine/status"
+	"github.com/headroom/headroom/internal/engine/outlook"
 	"github.com/headroom/headroom/internal/report/plot"
-	"github.com/headroom/headroom/pkg/decide"
 )
 
-const windowsPageSize = 30
+const (
+	windowsPageSize = 30
+	week            = 7 * 24 * time.Hour
+)
 
 type windowsView struct {
 	Search search
 	Rows   []windowRow
 	Pager  pager
 
-	Objects   int
-	Doubts    doubts
-	Chart     plot.Figure
-	Days      []day
-	Now, Peak int
-	PeakAt    time.Time
+	Objects, HeldBack int
+	Doubts            doubts
+	Chart             plot.Figure
+	Days              []day
+	Now, Peak         int
+	PeakAt            time.Time
 }
 
 // day is the part of the week that lies on one local date.
@@ -36,10 +38,10 @@ type day struct {
 func (d day) Middle() float64 { return d.From + d.Width/2 }
 
 type windowRow struct {
-	*booking
+	*outlook.Booking
 	Open     bool
 	Bars     []stretch
-	Warnings []decide.Warning // of a decision for its next start
+	Findings []outlook.Finding
 }
 
 func (p *Page) windows(w http.ResponseWriter, r *http.Request) {
@@ -50,73 +52,54 @@ func (p *Page) comingWeek(r *http.Request) windowsView {
 	p.weekTurn.Lock()
 	defer p.weekTurn.Unlock()
 	v, now := windowsView{Search: searchOf(r)}, p.local(p.now())
-	week := &week{start: now.Truncate(time.Minute)}
-	for _, triggers := range status.ByObject(p.scaler.Ask("", "")) {
-		if r.Context().Err() != nil {
-			return v // nobody is left to see it
-		}
-		if v.Search.findsObject(triggers) {
-			week.add(triggers)
-			v.Objects++
-			v.Doubts.add(triggers)
+	ahead := outlook.New(r.Context(), p.scaler.Ask("", ""), v.Search.findsObject, now.Truncate(time.Minute), week)
+	var bookings []*outlook.Booking
+	for _, o := range ahead.Objects {
+		v.Doubts.add(o.Object)
+		for _, b := range o.Bookings {
+			if bookings = append(bookings, b); b.HeldBack() {
+				v.HeldBack++
+			}
 		}
 	}
-	need := week.need()
+	need := ahead.Need()
 	peak := slices.Max(need)
-	v.Now, v.Peak, v.PeakAt, v.Days = int(need[0]), int(peak), week.time(slices.Index(need, peak)), days(week)
-	v.Chart = plot.Chart{Start: week.start, Step: time.Minute, Series: []plot.Series{{Class: "asked", Values: need, Area: true}}}.Figure()
+	v.Objects, v.Now, v.Peak, v.PeakAt, v.Days = len(ahead.Objects), int(need[0]), int(peak), ahead.Time(slices.Index(need, peak)), days(ahead.Start)
+	v.Chart = plot.Chart{Start: ahead.Start, Step: time.Minute, Series: []plot.Series{{Class: "asked", Values: need, Area: true}}}.Figure()
 	v.Chart.Levels = wholeLevels(v.Chart.Levels)
 
-	slices.SortStableFunc(week.bookings, func(a, b *booking) int {
+	slices.SortStableFunc(bookings, func(a, b *outlook.Booking) int {
 		switch {
-		case a.short && !b.short:
+		case a.HeldBack() && !b.HeldBack():
 			return -1
-		case b.short && !a.short:
+		case b.HeldBack() && !a.HeldBack():
 			return 1
 		}
-		return cmp.Or(cmp.Compare(a.spans[0].from, b.spans[0].from), cmp.Compare(b.Next.Floor, a.Next.Floor))
+		return cmp.Or(cmp.Compare(a.Spans[0].From, b.Spans[0].From), cmp.Compare(b.Next.Floor, a.Next.Floor))
 	})
-	bookings, pager := paged(r, week.bookings, windowsPageSize)
+	bookings, v.Pager = paged(r, bookings, windowsPageSize)
 	for _, b := range bookings {
-		row := windowRow{booking: b, Open: !now.Before(b.Next.Opens), Warnings: p.obstacles(b, now)}
-		for _, span := range b.spans {
+		row := windowRow{Booking: b, Open: !now.Before(b.Next.Opens), Findings: ahead.Findings(b)}
+		for _, span := range b.Spans {
 			const thinnest = 0.25
-			from := week.percent(week.time(span.from))
-			row.Bars = append(row.Bars, stretch{from, max(thinnest, week.percent(week.time(span.to))-from)})
+			row.Bars = append(row.Bars, stretch{ofWeek(time.Duration(span.From) * time.Minute), max(thinnest, ofWeek(time.Duration(span.To-span.From)*time.Minute))})
 		}
 		v.Rows = append(v.Rows, row)
 	}
-	v.Pager = pager
 	return v
 }
 
-func days(w *week) (all []day) {
-	for date, end := w.start, w.time(weekMinutes); date.Before(end); {
+// ofWeek returns a duration in percent of the week.
+func ofWeek(d time.Duration) float64 { return 100 * d.Minutes() / week.Minutes() }
+
+func days(start time.Time) (all []day) {
+	for date := start; date.Sub(start) < week; {
 		next := time.Date(date.Year(), date.Month(), date.Day()+1, 0, 0, 0, 0, date.Location())
 		if next.Day() == date.Day() {
 			next = next.Add(time.Hour) // midnight falls in a daylight-saving gap
 		}
-		from := w.percent(date)
-		all, date = append(all, day{stretch{from, min(100, w.percent(next)) - from}, date}), next
+		from := ofWeek(date.Sub(start))
+		all, date = append(all, day{stretch{from, min(100, ofWeek(next.Sub(start))) - from}, date}), next
 	}
 	return all
-}
-
-// obstacles returns what will limit a floor at its next start, with the other members of its budgets at theirs.
-func (p *Page) obstacles(b *booking, now time.Time) (warnings []decide.Warning) {
-	if !b.window.HasFloor() {
-		return nil
-	}
-	statuses := []*status.Status{b.Status}
-	if now.Before(b.Next.Start) {
-		statuses = p.scaler.AskAt(b.Object.Metadata.Namespace, b.Object.Metadata.Name, b.Next.Start)
-	}
-	for _, s := range statuses {
-		for _, w := range s.Decision.Warnings {
-			if s.Index == b.Index && slices.Contains([]decide.WarningKind{decide.FloorHeldBack, decide.FloorAtRisk, decide.Conflict, decide.OutOfReach}, w.Kind) {
-				warnings = append(warnings, w)
-			}
-		}
-	}
-	return warnings
 }

@@ -3,9 +3,11 @@ package web
 import (
 	"fmt"
 	"math/rand/v2"
+	"strings"
 	"testing"
 	"time"
 
+	"github.com/headroom/headroom/internal/engine/outlook"
 	"github.com/headroom/headroom/internal/engine/status"
 )
 
@@ -31,7 +33,19 @@ func TestWeekWarnsOfAPromoThatABudgetWillHoldBack(t *testing.T) {
 	s.apply("shop/b", 1, fmt.Sprintf(sale, 20, "main-db, connections: {perReplica: 10}"))
 	s.apply("shop/c", 1, fmt.Sprintf(sale, 9, "own, connections: {perReplica: 10, max: 60}"))
 	s.apply("shop/early", 1, "windows: [{name: lunch, start: '11:00', end: '13:00', min: 10}]")
-	s.get("/windows").says("shop/c", "budget own allows 6", "shop/early", "shop/a", "window sale asks for 20 replicas, but budget main-db allows 15")
+	s.get("/windows").says("Held back 3", "shop/a", "window sale asks for 20 replicas, but budget main-db allows 15", "400 connections would be enough",
+		"shop/c", "budget own allows 6", "90 connections would be enough", "shop/early")
+}
+
+func TestWeekDividesASharedBudgetAtEveryOpening(t *testing.T) {
+	s := newSite(t, "budgets: [{name: db, connections: {max: 30}}]")
+	const member = "startup: 1m\nbudgets: [{name: db, connections: {perReplica: 1}}]\n"
+	s.apply("shop/daily", 1, member+"windows: [{name: rush, start: '20:00', duration: 1h, min: 20}, {name: dawn, start: '05:00', duration: 1h, min: 9}]")
+	s.apply("shop/weekly", 1, member+"windows: [{name: tuesday, start: '20:00', duration: 1h, days: [Tue], min: 25}]")
+	p := s.get("/windows").says("Most replicas at once 30", "Windows 3 Held back 2", "rush", "allows 15 at 2026-11-17", "45 connections", "tuesday", "dawn")
+	if _, last, _ := strings.Cut(p.text(), "dawn"); strings.Contains(last, "budget") {
+		t.Errorf("dawn has another window's warning: %s", last)
+	}
 }
 
 func TestWindowThatOpensTooOftenIsNeverUnderstated(t *testing.T) {
@@ -53,18 +67,15 @@ func TestWeekAgreesWithAWhatIfAtAnyMinute(t *testing.T) {
 			window("floor", fmt.Sprintf("min: %d, lead: 5m, days: [Fri-Mon]", 1+random.IntN(150))),
 			window("ceiling", fmt.Sprint("max: ", random.IntN(10))), window("roomy", "headroom: 50%, lead: 1m")))
 	}
-	w := &week{start: s.clock}
-	for _, triggers := range status.ByObject(s.scaler.Ask("", "")) {
-		w.add(triggers)
-	}
-	need := w.need()
+	w := outlook.New(t.Context(), s.scaler.Ask("", ""), func(status.Object) bool { return true }, s.clock, week)
+	need := w.Need()
 	for range 300 {
-		minute, want := random.IntN(weekMinutes), 0
-		for _, st := range s.scaler.AskAt("", "", w.time(minute)) {
+		minute, want := random.IntN(w.Minutes), 0
+		for _, st := range s.scaler.AskAt("", "", w.Time(minute)) {
 			want += st.Decision.Desired
 		}
 		if int(need[minute]) != want {
-			t.Fatalf("at %v the week has %v replicas, and a what-if %v", w.time(minute), need[minute], want)
+			t.Fatalf("at %v the week has %v replicas, and a what-if %v", w.Time(minute), need[minute], want)
 		}
 	}
 }

@@ -12,24 +12,33 @@ import (
 )
 
 type scoreJSON struct {
-	Name             string   `json:"name"`
-	ReplicaHours     float64  `json:"replicaHours"`
-	UnservedShare    float64  `json:"unservedShare"`
-	PeakReplicas     int      `json:"peakReplicas"`
-	ScaleEvents      int      `json:"scaleEvents"`
-	DrainSeconds     *float64 `json:"drainSeconds,omitempty"` // absent if the backlog outlasts the load
-	OverdrawnSeconds float64  `json:"overdrawnSeconds"`
+	Name             string             `json:"name"`
+	ReplicaHours     float64            `json:"replicaHours"`
+	UnservedShare    float64            `json:"unservedShare"`
+	PeakReplicas     int                `json:"peakReplicas"`
+	ScaleEvents      int                `json:"scaleEvents"`
+	DrainSeconds     *float64           `json:"drainSeconds,omitempty"` // absent if the backlog outlasts the load
+	OverdrawnSeconds float64            `json:"overdrawnSeconds"`
+	Settings         map[string]float64 `json:"settings"`
+	GoalMet          *bool              `json:"goalMet,omitempty"`
 }
 
 type runJSON struct {
 	scoreJSON
-	Settings map[string]float64 `json:"settings"`
-	GoalMet  *bool              `json:"goalMet,omitempty"`
-	Objects  []scoreJSON        `json:"objects"`
+	Objects []scoreJSON `json:"objects"`
 }
 
-func newScoreJSON(name string, s sim.Score) scoreJSON {
-	out := scoreJSON{name, s.ReplicaHours, s.Unserved, s.PeakReplicas, s.ScaleEvents, nil, s.Overdrawn.Seconds()}
+func newScoreJSON(name string, s sim.Score, settings *sim.Settings, goal *float64) scoreJSON {
+	out := scoreJSON{name, s.ReplicaHours, s.Unserved, s.PeakReplicas, s.ScaleEvents, nil, s.Overdrawn.Seconds(), map[string]float64{}, nil}
+	if settings != nil {
+		out.Settings = map[string]float64{"headroom": settings.Headroom, "scaleDownWindowSeconds": settings.ScaleDownWindow.Seconds()}
+	}
+	if settings != nil && settings.Lead > 0 {
+		out.Settings["leadSeconds"] = settings.Lead.Seconds()
+	}
+	if goal != nil {
+		out.GoalMet = new(s.Unserved <= *goal)
+	}
 	if !s.Undrained {
 		out.DrainSeconds = new(s.Drain.Seconds())
 	}
@@ -39,28 +48,30 @@ func newScoreJSON(name string, s sim.Score) scoreJSON {
 // JSON writes the scores for a program to read.
 func JSON(w io.Writer, c *sim.Comparison) error {
 	convert := func(run *sim.Run) *runJSON {
-		out := &runJSON{scoreJSON: newScoreJSON(run.Name, run.Score), Settings: map[string]float64{}}
-		if s := run.Settings; s != nil {
-			out.Settings = map[string]float64{"headroom": s.Headroom, "scaleDownWindowSeconds": s.ScaleDownWindow.Seconds()}
-		}
-		if c.Goal != nil {
-			out.GoalMet = new(run.Unserved <= *c.Goal)
-		}
+		out := &runJSON{scoreJSON: newScoreJSON(run.Name, run.Score, run.Settings, c.Goal)}
 		for _, o := range run.Objects {
-			out.Objects = append(out.Objects, newScoreJSON(o.Key, o.Score))
+			out.Objects = append(out.Objects, newScoreJSON(o.Key, o.Score, o.Settings, c.Goal))
 		}
 		return out
 	}
 	out := struct {
-		Runs      []*runJSON `json:"runs"`
-		AsWritten *runJSON   `json:"asWritten,omitempty"`
-		Ablations []*runJSON `json:"ablations,omitempty"`
-		From      time.Time  `json:"from"`
-		Until     time.Time  `json:"until"`
-		Notes     []string   `json:"notes,omitempty"`
+		Runs      []*runJSON         `json:"runs"`
+		AsWritten *runJSON           `json:"asWritten,omitempty"`
+		Today     *runJSON           `json:"today,omitempty"`
+		Holdout   map[string]float64 `json:"holdout,omitempty"`
+		Ablations []*runJSON         `json:"ablations,omitempty"`
+		From      time.Time          `json:"from"`
+		Until     time.Time          `json:"until"`
+		Notes     []string           `json:"notes,omitempty"`
 	}{Runs: []*runJSON{convert(c.Headroom), convert(c.KEDA)}, From: c.From.UTC(), Until: c.Time(c.Steps).UTC(), Notes: notes(c)}
 	if c.AsWritten != nil {
 		out.AsWritten = convert(c.AsWritten)
+	}
+	if c.Today != nil {
+		out.Today = convert(c.Today)
+	}
+	if h := c.Holdout; h != nil {
+		out.Holdout = map[string]float64{"tunedOnSeconds": h.TunedOn.Seconds(), "testedOnSeconds": h.TestedOn.Seconds(), "unservedShare": h.Unserved}
 	}
 	for _, run := range c.Ablations {
 		out.Ablations = append(out.Ablations, convert(run))

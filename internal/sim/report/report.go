@@ -44,25 +44,34 @@ type row struct {
 	Cells    []string
 }
 
+// scored is what a row is about: a run, or one object's part of it.
+type scored struct {
+	*sim.Score
+	settings *sim.Settings
+	run      *sim.Run // nil for an object
+}
+
 type column struct {
 	name  string
 	shown bool
-	cell  func(*sim.Score, *sim.Run) string // the run is nil in the row of an object
+	cell  func(scored) string
 }
 
 func columns(c *sim.Comparison) []column {
 	figure := func(name string, shown bool, cell func(*sim.Score) any) column {
-		return column{name, shown, func(s *sim.Score, _ *sim.Run) string { return format.Sprintf("%v", cell(s)) }}
+		return column{name, shown, func(s scored) string { return format.Sprintf("%v", cell(s.Score)) }}
 	}
-	setting := func(name string, cell func(*sim.Settings) any) column {
-		return column{name, c.Goal != nil, func(_ *sim.Score, run *sim.Run) string {
-			if run == nil || run.Settings == nil {
+	setting := func(name string, shown bool, cell func(*sim.Settings) any) column {
+		return column{name, shown && c.Goal != nil, func(s scored) string {
+			if s.settings == nil {
 				return ""
 			}
-			return format.Sprintf("%v", cell(run.Settings))
+			return format.Sprintf("%v", cell(s.settings))
 		}}
 	}
-	change := func(_ *sim.Score, run *sim.Run) string {
+	startsEarly := slices.ContainsFunc(c.KEDA.Objects, func(o sim.ObjectRun) bool { return o.Settings != nil && o.Settings.Lead > 0 })
+	change := func(s scored) string {
+		run := s.run
 		if run == nil || run == c.Headroom || c.Headroom.ReplicaHours == 0 {
 			return ""
 		}
@@ -76,8 +85,14 @@ func columns(c *sim.Comparison) []column {
 		figure("overdrawn", len(c.Headroom.Downstreams) > 0, func(s *sim.Score) any { return s.Overdrawn }),
 		figure("peak", true, func(s *sim.Score) any { return s.PeakReplicas }),
 		figure("scalings", true, func(s *sim.Score) any { return s.ScaleEvents }),
-		setting("headroom", func(s *sim.Settings) any { return format.Percent(s.Headroom) }),
-		setting("scale-down", func(s *sim.Settings) any { return s.ScaleDownWindow }),
+		setting("headroom", true, func(s *sim.Settings) any { return format.Percent(s.Headroom) }),
+		setting("scale-down", true, func(s *sim.Settings) any { return s.ScaleDownWindow }),
+		setting("cron early by", startsEarly, func(s *sim.Settings) any {
+			if s.Lead == 0 {
+				return ""
+			}
+			return s.Lead
+		}),
 	}, func(c column) bool { return !c.shown })
 }
 
@@ -86,17 +101,17 @@ func newTable(c *sim.Comparison) (t table) {
 	for _, column := range columns {
 		t.Header = append(t.Header, column.name)
 	}
-	add := func(r row, score *sim.Score, run *sim.Run) {
+	add := func(r row, s scored) {
 		for _, column := range columns {
-			r.Cells = append(r.Cells, column.cell(score, run))
+			r.Cells = append(r.Cells, column.cell(s))
 		}
 		t.Rows = append(t.Rows, r)
 	}
 	for _, run := range c.Runs() {
-		add(row{Name: run.Name}, &run.Score, run)
+		add(row{Name: run.Name}, scored{&run.Score, run.Settings, run})
 		if len(run.Objects) > 1 && (run == c.Headroom || run == c.KEDA) {
 			for _, o := range run.Objects {
-				add(row{Name: o.Key, IsObject: true}, &o.Score, nil)
+				add(row{Name: o.Key, IsObject: true}, scored{&o.Score, o.Settings, nil})
 			}
 		}
 	}
@@ -121,63 +136,6 @@ func drain(s *sim.Score) string {
 		return "over " + format.Duration(s.Drain)
 	}
 	return format.Duration(s.Drain)
-}
-
-// advice is what a search for a goal found.
-type advice struct {
-	Verdict []string
-	Paste   string // YAML; empty if the goal cannot be met
-}
-
-func newAdvice(c *sim.Comparison) (a advice) {
-	if c.Goal == nil {
-		return a
-	}
-	goal, best := format.Percent(*c.Goal), c.Headroom
-	add := func(text string, args ...any) { a.Verdict = append(a.Verdict, format.Sprintf(text, args...)) }
-	if best.Unserved > *c.Goal {
-		add("No setting leaves at most %v unserved: the most generous leaves %v.", goal, share(best.Unserved))
-		add("Look for a maxReplicaCount or a budget that binds, or a surge that needs a window.")
-		return a
-	}
-	add("The cheapest settings that leave at most %v unserved cost %v replica-hours:", goal, best.ReplicaHours)
-	add("%v the policy as written (unserved: %v),", against(best, c.AsWritten), share(c.AsWritten.Unserved))
-	if c.KEDA.Unserved > *c.Goal {
-		add("and no setting takes stock KEDA to that goal.")
-	} else {
-		add("and %v stock KEDA at its own cheapest.", against(best, c.KEDA))
-	}
-
-	var names []string
-	for _, o := range best.Objects {
-		for _, s := range o.Signals {
-			if s.Counts == sim.Lost && !slices.Contains(names, s.Name) {
-				names = append(names, s.Name)
-			}
-		}
-	}
-	a.Paste = fmt.Sprintf(`# in the policy, on %s
-headroom: %v
-
-# in the ScaledObject's spec
-advanced:
-  horizontalPodAutoscalerConfig:
-    behavior:
-      scaleDown:
-        stabilizationWindowSeconds: %.0f
-`, strings.Join(names, " and "), format.Percent(best.Settings.Headroom), best.Settings.ScaleDownWindow.Seconds())
-	return a
-}
-
-// against compares two costs, to be followed by the name of the second.
-func against(run, other *sim.Run) string {
-	switch more := run.ReplicaHours - other.ReplicaHours; {
-	case more < 0:
-		return fmt.Sprintf("%.1f%% less than", -100*more/other.ReplicaHours)
-	case more > 0:
-		return fmt.Sprintf("%.1f%% more than", 100*more/other.ReplicaHours)
-	}
-	return "the same as"
 }
 
 // notes are the model's own, and the first warning of each kind that headroom gave.

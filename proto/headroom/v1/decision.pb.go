@@ -1899,6 +1899,321 @@ func (x *Usage) GetPeakReplicaHours() float64 {
 	return 0
 }
 
+// CheckWindowRequest asks about the next opening of a window.
+type CheckWindowRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The name of a window, or of a calendar entry.
+	Window string `protobuf:"bytes,1,opt,name=window,proto3" json:"window,omitempty"`
+	// The time from which to look: now, or later.
+	At *timestamppb.Timestamp `protobuf:"bytes,2,opt,name=at,proto3" json:"at,omitempty"`
+	// Readings to replace, each as [OBJECT:]READING=VALUE.
+	Set           []string `protobuf:"bytes,3,rep,name=set,proto3" json:"set,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *CheckWindowRequest) Reset() {
+	*x = CheckWindowRequest{}
+	mi := &file_headroom_v1_decision_proto_msgTypes[21]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CheckWindowRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CheckWindowRequest) ProtoMessage() {}
+
+func (x *CheckWindowRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_headroom_v1_decision_proto_msgTypes[21]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CheckWindowRequest.ProtoReflect.Descriptor instead.
+func (*CheckWindowRequest) Descriptor() ([]byte, []int) {
+	return file_headroom_v1_decision_proto_rawDescGZIP(), []int{21}
+}
+
+func (x *CheckWindowRequest) GetWindow() string {
+	if x != nil {
+		return x.Window
+	}
+	return ""
+}
+
+func (x *CheckWindowRequest) GetAt() *timestamppb.Timestamp {
+	if x != nil {
+		return x.At
+	}
+	return nil
+}
+
+func (x *CheckWindowRequest) GetSet() []string {
+	if x != nil {
+		return x.Set
+	}
+	return nil
+}
+
+// CheckWindowResponse is what stands in a window's way, and what the cluster has to place.
+type CheckWindowResponse struct {
+	state    protoimpl.MessageState `protogen:"open.v1"`
+	Start    *timestamppb.Timestamp `protobuf:"bytes,1,opt,name=start,proto3" json:"start,omitempty"`
+	End      *timestamppb.Timestamp `protobuf:"bytes,2,opt,name=end,proto3" json:"end,omitempty"`
+	Timezone string                 `protobuf:"bytes,3,opt,name=timezone,proto3" json:"timezone,omitempty"`
+	Findings []*Finding             `protobuf:"bytes,4,rep,name=findings,proto3" json:"findings,omitempty"`
+	// For each object that has the window, or that will grow meanwhile.
+	Needs         []*Need `protobuf:"bytes,5,rep,name=needs,proto3" json:"needs,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *CheckWindowResponse) Reset() {
+	*x = CheckWindowResponse{}
+	mi := &file_headroom_v1_decision_proto_msgTypes[22]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CheckWindowResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CheckWindowResponse) ProtoMessage() {}
+
+func (x *CheckWindowResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_headroom_v1_decision_proto_msgTypes[22]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CheckWindowResponse.ProtoReflect.Descriptor instead.
+func (*CheckWindowResponse) Descriptor() ([]byte, []int) {
+	return file_headroom_v1_decision_proto_rawDescGZIP(), []int{22}
+}
+
+func (x *CheckWindowResponse) GetStart() *timestamppb.Timestamp {
+	if x != nil {
+		return x.Start
+	}
+	return nil
+}
+
+func (x *CheckWindowResponse) GetEnd() *timestamppb.Timestamp {
+	if x != nil {
+		return x.End
+	}
+	return nil
+}
+
+func (x *CheckWindowResponse) GetTimezone() string {
+	if x != nil {
+		return x.Timezone
+	}
+	return ""
+}
+
+func (x *CheckWindowResponse) GetFindings() []*Finding {
+	if x != nil {
+		return x.Findings
+	}
+	return nil
+}
+
+func (x *CheckWindowResponse) GetNeeds() []*Need {
+	if x != nil {
+		return x.Needs
+	}
+	return nil
+}
+
+// Finding is something that keeps, or may keep, an object from its floor.
+type Finding struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// NAMESPACE/NAME.
+	Object string `protobuf:"bytes,1,opt,name=object,proto3" json:"object,omitempty"`
+	// bounds, budget, paused, reading or startup.
+	Check         string `protobuf:"bytes,2,opt,name=check,proto3" json:"check,omitempty"`
+	Blocking      bool   `protobuf:"varint,3,opt,name=blocking,proto3" json:"blocking,omitempty"`
+	Message       string `protobuf:"bytes,4,opt,name=message,proto3" json:"message,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Finding) Reset() {
+	*x = Finding{}
+	mi := &file_headroom_v1_decision_proto_msgTypes[23]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Finding) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Finding) ProtoMessage() {}
+
+func (x *Finding) ProtoReflect() protoreflect.Message {
+	mi := &file_headroom_v1_decision_proto_msgTypes[23]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Finding.ProtoReflect.Descriptor instead.
+func (*Finding) Descriptor() ([]byte, []int) {
+	return file_headroom_v1_decision_proto_rawDescGZIP(), []int{23}
+}
+
+func (x *Finding) GetObject() string {
+	if x != nil {
+		return x.Object
+	}
+	return ""
+}
+
+func (x *Finding) GetCheck() string {
+	if x != nil {
+		return x.Check
+	}
+	return ""
+}
+
+func (x *Finding) GetBlocking() bool {
+	if x != nil {
+		return x.Blocking
+	}
+	return false
+}
+
+func (x *Finding) GetMessage() string {
+	if x != nil {
+		return x.Message
+	}
+	return ""
+}
+
+// Need is the most that an object will run during a window, once nothing holds its floor back.
+type Need struct {
+	state     protoimpl.MessageState `protogen:"open.v1"`
+	Namespace string                 `protobuf:"bytes,1,opt,name=namespace,proto3" json:"namespace,omitempty"`
+	Name      string                 `protobuf:"bytes,2,opt,name=name,proto3" json:"name,omitempty"`
+	// Of its target.
+	ApiVersion      string `protobuf:"bytes,3,opt,name=api_version,json=apiVersion,proto3" json:"api_version,omitempty"`
+	Kind            string `protobuf:"bytes,4,opt,name=kind,proto3" json:"kind,omitempty"`
+	Target          string `protobuf:"bytes,5,opt,name=target,proto3" json:"target,omitempty"`
+	CurrentReplicas int32  `protobuf:"varint,6,opt,name=current_replicas,json=currentReplicas,proto3" json:"current_replicas,omitempty"`
+	PeakReplicas    int32  `protobuf:"varint,7,opt,name=peak_replicas,json=peakReplicas,proto3" json:"peak_replicas,omitempty"`
+	InWindow        bool   `protobuf:"varint,8,opt,name=in_window,json=inWindow,proto3" json:"in_window,omitempty"`
+	unknownFields   protoimpl.UnknownFields
+	sizeCache       protoimpl.SizeCache
+}
+
+func (x *Need) Reset() {
+	*x = Need{}
+	mi := &file_headroom_v1_decision_proto_msgTypes[24]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Need) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Need) ProtoMessage() {}
+
+func (x *Need) ProtoReflect() protoreflect.Message {
+	mi := &file_headroom_v1_decision_proto_msgTypes[24]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Need.ProtoReflect.Descriptor instead.
+func (*Need) Descriptor() ([]byte, []int) {
+	return file_headroom_v1_decision_proto_rawDescGZIP(), []int{24}
+}
+
+func (x *Need) GetNamespace() string {
+	if x != nil {
+		return x.Namespace
+	}
+	return ""
+}
+
+func (x *Need) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *Need) GetApiVersion() string {
+	if x != nil {
+		return x.ApiVersion
+	}
+	return ""
+}
+
+func (x *Need) GetKind() string {
+	if x != nil {
+		return x.Kind
+	}
+	return ""
+}
+
+func (x *Need) GetTarget() string {
+	if x != nil {
+		return x.Target
+	}
+	return ""
+}
+
+func (x *Need) GetCurrentReplicas() int32 {
+	if x != nil {
+		return x.CurrentReplicas
+	}
+	return 0
+}
+
+func (x *Need) GetPeakReplicas() int32 {
+	if x != nil {
+		return x.PeakReplicas
+	}
+	return 0
+}
+
+func (x *Need) GetInWindow() bool {
+	if x != nil {
+		return x.InWindow
+	}
+	return false
+}
+
 var File_headroom_v1_decision_proto protoreflect.FileDescriptor
 
 const file_headroom_v1_decision_proto_rawDesc = "" +
@@ -2082,14 +2397,40 @@ const file_headroom_v1_decision_proto_rawDesc = "" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12#\n" +
 	"\rreplica_hours\x18\x03 \x01(\x01R\freplicaHours\x12#\n" +
 	"\rpeak_replicas\x18\x04 \x01(\x05R\fpeakReplicas\x12,\n" +
-	"\x12peak_replica_hours\x18\x05 \x01(\x01R\x10peakReplicaHours2\xbb\x01\n" +
+	"\x12peak_replica_hours\x18\x05 \x01(\x01R\x10peakReplicaHours\"j\n" +
+	"\x12CheckWindowRequest\x12\x16\n" +
+	"\x06window\x18\x01 \x01(\tR\x06window\x12*\n" +
+	"\x02at\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x02at\x12\x10\n" +
+	"\x03set\x18\x03 \x03(\tR\x03set\"\xec\x01\n" +
+	"\x13CheckWindowResponse\x120\n" +
+	"\x05start\x18\x01 \x01(\v2\x1a.google.protobuf.TimestampR\x05start\x12,\n" +
+	"\x03end\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x03end\x12\x1a\n" +
+	"\btimezone\x18\x03 \x01(\tR\btimezone\x120\n" +
+	"\bfindings\x18\x04 \x03(\v2\x14.headroom.v1.FindingR\bfindings\x12'\n" +
+	"\x05needs\x18\x05 \x03(\v2\x11.headroom.v1.NeedR\x05needs\"m\n" +
+	"\aFinding\x12\x16\n" +
+	"\x06object\x18\x01 \x01(\tR\x06object\x12\x14\n" +
+	"\x05check\x18\x02 \x01(\tR\x05check\x12\x1a\n" +
+	"\bblocking\x18\x03 \x01(\bR\bblocking\x12\x18\n" +
+	"\amessage\x18\x04 \x01(\tR\amessage\"\xf2\x01\n" +
+	"\x04Need\x12\x1c\n" +
+	"\tnamespace\x18\x01 \x01(\tR\tnamespace\x12\x12\n" +
+	"\x04name\x18\x02 \x01(\tR\x04name\x12\x1f\n" +
+	"\vapi_version\x18\x03 \x01(\tR\n" +
+	"apiVersion\x12\x12\n" +
+	"\x04kind\x18\x04 \x01(\tR\x04kind\x12\x16\n" +
+	"\x06target\x18\x05 \x01(\tR\x06target\x12)\n" +
+	"\x10current_replicas\x18\x06 \x01(\x05R\x0fcurrentReplicas\x12#\n" +
+	"\rpeak_replicas\x18\a \x01(\x05R\fpeakReplicas\x12\x1b\n" +
+	"\tin_window\x18\b \x01(\bR\binWindow2\xbb\x01\n" +
 	"\x0fDecisionService\x12P\n" +
 	"\vGetDecision\x12\x1f.headroom.v1.GetDecisionRequest\x1a .headroom.v1.GetDecisionResponse\x12V\n" +
-	"\rListDecisions\x12!.headroom.v1.ListDecisionsRequest\x1a\".headroom.v1.ListDecisionsResponse2\xb2\x01\n" +
+	"\rListDecisions\x12!.headroom.v1.ListDecisionsRequest\x1a\".headroom.v1.ListDecisionsResponse2\x84\x02\n" +
 	"\x0fAnalysisService\x12P\n" +
 	"\vPreviewEdit\x12\x1f.headroom.v1.PreviewEditRequest\x1a .headroom.v1.PreviewEditResponse\x12M\n" +
 	"\n" +
-	"GetHistory\x12\x1e.headroom.v1.GetHistoryRequest\x1a\x1f.headroom.v1.GetHistoryResponseB@Z>github.com/headroom/headroom/proto/headroom/v1;headroomv1b\x06proto3"
+	"GetHistory\x12\x1e.headroom.v1.GetHistoryRequest\x1a\x1f.headroom.v1.GetHistoryResponse\x12P\n" +
+	"\vCheckWindow\x12\x1f.headroom.v1.CheckWindowRequest\x1a .headroom.v1.CheckWindowResponseB@Z>github.com/headroom/headroom/proto/headroom/v1;headroomv1b\x06proto3"
 
 var (
 	file_headroom_v1_decision_proto_rawDescOnce sync.Once
@@ -2103,7 +2444,7 @@ func file_headroom_v1_decision_proto_rawDescGZIP() []byte {
 	return file_headroom_v1_decision_proto_rawDescData
 }
 
-var file_headroom_v1_decision_proto_msgTypes = make([]protoimpl.MessageInfo, 23)
+var file_headroom_v1_decision_proto_msgTypes = make([]protoimpl.MessageInfo, 27)
 var file_headroom_v1_decision_proto_goTypes = []any{
 	(*GetDecisionRequest)(nil),    // 0: headroom.v1.GetDecisionRequest
 	(*GetDecisionResponse)(nil),   // 1: headroom.v1.GetDecisionResponse
@@ -2126,16 +2467,20 @@ var file_headroom_v1_decision_proto_goTypes = []any{
 	(*GetHistoryResponse)(nil),    // 18: headroom.v1.GetHistoryResponse
 	(*Change)(nil),                // 19: headroom.v1.Change
 	(*Usage)(nil),                 // 20: headroom.v1.Usage
-	nil,                           // 21: headroom.v1.NewQuery.MatchEntry
-	nil,                           // 22: headroom.v1.NewQuery.PodsEntry
-	(*timestamppb.Timestamp)(nil), // 23: google.protobuf.Timestamp
+	(*CheckWindowRequest)(nil),    // 21: headroom.v1.CheckWindowRequest
+	(*CheckWindowResponse)(nil),   // 22: headroom.v1.CheckWindowResponse
+	(*Finding)(nil),               // 23: headroom.v1.Finding
+	(*Need)(nil),                  // 24: headroom.v1.Need
+	nil,                           // 25: headroom.v1.NewQuery.MatchEntry
+	nil,                           // 26: headroom.v1.NewQuery.PodsEntry
+	(*timestamppb.Timestamp)(nil), // 27: google.protobuf.Timestamp
 }
 var file_headroom_v1_decision_proto_depIdxs = []int32{
-	23, // 0: headroom.v1.GetDecisionRequest.at:type_name -> google.protobuf.Timestamp
+	27, // 0: headroom.v1.GetDecisionRequest.at:type_name -> google.protobuf.Timestamp
 	4,  // 1: headroom.v1.GetDecisionResponse.decision:type_name -> headroom.v1.Decision
-	23, // 2: headroom.v1.ListDecisionsRequest.at:type_name -> google.protobuf.Timestamp
+	27, // 2: headroom.v1.ListDecisionsRequest.at:type_name -> google.protobuf.Timestamp
 	4,  // 3: headroom.v1.ListDecisionsResponse.decisions:type_name -> headroom.v1.Decision
-	23, // 4: headroom.v1.Decision.time:type_name -> google.protobuf.Timestamp
+	27, // 4: headroom.v1.Decision.time:type_name -> google.protobuf.Timestamp
 	7,  // 5: headroom.v1.Decision.readings:type_name -> headroom.v1.Reading
 	9,  // 6: headroom.v1.Decision.steps:type_name -> headroom.v1.Step
 	10, // 7: headroom.v1.Decision.budgets:type_name -> headroom.v1.Budget
@@ -2144,38 +2489,45 @@ var file_headroom_v1_decision_proto_depIdxs = []int32{
 	13, // 10: headroom.v1.Decision.shadow:type_name -> headroom.v1.Shadow
 	6,  // 11: headroom.v1.Decision.warning_details:type_name -> headroom.v1.Warning
 	5,  // 12: headroom.v1.Decision.overrides:type_name -> headroom.v1.Override
-	23, // 13: headroom.v1.Override.until:type_name -> google.protobuf.Timestamp
+	27, // 13: headroom.v1.Override.until:type_name -> google.protobuf.Timestamp
 	8,  // 14: headroom.v1.Reading.forecast:type_name -> headroom.v1.Forecast
-	23, // 15: headroom.v1.Window.opens:type_name -> google.protobuf.Timestamp
-	23, // 16: headroom.v1.Window.start:type_name -> google.protobuf.Timestamp
-	23, // 17: headroom.v1.Window.end:type_name -> google.protobuf.Timestamp
-	23, // 18: headroom.v1.PreviewEditRequest.at:type_name -> google.protobuf.Timestamp
+	27, // 15: headroom.v1.Window.opens:type_name -> google.protobuf.Timestamp
+	27, // 16: headroom.v1.Window.start:type_name -> google.protobuf.Timestamp
+	27, // 17: headroom.v1.Window.end:type_name -> google.protobuf.Timestamp
+	27, // 18: headroom.v1.PreviewEditRequest.at:type_name -> google.protobuf.Timestamp
 	16, // 19: headroom.v1.PreviewEditRequest.answered:type_name -> headroom.v1.NewQuery
 	4,  // 20: headroom.v1.PreviewEditResponse.before:type_name -> headroom.v1.Decision
 	4,  // 21: headroom.v1.PreviewEditResponse.after:type_name -> headroom.v1.Decision
 	16, // 22: headroom.v1.PreviewEditResponse.unanswered:type_name -> headroom.v1.NewQuery
-	21, // 23: headroom.v1.NewQuery.match:type_name -> headroom.v1.NewQuery.MatchEntry
-	22, // 24: headroom.v1.NewQuery.pods:type_name -> headroom.v1.NewQuery.PodsEntry
-	23, // 25: headroom.v1.GetHistoryRequest.since:type_name -> google.protobuf.Timestamp
-	23, // 26: headroom.v1.GetHistoryRequest.until:type_name -> google.protobuf.Timestamp
+	25, // 23: headroom.v1.NewQuery.match:type_name -> headroom.v1.NewQuery.MatchEntry
+	26, // 24: headroom.v1.NewQuery.pods:type_name -> headroom.v1.NewQuery.PodsEntry
+	27, // 25: headroom.v1.GetHistoryRequest.since:type_name -> google.protobuf.Timestamp
+	27, // 26: headroom.v1.GetHistoryRequest.until:type_name -> google.protobuf.Timestamp
 	19, // 27: headroom.v1.GetHistoryResponse.changes:type_name -> headroom.v1.Change
 	20, // 28: headroom.v1.GetHistoryResponse.usage:type_name -> headroom.v1.Usage
-	23, // 29: headroom.v1.Change.time:type_name -> google.protobuf.Timestamp
+	27, // 29: headroom.v1.Change.time:type_name -> google.protobuf.Timestamp
 	7,  // 30: headroom.v1.Change.readings:type_name -> headroom.v1.Reading
 	5,  // 31: headroom.v1.Change.override:type_name -> headroom.v1.Override
-	0,  // 32: headroom.v1.DecisionService.GetDecision:input_type -> headroom.v1.GetDecisionRequest
-	2,  // 33: headroom.v1.DecisionService.ListDecisions:input_type -> headroom.v1.ListDecisionsRequest
-	14, // 34: headroom.v1.AnalysisService.PreviewEdit:input_type -> headroom.v1.PreviewEditRequest
-	17, // 35: headroom.v1.AnalysisService.GetHistory:input_type -> headroom.v1.GetHistoryRequest
-	1,  // 36: headroom.v1.DecisionService.GetDecision:output_type -> headroom.v1.GetDecisionResponse
-	3,  // 37: headroom.v1.DecisionService.ListDecisions:output_type -> headroom.v1.ListDecisionsResponse
-	15, // 38: headroom.v1.AnalysisService.PreviewEdit:output_type -> headroom.v1.PreviewEditResponse
-	18, // 39: headroom.v1.AnalysisService.GetHistory:output_type -> headroom.v1.GetHistoryResponse
-	36, // [36:40] is the sub-list for method output_type
-	32, // [32:36] is the sub-list for method input_type
-	32, // [32:32] is the sub-list for extension type_name
-	32, // [32:32] is the sub-list for extension extendee
-	0,  // [0:32] is the sub-list for field type_name
+	27, // 32: headroom.v1.CheckWindowRequest.at:type_name -> google.protobuf.Timestamp
+	27, // 33: headroom.v1.CheckWindowResponse.start:type_name -> google.protobuf.Timestamp
+	27, // 34: headroom.v1.CheckWindowResponse.end:type_name -> google.protobuf.Timestamp
+	23, // 35: headroom.v1.CheckWindowResponse.findings:type_name -> headroom.v1.Finding
+	24, // 36: headroom.v1.CheckWindowResponse.needs:type_name -> headroom.v1.Need
+	0,  // 37: headroom.v1.DecisionService.GetDecision:input_type -> headroom.v1.GetDecisionRequest
+	2,  // 38: headroom.v1.DecisionService.ListDecisions:input_type -> headroom.v1.ListDecisionsRequest
+	14, // 39: headroom.v1.AnalysisService.PreviewEdit:input_type -> headroom.v1.PreviewEditRequest
+	17, // 40: headroom.v1.AnalysisService.GetHistory:input_type -> headroom.v1.GetHistoryRequest
+	21, // 41: headroom.v1.AnalysisService.CheckWindow:input_type -> headroom.v1.CheckWindowRequest
+	1,  // 42: headroom.v1.DecisionService.GetDecision:output_type -> headroom.v1.GetDecisionResponse
+	3,  // 43: headroom.v1.DecisionService.ListDecisions:output_type -> headroom.v1.ListDecisionsResponse
+	15, // 44: headroom.v1.AnalysisService.PreviewEdit:output_type -> headroom.v1.PreviewEditResponse
+	18, // 45: headroom.v1.AnalysisService.GetHistory:output_type -> headroom.v1.GetHistoryResponse
+	22, // 46: headroom.v1.AnalysisService.CheckWindow:output_type -> headroom.v1.CheckWindowResponse
+	42, // [42:47] is the sub-list for method output_type
+	37, // [37:42] is the sub-list for method input_type
+	37, // [37:37] is the sub-list for extension type_name
+	37, // [37:37] is the sub-list for extension extendee
+	0,  // [0:37] is the sub-list for field type_name
 }
 
 func init() { file_headroom_v1_decision_proto_init() }
@@ -2194,7 +2546,7 @@ func file_headroom_v1_decision_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_headroom_v1_decision_proto_rawDesc), len(file_headroom_v1_decision_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   23,
+			NumMessages:   27,
 			NumExtensions: 0,
 			NumServices:   2,
 		},

@@ -169,6 +169,7 @@ var DecisionService_ServiceDesc = grpc.ServiceDesc{
 const (
 	AnalysisService_PreviewEdit_FullMethodName = "/headroom.v1.AnalysisService/PreviewEdit"
 	AnalysisService_GetHistory_FullMethodName  = "/headroom.v1.AnalysisService/GetHistory"
+	AnalysisService_CheckWindow_FullMethodName = "/headroom.v1.AnalysisService/CheckWindow"
 )
 
 // AnalysisServiceClient is the client API for AnalysisService service.
@@ -181,6 +182,8 @@ type AnalysisServiceClient interface {
 	PreviewEdit(ctx context.Context, in *PreviewEditRequest, opts ...grpc.CallOption) (*PreviewEditResponse, error)
 	// GetHistory reads headroom's own metrics back from the platform's Prometheus.
 	GetHistory(ctx context.Context, in *GetHistoryRequest, opts ...grpc.CallOption) (*GetHistoryResponse, error)
+	// CheckWindow is the part of `headroom preflight` that needs no view of nodes and quotas.
+	CheckWindow(ctx context.Context, in *CheckWindowRequest, opts ...grpc.CallOption) (*CheckWindowResponse, error)
 }
 
 type analysisServiceClient struct {
@@ -211,6 +214,16 @@ func (c *analysisServiceClient) GetHistory(ctx context.Context, in *GetHistoryRe
 	return out, nil
 }
 
+func (c *analysisServiceClient) CheckWindow(ctx context.Context, in *CheckWindowRequest, opts ...grpc.CallOption) (*CheckWindowResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(CheckWindowResponse)
+	err := c.cc.Invoke(ctx, AnalysisService_CheckWindow_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 // AnalysisServiceServer is the server API for AnalysisService service.
 // All implementations must embed UnimplementedAnalysisServiceServer
 // for forward compatibility.
@@ -221,6 +234,8 @@ type AnalysisServiceServer interface {
 	PreviewEdit(context.Context, *PreviewEditRequest) (*PreviewEditResponse, error)
 	// GetHistory reads headroom's own metrics back from the platform's Prometheus.
 	GetHistory(context.Context, *GetHistoryRequest) (*GetHistoryResponse, error)
+	// CheckWindow is the part of `headroom preflight` that needs no view of nodes and quotas.
+	CheckWindow(context.Context, *CheckWindowRequest) (*CheckWindowResponse, error)
 	mustEmbedUnimplementedAnalysisServiceServer()
 }
 
@@ -236,6 +251,9 @@ func (UnimplementedAnalysisServiceServer) PreviewEdit(context.Context, *PreviewE
 }
 func (UnimplementedAnalysisServiceServer) GetHistory(context.Context, *GetHistoryRequest) (*GetHistoryResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method GetHistory not implemented")
+}
+func (UnimplementedAnalysisServiceServer) CheckWindow(context.Context, *CheckWindowRequest) (*CheckWindowResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method CheckWindow not implemented")
 }
 func (UnimplementedAnalysisServiceServer) mustEmbedUnimplementedAnalysisServiceServer() {}
 func (UnimplementedAnalysisServiceServer) testEmbeddedByValue()                         {}
@@ -294,6 +312,24 @@ func _AnalysisService_GetHistory_Handler(srv interface{}, ctx context.Context, d
 	return interceptor(ctx, in, info, handler)
 }
 
+func _AnalysisService_CheckWindow_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(CheckWindowRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(AnalysisServiceServer).CheckWindow(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: AnalysisService_CheckWindow_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(AnalysisServiceServer).CheckWindow(ctx, req.(*CheckWindowRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 // AnalysisService_ServiceDesc is the grpc.ServiceDesc for AnalysisService service.
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
@@ -308,6 +344,10 @@ var AnalysisService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "GetHistory",
 			Handler:    _AnalysisService_GetHistory_Handler,
+		},
+		{
+			MethodName: "CheckWindow",
+			Handler:    _AnalysisService_CheckWindow_Handler,
 		},
 	},
 	Streams:  []grpc.StreamDesc{},

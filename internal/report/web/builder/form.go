@@ -4,14 +4,16 @@
 package builder
 
 import (
+	"slices"
 	"strings"
-	"time"
+
+	"github.com/headroom/headroom/internal/config/decode"
 )
 
 // Form is all that the builder asks for. Its labels and hints are message codes.
 type Form struct {
-	Workload, Timing, Trial []Field
-	Signals, Windows        []Kind
+	Workload, Timing, Trial   []Field
+	Signals, Windows, Budgets []Kind
 }
 
 // Kind is a kind of signal or window.
@@ -23,7 +25,7 @@ type Kind struct {
 // Field is one input.
 type Field struct {
 	Key, Label, Hint string
-	Type             string // how it is drawn: time, datetime-local, select, days, query, cron, zone or name; plain text if empty
+	Type             string // how it is drawn: time, datetime-local, select, days, dates, query, cron, zone, name or number; plain text if empty
 	Value            string // at first
 	Options          []string
 
@@ -33,14 +35,14 @@ type Field struct {
 // trialKey is a signal's field that replaces its query. Its arrivalRate has one too, after this prefix.
 const trialKey = "try"
 
-// NewForm returns the form for a platform's zone.
-func NewForm(zone *time.Location) Form {
+// NewForm returns the form for a platform.
+func NewForm(platform *decode.Platform) Form {
 	return Form{
 		Workload: []Field{
 			{Key: "namespace", Label: "form.namespace", Value: "default"},
 			{Key: "target", Label: "form.workload", Value: "my-app"},
 			{Key: "kind", Label: "form.kind", Type: "select", Options: []string{"Deployment", "StatefulSet", "Rollout"}},
-			{Key: "timezone", Label: "form.timeZone", Value: zone.String(), Type: "zone"},
+			{Key: "timezone", Label: "form.timeZone", Value: platform.Location.String(), Type: "zone"},
 			{Key: "minReplicaCount", Label: "form.fewestReplicas", Value: "2"},
 			{Key: "maxReplicaCount", Label: "form.mostReplicas", Value: "50"},
 		},
@@ -54,7 +56,8 @@ func NewForm(zone *time.Location) Form {
 			{Key: "at", Label: "form.atTime", Type: "datetime-local", Hint: "form.atTimeHint"},
 		},
 		Signals: signalKinds,
-		Windows: windowKinds,
+		Windows: windowKinds(platform),
+		Budgets: budgetKinds(platform),
 	}
 }
 
@@ -75,7 +78,7 @@ var signalKinds = []Kind{{
 	Key: "cpu", Label: "form.cpu", Hint: "form.cpuHint",
 	Fields: []Field{
 		named("cpu"),
-		{Key: "target", Label: "form.cpuTarget", Value: "0.5"},
+		{Key: "target", Label: "form.cpuTarget", Type: "number", Value: "0.5"},
 		query("podUsage", "form.query", `sum by (pod) (rate(container_cpu_usage_seconds_total{`+ownPods+`}[1m]))`),
 		{Key: trialKey, Label: "form.cpuTrial", Value: "0.8"},
 	},
@@ -83,7 +86,7 @@ var signalKinds = []Kind{{
 	Key: "memory", Label: "form.memory", Hint: "form.memoryHint",
 	Fields: []Field{
 		named("memory"),
-		{Key: "target", Label: "form.memoryTarget", Value: "1024"},
+		{Key: "target", Label: "form.memoryTarget", Type: "number", Value: "1024"},
 		query("podUsage", "form.query", `sum by (pod) (container_memory_working_set_bytes{`+ownPods+`}) / 2^20`),
 		{Key: trialKey, Label: "form.memoryTrial", Value: "1400"},
 	},
@@ -91,17 +94,18 @@ var signalKinds = []Kind{{
 	Key: "qps", Label: "form.qps", Hint: "form.qpsHint",
 	Fields: []Field{
 		named("qps"),
-		{Key: "perReplica", Label: "form.requestsPerReplica", Value: "500"},
+		{Key: "perReplica", Label: "form.requestsPerReplica", Type: "number", Value: "500"},
 		{Key: "headroom", Label: "form.headroom", Value: "30%"},
 		query("total", "form.query", `sum(rate(http_requests_total{`+ownSeries+`}[1m]))`),
 		{Key: trialKey, Label: "form.qpsTrial", Value: "2000"},
+		{Key: trialKey + ".usual", Label: "form.usualTrial", Value: "2500", Hint: "form.usualTrialHint"},
 	},
 }, {
 	Key: "latency", Label: "form.latency", Hint: "form.latencyHint",
 	Fields: []Field{
 		named("p99"),
-		{Key: "above", Label: "form.above", Value: "0.4"},
-		{Key: "below", Label: "form.below", Hint: "form.belowHint"},
+		{Key: "above", Label: "form.above", Type: "number", Value: "0.4"},
+		{Key: "below", Label: "form.below", Type: "number", Hint: "form.belowHint"},
 		{Key: "step", Label: "form.step", Value: "25%", Hint: "form.stepHint"},
 		{Key: "level", Label: "form.query", Type: "query", zeroOnEmpty: true, // no requests, no latency
 			Value: `histogram_quantile(0.99, sum by (le) (rate(http_request_duration_seconds_bucket{` + ownSeries + `}[2m])))`},
@@ -111,22 +115,35 @@ var signalKinds = []Kind{{
 	Key: "backlog", Label: "form.backlog", Hint: "form.backlogHint",
 	Fields: []Field{
 		named("queue"),
-		{Key: "perReplica", Label: "form.eventsPerReplica", Value: "100"},
+		{Key: "perReplica", Label: "form.eventsPerReplica", Type: "number", Value: "100"},
 		{Key: "drainWithin", Label: "form.drainWithin", Value: "10m"},
 		query("backlog", "form.backlogQuery", `sum(kafka_consumergroup_lag{consumergroup="$target"})`),
 		{Key: "arrivalRate", Label: "form.arrivalQuery", Type: "query", optional: true,
 			Value: `sum(rate(kafka_topic_partition_current_offset{topic="$target"}[1m]))`},
 		{Key: trialKey, Label: "page.eventsWaiting", Value: "240000"},
 		{Key: trialKey + ".arrivalRate", Label: "form.arrivalTrial", Value: "800"},
+		{Key: trialKey + ".usual", Label: "form.usualTrial", Value: "1000", Hint: "form.usualTrialHint"},
 	},
 }}
 
+// limits are what any window may do.
+func limits(floor string) []Field {
+	return []Field{
+		{Key: "expect", Label: "form.expect", Hint: "form.expectHint"},
+		{Key: "min", Label: "form.atLeast", Value: floor},
+		{Key: "max", Label: "form.atMost"},
+		{Key: "lead", Label: "form.lead", Hint: "form.leadHint"},
+		{Key: "ramp", Label: "form.ramp", Hint: "form.rampHint"},
+		{Key: "rampDown", Label: "form.rampDown", Hint: "form.rampHint"},
+	}
+}
+
 func windowKind(key, label, hint string, when ...Field) Kind {
-	fields := append([]Field{named(key)}, when...)
-	return Kind{Key: key, Label: label, Hint: hint, Fields: append(fields,
-		Field{Key: "min", Label: "form.atLeast", Value: "10"},
-		Field{Key: "max", Label: "form.atMost"},
-		Field{Key: "lead", Label: "form.lead", Hint: "form.leadHint"})}
+	when = append(when, Field{Key: "duration", Label: "form.duration", Hint: "form.durationHint"})
+	if key != "once" {
+		when = append(when, Field{Key: "except", Label: "form.except", Type: "dates", Hint: "form.exceptHint"})
+	}
+	return Kind{Key: key, Label: label, Hint: hint, Fields: slices.Concat([]Field{named(key)}, when, limits("10"))}
 }
 
 func from(kind, value string) Field {
@@ -136,12 +153,37 @@ func to(kind, value string) Field {
 	return Field{Key: "end", Label: "form.until", Type: kind, Value: value}
 }
 
-var windowKinds = []Kind{
-	windowKind("daily", "form.daily", "form.dailyHint", from("time", "11:30"), to("time", "13:00")),
-	windowKind("weekly", "form.weekly", "form.weeklyHint", from("time", "09:00"), to("time", "18:00"),
-		Field{Key: "days", Label: "form.days", Type: "days", Options: []string{"Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"}, Value: "Mon Tue Wed Thu Fri"}),
-	windowKind("once", "form.oneOff", "form.oneOffHint", from("datetime-local", ""), to("datetime-local", "")),
-	windowKind("cron", "form.cron", "form.cronHint", from("cron", "0 2 1 * *"), to("cron", "0 5 1 * *")),
+func windowKinds(platform *decode.Platform) []Kind {
+	kinds := []Kind{
+		windowKind("daily", "form.daily", "form.dailyHint", from("time", "11:30"), to("time", "13:00")),
+		windowKind("weekly", "form.weekly", "form.weeklyHint", from("time", "09:00"), to("time", "18:00"),
+			Field{Key: "days", Label: "form.days", Type: "days", Options: []string{"Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"}, Value: "Mon Tue Wed Thu Fri"}),
+		windowKind("once", "form.oneOff", "form.oneOffHint", from("datetime-local", ""), to("datetime-local", "")),
+		windowKind("cron", "form.cron", "form.cronHint", from("cron", "0 2 1 * *"), to("cron", "0 5 1 * *")),
+	}
+	if entries := platform.Calendar(); entries != nil {
+		entry := Field{Key: "calendar", Label: "form.calendarEntry", Type: "select", Options: entries, Value: entries[0]}
+		kinds = append(kinds, Kind{Key: "calendar", Label: "form.calendar", Hint: "form.calendarHint", Fields: append([]Field{named("promo"), entry}, limits("")...)})
+	}
+	return kinds
+}
+
+func budgetKinds(platform *decode.Platform) []Kind {
+	accesses := Field{Key: "accesses", Label: "form.accesses", Type: "number", Value: "3"}
+	connections := Field{Key: "connections.perReplica", Label: "form.connectionsPerReplica", Type: "number"}
+	signal := Field{Key: "signal", Label: "form.rateSignal", Hint: "form.rateSignalHint"}
+	kinds := []Kind{{
+		Key: "own", Label: "form.ownBudget", Hint: "form.ownBudgetHint",
+		Fields: []Field{
+			named("db"), {Key: "capacity", Label: "form.capacity", Type: "number", Value: "30000"}, accesses,
+			{Key: "connections.max", Label: "form.connections", Type: "number"}, connections, signal,
+		},
+	}}
+	if names := platform.SharedBudgets(); names != nil {
+		name := Field{Key: "name", Label: "form.name", Type: "select", Options: names, Value: names[0]}
+		kinds = append(kinds, Kind{Key: "shared", Label: "form.sharedBudget", Hint: "form.sharedBudgetHint", Fields: []Field{name, accesses, connections, signal}})
+	}
+	return kinds
 }
 
 // Trial reports whether the field is only for the preview, and no part of the ScaledObject.

@@ -17,6 +17,7 @@ import (
 	"github.com/headroom/headroom/internal/config/yamlcheck"
 	"github.com/headroom/headroom/internal/engine/status"
 	"github.com/headroom/headroom/internal/engine/whatif"
+	"github.com/headroom/headroom/internal/text/format"
 	"github.com/headroom/headroom/internal/text/message"
 	"github.com/headroom/headroom/pkg/decide"
 	"github.com/headroom/headroom/pkg/policy"
@@ -33,14 +34,18 @@ type Preview struct {
 	YAML     string
 	Pitfalls []message.Message
 	Openings []decide.Opening
-	Status   *status.Status // nil without those numbers
+	Caveat   message.Message // on their leads
+	Status   *status.Status  // nil without those numbers
 }
 
 // Try writes the ScaledObject that a form describes, checks it and decides for it. It runs no query,
 // and gives up between its steps once ctx has ended.
 func Try(ctx context.Context, form url.Values, c *config.Config, now time.Time) *Preview {
-	d := &draft{form: form}
+	d := &draft{form: form, offered: NewForm(&c.Platform)}
 	p := &Preview{Blank: !form.Has("signals[0].kind") && !form.Has("windows[0].kind")}
+	for _, name := range form["unfinished"] { // a browser sends a half-typed date or time as empty
+		d.problems.Root(nil, format.Clip(name, 100)).Fail("form.unfinished")
+	}
 	if err := d.try(ctx, p, c, now); err != nil {
 		d.report(err)
 	}
@@ -50,7 +55,13 @@ func Try(ctx context.Context, form url.Values, c *config.Config, now time.Time) 
 
 func (d *draft) report(err error) {
 	if e, ok := errors.AsType[*decode.Error](err); ok {
-		d.problems = append(d.problems, e.Problems...)
+		own := d.problems
+		for _, p := range e.Problems {
+			// The form's own words for a field, or for its entry, take the place of the decoder's.
+			if !slices.ContainsFunc(own, func(said yamlcheck.Problem) bool { return strings.HasPrefix(said.Path, p.Path) }) {
+				d.problems = append(d.problems, p)
+			}
+		}
 	} else {
 		d.problems.Add(yamlcheck.Problem{Message: message.Of(err)})
 	}
@@ -70,16 +81,25 @@ func (d *draft) try(ctx context.Context, p *Preview, c *config.Config, now time.
 	}
 	files := []*manifest.File{file}
 	triggers, err := manifest.CompileAll(files, &c.Platform)
-	if err != nil || len(d.problems) > 0 {
+	if err != nil || slices.ContainsFunc(d.problems, func(p yamlcheck.Problem) bool { return p.Path != "at" }) {
 		return err
 	}
 	if err := ctx.Err(); err != nil {
 		return err
 	}
 	t := triggers[0]
+	values, replicas, at := d.trial(t.Policy, now)
+	whatIf := whatif.WhatIf{Replicas: []string{fmt.Sprint(replicas)}}
+	for _, in := range t.Policy.Inputs {
+		if value, given := values[in.Name]; given {
+			in.Query, in.Usual, in.Value = nil, nil, value
+			whatIf.Set = append(whatIf.Set, in.Name+"="+strconv.FormatFloat(value, 'f', -1, 64))
+		}
+	}
 	p.YAML, p.Pitfalls, p.Openings = text, lint.Pitfalls(t, now), openings(t, &c.Server, now)
-
-	whatIf, at := d.trial(t.Policy, now)
+	if t.Policy.Startup == nil && slices.ContainsFunc(t.Policy.Windows, func(w policy.Window) bool { return w.HasFloor() && w.Lead == nil }) {
+		p.Caveat = message.New("form.noStartup")
+	}
 	if err := ctx.Err(); err != nil || len(d.problems) > 0 {
 		return err
 	}
@@ -90,20 +110,22 @@ func (d *draft) try(ctx context.Context, p *Preview, c *config.Config, now time.
 	return err
 }
 
-// trial reads the numbers to try a policy with, as explain's flags.
-func (d *draft) trial(p *policy.Policy, now time.Time) (w whatif.WhatIf, at time.Time) {
-	replicas, _ := d.value("replicas").Need("give.replicas").Int(0, policy.MaxReplicas)
-	w.Replicas = []string{fmt.Sprint(replicas)}
+// trial reads the numbers to try a policy with: a value for each reading that is not the policy's own, a count and a time.
+func (d *draft) trial(p *policy.Policy, now time.Time) (values map[string]float64, replicas int, at time.Time) {
+	replicas, _ = d.value("replicas").Need("give.replicas").Int(0, policy.MaxReplicas)
+	values = map[string]float64{}
 	set := func(in *policy.Input, field string) {
-		if in != nil && in.Query != nil {
-			value, _ := d.value(field).Need("give.trial").Number()
-			w.Set = append(w.Set, in.Name+"="+strconv.FormatFloat(value, 'f', -1, 64))
+		if in != nil && (in.Query != nil || in.Usual != nil) {
+			values[in.Name], _ = d.value(field).Need("give.trial").Number()
 		}
 	}
 	for i, s := range p.Signals {
 		field := fmt.Sprintf("signals[%d].%s", i, trialKey)
 		set(s.Main, field)
 		set(s.ArrivalRate, field+".arrivalRate")
+		if j := slices.IndexFunc(p.Inputs, func(in *policy.Input) bool { return in.Name == s.Name+".usual" }); j >= 0 {
+			set(p.Inputs[j], field+".usual")
+		}
 	}
 	at = now.In(p.Location)
 	if text, given := d.value("at").Text(); given {
@@ -112,7 +134,7 @@ func (d *draft) trial(p *policy.Policy, now time.Time) (w whatif.WhatIf, at time
 			d.value("at").Reject("time.notADateAndTime")
 		}
 	}
-	return w, at
+	return values, replicas, at
 }
 
 // openings returns the next of each window and, where those are few, the earliest after them. Each has the lead that a decision gives it.

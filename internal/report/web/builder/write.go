@@ -3,14 +3,12 @@ package builder
 import (
 	"fmt"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 	"k8s.io/apimachinery/pkg/util/validation"
 
-	"github.com/headroom/headroom/internal/config/decode"
 	"github.com/headroom/headroom/internal/config/yamlcheck"
 	"github.com/headroom/headroom/pkg/policy"
 )
@@ -18,6 +16,7 @@ import (
 // draft is a form as it was sent, and what is wrong with it.
 type draft struct {
 	form     url.Values
+	offered  Form
 	problems yamlcheck.Problems
 }
 
@@ -30,7 +29,7 @@ func (d *draft) value(name string) yamlcheck.Node {
 	if d.text(name) == "" {
 		return d.problems.Root(nil, name)
 	}
-	return d.problems.Flag(name, d.text(name))
+	return d.problems.Flag(name, d.number(name))
 }
 
 // each visits the entries of a list, with the prefix of their fields' names.
@@ -52,7 +51,7 @@ func (d *draft) object() (string, error) {
 	most, _ := d.value("maxReplicaCount").Need("give.replicas").Int(max(least, 1), policy.MaxReplicas)
 	d.value("scalerAddress").Need("give.address")
 
-	body, hasCeiling := d.policy(strings.NewReplacer("$namespace", namespace, "$target", target))
+	body, hasCeiling := d.policy(map[string]string{"namespace": namespace, "target": target})
 	text, err := body.YAML()
 	if err != nil {
 		return "", err
@@ -84,61 +83,6 @@ func (d *draft) name(field string, faults func(string) []string) string {
 		d.value(field).Reject("form.notAKubernetesName")
 	}
 	return "unnamed"
-}
-
-func (d *draft) policy(names *strings.Replacer) (body decode.Draft, hasCeiling bool) {
-	body = decode.NewDraft()
-	for _, key := range []string{"timezone", "startup", "warmup"} {
-		body.Set(key, d.text(key))
-	}
-	hasSignal := false
-	d.each("signals", signalKinds, func(prefix string, kind Kind) {
-		d.entry(body.Add("signals"), prefix, kind, names)
-		hasSignal = true
-	})
-	d.each("windows", windowKinds, func(prefix string, kind Kind) {
-		d.entry(body.Add("windows"), prefix, kind, names)
-		hasCeiling = hasCeiling || d.text(prefix+"max") != ""
-	})
-	if hasSignal && hasCeiling { // the HPA's own five minutes would delay the ceiling too, so they move into the policy
-		body.Map("scaleDown").Set("for", "5m")
-	}
-	return body, hasCeiling
-}
-
-func (d *draft) entry(entry decode.Draft, prefix string, kind Kind, names *strings.Replacer) {
-	for _, f := range kind.Fields {
-		switch text := d.text(prefix + f.Key); {
-		case f.Trial():
-		case f.Type == "days":
-			entry.SetList(f.Key, d.form[prefix+f.Key])
-		case f.Type == "query" && text != "":
-			setInput(entry, f, names.Replace(text))
-		case f.Type == "query" && !f.optional:
-			d.value(prefix + f.Key).Need("give.query")
-			entry.Set(f.Key, "0") // or the signal would have no kind, and a confusing error for that
-		case f.Type == "datetime-local":
-			entry.Set(f.Key, strings.Replace(text, "T", " ", 1))
-		default:
-			entry.Set(f.Key, text)
-		}
-	}
-}
-
-var catalogMetric = regexp.MustCompile(`^\{\s*metric:\s*([^\s{},]+)\s*\}$`)
-
-func setInput(entry decode.Draft, f Field, text string) {
-	switch match := catalogMetric.FindStringSubmatch(text); {
-	case match != nil:
-		entry.Map(f.Key).Set("metric", match[1])
-	case f.zeroOnEmpty:
-		entry.Map(f.Key).Set("query", text)
-	default:
-		entry.Set(f.Key, text)
-	}
-	if f.zeroOnEmpty {
-		entry.Map(f.Key).Set("onEmpty", "zero")
-	}
 }
 
 // mapping takes keys and values in turn, as put does.

@@ -15,17 +15,68 @@ function nameFields() {
   }
 }
 
+function newEntry(list, kind) {
+  return list.querySelector(`template[data-kind="${CSS.escape(kind)}"]`)?.content.firstElementChild.cloneNode(true);
+}
+
 function add(button) {
   const list = button.closest("[data-list]");
-  const entry = list.querySelector(`template[data-kind=${button.dataset.add}]`).content.firstElementChild.cloneNode(true);
+  const entry = newEntry(list, button.dataset.add);
   const name = entry.querySelector("[data-key=name]");
   const taken = [...list.querySelectorAll("[data-key=name]")].map(input => input.value);
-  for (let n = 2; taken.includes(name.value); n++) name.value = `${name.defaultValue}-${n}`;
+  for (let n = 2; name.type === "text" && taken.includes(name.value); n++) name.value = `${name.defaultValue}-${n}`;
 
   const tomorrow = new Date(Date.now() + 86_400_000).toLocaleDateString("sv"); // Swedish dates are ISO's
   entry.querySelectorAll("[type=datetime-local]").forEach((input, i) => input.value = `${tomorrow}T${i ? "23:00" : "20:00"}`);
   list.querySelector(".entries").append(entry);
   name.focus();
+}
+
+// The entries that were removed from each list, with their places.
+const removed = new Map([...form.querySelectorAll("[data-list]")].map(list => [list, []]));
+
+function remove(entry) {
+  const list = entry.closest("[data-list]");
+  removed.get(list).push([entry, [...entry.parentElement.children].indexOf(entry)]);
+  entry.remove();
+  Object.assign(list.querySelector("[data-undo]"), {hidden: false}).focus({preventScroll: true});
+}
+
+function putBack(button) {
+  const list = button.closest("[data-list]");
+  const entries = list.querySelector(".entries");
+  const [entry, place] = removed.get(list).pop();
+  entries.insertBefore(entry, entries.children[place] ?? null);
+  button.hidden = removed.get(list).length === 0;
+  entry.querySelector("[data-key=name]").focus();
+}
+
+// The form stays in the tab's storage as it is sent, so it outlasts a reload and a visit to another view.
+const storageKey = "headroom-builder-v1";
+
+function restore(saved) {
+  for (const list of form.querySelectorAll("[data-list]")) {
+    for (let i = 0, kind; (kind = saved.get(`${list.dataset.list}[${i}].kind`)); i++) {
+      const entry = newEntry(list, kind);
+      if (!entry) break; // the platform no longer offers it
+      list.querySelector(".entries").append(entry);
+    }
+  }
+  nameFields();
+  for (const input of form.querySelectorAll("[data-key]")) {
+    if (input.type === "checkbox") {
+      input.checked = saved.getAll(input.name).includes(input.value);
+    } else if (saved.has(input.name)) {
+      input.value = saved.get(input.name);
+    }
+  }
+}
+
+function contents() {
+  nameFields();
+  const fields = new URLSearchParams(new FormData(form));
+  form.querySelectorAll("input").forEach(input => input.validity.badInput && fields.append("unfinished", input.name));
+  return fields;
 }
 
 // showProblem puts a problem beside its field or, failing that, in its entry.
@@ -47,9 +98,12 @@ function showProblem(problem) {
 }
 
 async function update() {
-  nameFields();
-  const answer = await ask("preview", {method: "POST", body: new URLSearchParams(new FormData(form))});
-  if (!answer) return;
+  const sent = contents();
+  const late = setTimeout(() => preview.classList.toggle("old", preview.hasAttribute("aria-busy")), 500);
+  const answer = await ask("preview", {method: "POST", body: sent});
+  if (!answer || String(sent) !== String(contents())) return; // another request follows each change
+  clearTimeout(late);
+  preview.classList.remove("old");
   form.querySelectorAll(".problem").forEach(message => message.remove());
   form.querySelectorAll("[aria-invalid]").forEach(input => input.removeAttribute("aria-invalid"));
   if (answer.ok) {
@@ -63,22 +117,27 @@ async function update() {
 
 const updateSoon = soon(update);
 function changed() {
+  preview.querySelectorAll("[data-copy]").forEach(button => button.disabled = true);
   preview.setAttribute("aria-busy", "true"); // until then there is no copying what is out of date
   updateSoon();
+  sessionStorage.setItem(storageKey, contents());
 }
 
 form.addEventListener("input", changed);
+// A date or a time that is half typed has no value, and so no input event.
+form.addEventListener("keyup", ({target}) => target.matches("[type=time], [type=datetime-local]") && changed());
 form.addEventListener("submit", event => event.preventDefault());
-form.addEventListener("click", ({target}) => {
+form.addEventListener("click", ({target, detail}) => {
+  if (detail > 1) return; // the second click of a double one lands on whatever has moved into the button's place
   if (target.matches("[data-add]")) {
     add(target);
   } else if (target.matches("[data-remove]")) {
-    target.closest("[data-list]").querySelector("[data-add]").focus();
-    target.closest(".entry").remove();
+    remove(target.closest(".entry"));
+  } else if (target.matches("[data-undo]")) {
+    putBack(target);
   } else {
     return;
   }
-  nameFields();
   changed();
 });
 
@@ -92,6 +151,13 @@ preview.addEventListener("click", ({target}) => {
   }
 });
 
+document.getElementById("start-over").addEventListener("click", ({target}) => {
+  if (!confirm(`${target.textContent}?`)) return;
+  sessionStorage.removeItem(storageKey);
+  location.reload();
+});
+
 document.getElementById("zones").append(...["UTC", ...Intl.supportedValuesOf("timeZone")].map(zone => new Option(zone)));
-setInterval(() => document.getElementById("offline").hidden || update(), 5000);
+setInterval(() => document.getElementById("offline").hidden || update(), 12_000); // longer than a request may take
+restore(new URLSearchParams(sessionStorage.getItem(storageKey) ?? ""));
 changed();

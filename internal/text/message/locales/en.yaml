@@ -93,6 +93,10 @@ floor.outOfReach: 'the floor in window %v is out of reach: the HPA ignores a mov
 floor.limitedInDoubt: 'window %v asks for %v, but budget %v allows %v while %v cannot be read; fix that reading'
 floor.limitedWithNoLeader: 'window %v asks for %v, but budget %v allows %v until a leader can see the cluster; check the API server and the Lease'
 floor.overridden: 'window %v needs %v at %v, but override %v limits the count until %v; end it sooner'
+floor.multiple: 'it is sized for %v times the usual peak of %v, which is %v: %v'
+floor.rampDown: '%v of its floor of %v, which falls to nothing at %v'
+floor.unknownUsual: 'window %v cannot be sized, so the count will only hold during it: %v'
+floor.skippedMultiple: 'window %v has no floor for %v, which has no history to multiply; give the signal an arrivalRate, or the window an expect for it'
 
 # Overrides
 override.terms: '%v, until %v: %v'
@@ -319,8 +323,8 @@ input.badPlaceholder: '%v is not a placeholder; use one of %v'
 input.needsLabel: needs the label %v on the ScaledObject; add it, or give labels here
 window.maxUnderMin: '%v is under min (%v); swap them'
 window.noTotalSignal: has no total signal to act on; add one, or give min
-window.notATotalSignal: '%v is not a total signal of this policy; %v'
-window.emptyExpect: 'is empty; give the load expected on a total signal, such as {qps: 4000}'
+window.notATotalSignal: '%v is not a total or backlog signal of this policy; %v'
+window.emptyExpect: 'is empty; give the load expected on a signal, such as {qps: 4000} or {qps: 8x}'
 window.withCalendar: cannot be used with calendar, which gives the times; remove one of them
 window.endAndDuration: cannot be used with end; keep one
 window.doesNothing: does nothing; give it min, max, expect or headroom
@@ -332,6 +336,9 @@ window.endNeverComes: end never comes; check its day and month
 window.onlyStartExcluded: never opens, because days or except rules out its only start; remove them
 window.neverOpens: never opens; check the day and month of start, and days
 window.dateAfterRepeat: end is a date but start repeats; give both as dates, or neither
+window.notAMultiple: '%v is not a multiple of the usual peak; write one like 8x, up to %vx'
+window.noHistory: '%v has no history to multiply; give the signal an arrivalRate, or expect a number'
+window.nothingToMultiply: 'has no total or backlog signal to multiply; add one, or give min'
 time.notAZone: '%v is not an IANA time zone; write one like Asia/Shanghai, Europe/Berlin or UTC'
 time.zoneInCron: '%v names a zone; put that in timezone, and five cron fields here'
 time.notATime: '%v is not a time; write 2026-11-11 20:00, or 20:00, or five cron fields such as 0 20 * * Mon-Fri'
@@ -380,6 +387,9 @@ flag.notAnObject: '%v is not one of the objects; %v'
 flag.readingGivenTwice: is given twice; keep one, or give each object its own as OBJECT:%v
 flag.noAge: needs an age; write NAME=AGE, as in %v=40s
 flag.notWholeSeconds: must be whole seconds, from %v to %v
+flag.impossible: '%v is out of range for this reading'
+flag.actualLoad: 'is a load, and not a figure that a policy can be wrong about; use --scale, --trace or --set'
+flag.notALoss: '%v is not a loss; write SHARE@TIME, as in 33%%@2027-11-11T00:05:00Z, or 33%%@10m from the start'
 form.notAKubernetesName: '%v is not a Kubernetes name; use lower-case letters, digits and -'
 
 # What validate warns of
@@ -404,6 +414,7 @@ lint.shortCooldown: startup (%v) is longer than cooldownPeriod (%v), so after a 
 lint.unusedWarmup: 'nothing uses warmup: it leaves young pods out of podUsage, level and processedRate, and lengthens a window''s lead; remove it, or measure pods with podUsage'
 lint.cutsAtOnce: 'maxReplicaCount is %v, and %v run now; the HPA removes the rest at once, whatever the policy says'
 lint.overrideEnded: 'it ended at %v, so it does nothing; fix until, or remove it'
+lint.multipleRecurs: 'window %v recurs and expects a multiple, so its own load is in the usual peak that it multiplies; expect a number, or give it a date'
 
 # States
 state.steady: Steady
@@ -607,6 +618,13 @@ page.unusable: unusable
 page.usesDefault: its default
 page.lastGoodReading: last good reading
 page.badForm: The form cannot be read, or is over the limit of %v KiB. Shorten its queries.
+page.usualPeak: 'the median of the daily peaks on recent days with no promo'
+page.heldBack: 'Held back'
+page.protectDownstream: 'Protect a downstream'
+page.protectDownstreamHint: 'A budget keeps the count under what a database can take.'
+page.undoRemove: 'Put back what was removed'
+page.startOver: 'Start over'
+page.previewIsOld: 'This preview is from before your last change, so it cannot be copied.'
 
 # The builder's fields
 form.namespace: Namespace
@@ -668,3 +686,53 @@ form.oneOff: One-off
 form.oneOffHint: For a promo or a launch.
 form.cron: Cron
 form.cronHint: 'Five fields: minute, hour, day of the month, month, day of the week.'
+form.expect: 'Expected load'
+form.expectHint: 'Per second, or a multiple of the usual peak such as 8x.'
+form.ramp: 'Ramp up over'
+form.rampDown: 'Ramp down over'
+form.rampHint: 'Such as 30m. Empty: at once.'
+form.duration: 'Or lasts for'
+form.durationHint: 'Such as 2h, in place of Until.'
+form.except: 'Except on'
+form.exceptHint: 'Such as 2027-01-01, 2027-10-01..2027-10-07.'
+form.calendar: 'From the calendar'
+form.calendarHint: 'The platform sets its times, and may set its multiple.'
+form.calendarEntry: 'Entry'
+form.usualTrial: 'Usual daily peak'
+form.usualTrialHint: 'For a multiple. headroom reads it from history.'
+form.accesses: 'Accesses per request or event'
+form.capacity: 'Accesses/s that it can take'
+form.connections: 'Connections that it allows'
+form.connectionsPerReplica: 'Connections per replica'
+form.rateSignal: 'Signal that makes them'
+form.rateSignalHint: 'Its name, if there are several of QPS and Backlog.'
+form.ownBudget: 'Own budget'
+form.ownBudgetHint: 'For a downstream that only this workload uses.'
+form.sharedBudget: 'Shared budget'
+form.sharedBudgetHint: 'One of the platform''s, which it divides among its members.'
+form.onlyLatency: 'latency alone can only add replicas, and would never remove them; add a QPS or CPU signal beside it'
+form.accessesNeedALoad: 'needs a QPS or Backlog signal to count them by; add one, or limit only connections'
+form.ceilingUnderFloor: '%v is under the %v in “At least”; for a ceiling, empty “At least”'
+form.windowDoesNothing: 'the window does nothing; fill in “Expected load”, “At least” or “At most”'
+form.notAPercentage: '%v is a percentage, and this field takes an amount; for 80%% of a request of 0.5 cores, write 0.4'
+form.expectNeedsALoad: 'needs a QPS or Backlog signal to size the replicas by; add one, or use “At least”'
+form.expectIsAmbiguous: 'could be the load of several signals; give a multiple such as 8x, which applies to each'
+form.badPlaceholder: '%v is not a placeholder; use $namespace or $target, and write %v to join one to a word'
+form.unfinished: 'is only partly filled in; finish it, or clear it'
+form.noStartup: 'With no start-up time, these leads allow nothing for pods to start. headroom adds what it learns from the pods; to see the real lead, fill in “Start-up time”.'
+
+usual.tooFewDays: '%v is unknown: %v of the 15 days before %v have history and no promo, and it needs %v; give the load as a number'
+usual.notRead: '%v is unknown until its history has been read'
+usual.failed: '%v is not current: %v'
+
+outlook.heldBack: 'window %v asks for %v, but budget %v allows %v at %v; %v'
+outlook.capacity: 'a capacity of %v would be enough, and it is %v'
+outlook.connections: '%v connections would be enough, and it allows %v'
+outlook.notItsLimits: 'its holdWhen is over the line, or one of its figures cannot be read'
+outlook.overMaximum: 'window %v asks for %v, but maxReplicaCount is %v; raise it to %v'
+outlook.noDecision: 'there is no decision for it, so no floor will open: %v'
+outlook.opensAtAnotherTime: 'its window %v does not open with the others, so it was not checked; check its date'
+outlook.noOpening: 'window %v has no opening left, or its objects have no target; check its date, or pass --at'
+outlook.noSuchWindow: 'no object has a window or a calendar entry named %v; %v'
+outlook.go: 'window %v starts in %v with a floor of %v, and nothing that headroom can see is in its way; headroom preflight also checks quotas and nodes'
+outlook.noGo: 'window %v starts in %v, and is at risk: %v'

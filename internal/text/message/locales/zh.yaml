@@ -92,6 +92,10 @@ floor.outOfReach: '窗口 %v 的下限无法达到：HPA 会忽略从 %v 到 %v 
 floor.limitedInDoubt: '窗口 %v 需要 %v，但预算 %v 只允许 %v 个，因为 %v 无法读取；请修复该读数'
 floor.limitedWithNoLeader: '窗口 %v 需要 %v，但预算 %v 在 leader 能访问集群之前只允许 %v 个；请检查 API server 和 Lease'
 floor.overridden: '窗口 %v 需要 %v（%v），但人工干预 %v 会限制副本数直到 %v；请提前结束它'
+floor.multiple: '按 %[2]v 日常峰值（%[3]v）的 %[1]v 倍计算：%[4]v'
+floor.rampDown: '下限 %[2]v 个的 %[1]v，将于 %[3]v 降到零'
+floor.unknownUsual: '窗口 %v 无法确定下限，期间只会保持副本数：%v'
+floor.skippedMultiple: '窗口 %v 没有为 %v 设置下限，因为它没有可供相乘的历史；请为该信号设置 arrivalRate，或在窗口中为它填写 expect'
 
 # Overrides
 override.terms: '%v，直到 %v：%v'
@@ -318,8 +322,8 @@ input.badPlaceholder: '%v 不是占位符；请使用以下之一：%v'
 input.needsLabel: 需要 ScaledObject 上有 %v 标签；请添加它，或在这里填写 labels
 window.maxUnderMin: '%v 小于下限（%v）；请对调两者'
 window.noTotalSignal: 没有可作用的 total 信号；请添加一个，或填写 min
-window.notATotalSignal: '%v 不是此策略的 total 信号；%v'
-window.emptyExpect: '为空；请填写 total 信号的预期负载，如 {qps: 4000}'
+window.notATotalSignal: '%v 不是此策略的 total 或 backlog 信号；%v'
+window.emptyExpect: '为空；请填写信号的预期负载，例如 {qps: 4000} 或 {qps: 8x}'
 window.withCalendar: 不能与 calendar 同时使用，时间由后者给出；请删除其中一个
 window.endAndDuration: 不能与 end 同时使用；请只保留一个
 window.doesNothing: 不起任何作用；请填写下限或上限
@@ -331,6 +335,9 @@ window.endNeverComes: 结束时间永远不会到来；请检查它的日和月
 window.onlyStartExcluded: days 或 except 排除了唯一的开始时间，永远不会开启；请删除它们
 window.neverOpens: 永远不会开启；请检查开始时间的日和月
 window.dateAfterRepeat: 结束是日期而开始是重复的；请都写成日期，或都不写成日期
+window.notAMultiple: '%v 不是日常峰值的倍数；请写成 8x 这样，最大 %vx'
+window.noHistory: '%v 没有可供相乘的历史；请为该信号设置 arrivalRate，或填写数值'
+window.nothingToMultiply: '没有可供相乘的 total 或 backlog 信号；请添加一个，或填写 min'
 time.notAZone: '%v 不是 IANA 时区；请写成 Asia/Shanghai、Europe/Berlin 或 UTC'
 time.zoneInCron: '%v 含有时区；请把时区写在 timezone 中，这里只写五段 cron'
 time.notATime: '%v 不是时间；请写 2026-11-11 20:00、20:00，或五段 cron，如 0 20 * * Mon-Fri'
@@ -379,6 +386,9 @@ flag.notAnObject: '%v 不是其中的对象；%v'
 flag.readingGivenTwice: 重复给出；请只保留一个，或用 OBJECT:%v 为每个对象单独给出
 flag.noAge: 缺少时长；请写 NAME=AGE，如 %v=40s
 flag.notWholeSeconds: 必须是 %v 到 %v 之间的整数秒
+flag.impossible: '%v 超出了此读数的取值范围'
+flag.actualLoad: '这是负载，而不是策略中可能有误的数值；请使用 --scale、--trace 或 --set'
+flag.notALoss: '%v 格式不对；请写成 比例@时间，例如 33%%@2027-11-11T00:05:00Z，或从开始算起的 33%%@10m'
 form.notAKubernetesName: '%v 不是有效的 Kubernetes 名称；请使用小写字母、数字和 -'
 
 # What validate warns of
@@ -403,6 +413,7 @@ lint.shortCooldown: 启动时间（%v）长于 cooldownPeriod（%v），短暂�
 lint.unusedWarmup: 预热时间没有被用到：它只影响 podUsage、level、processedRate 和窗口的提前量；请去掉它，或添加 CPU、内存信号
 lint.cutsAtOnce: 'maxReplicaCount 为 %v，而当前有 %v 个副本；无论策略如何，HPA 都会立即移除多出的副本'
 lint.overrideEnded: '它已于 %v 结束，不再起作用；请修改 until 或删除它'
+lint.multipleRecurs: '窗口 %v 会重复开启却使用了倍数，它自身的负载会计入所乘的日常峰值；请填写数值，或改为具体日期'
 
 # States
 state.steady: 稳定
@@ -606,6 +617,13 @@ page.unusable: 不可用
 page.usesDefault: 默认值
 page.lastGoodReading: 上次有效读数
 page.badForm: 表单无法读取，或超过了 %v KiB 的限制。请缩短查询。
+page.usualPeak: '近期无大促各日峰值的中位数'
+page.heldBack: '受限的窗口'
+page.protectDownstream: '保护下游'
+page.protectDownstreamHint: '预算使副本数不超过数据库的承受能力。'
+page.undoRemove: '恢复已删除的条目'
+page.startOver: '重新开始'
+page.previewIsOld: '此预览早于你最近的修改，因此不能复制。'
 
 # The builder's fields
 form.namespace: 命名空间
@@ -667,3 +685,53 @@ form.oneOff: 单次
 form.oneOffHint: 适合大促或上线活动。
 form.cron: Cron
 form.cronHint: 五段：分、时、日、月、星期。
+form.expect: '预期负载'
+form.expectHint: '每秒数量，或日常峰值的倍数，例如 8x。'
+form.ramp: '爬升时长'
+form.rampDown: '回落时长'
+form.rampHint: '例如 30m。留空则一步到位。'
+form.duration: '或持续'
+form.durationHint: '例如 2h，代替结束时间。'
+form.except: '排除日期'
+form.exceptHint: '例如 2027-01-01, 2027-10-01..2027-10-07。'
+form.calendar: '来自日历'
+form.calendarHint: '时间由平台设定，倍数也可由平台设定。'
+form.calendarEntry: '日历条目'
+form.usualTrial: '日常峰值'
+form.usualTrialHint: '用于倍数。headroom 会从历史中读取。'
+form.accesses: '每个请求或事件的访问次数'
+form.capacity: '可承受的每秒访问数'
+form.connections: '允许的连接数'
+form.connectionsPerReplica: '每个副本的连接数'
+form.rateSignal: '产生访问的信号'
+form.rateSignalHint: '有多个 QPS 或积压信号时，填写其名称。'
+form.ownBudget: '独立预算'
+form.ownBudgetHint: '用于只有此工作负载使用的下游。'
+form.sharedBudget: '共享预算'
+form.sharedBudgetHint: '平台的预算，由平台在成员之间分配。'
+form.onlyLatency: '只有延迟信号时只会扩容，永远不会缩容；请再添加一个 QPS 或 CPU 信号'
+form.accessesNeedALoad: '需要 QPS 或积压信号来计算；请添加一个，或只限制连接数'
+form.ceilingUnderFloor: '%v 小于“至少”中的 %v；如果只想设上限，请清空“至少”'
+form.windowDoesNothing: '此窗口不起作用；请填写“预期负载”“至少”或“至多”'
+form.notAPercentage: '%v 是百分比，而此处需要具体数量；例如 0.5 核请求量的 80%% 应写成 0.4'
+form.expectNeedsALoad: '需要 QPS 或积压信号来计算副本数；请添加一个，或使用“至少”'
+form.expectIsAmbiguous: '无法确定是哪个信号的负载；请填写 8x 这样的倍数，它对每个信号都生效'
+form.badPlaceholder: '%v 不是占位符；请使用 $namespace 或 $target，与其他字符相连时写成 %v'
+form.unfinished: '只填写了一部分；请填完或清空'
+form.noStartup: '未填写启动时间，这里的提前量没有计入 Pod 的启动耗时。headroom 会加上从 Pod 学到的时间；要查看实际提前量，请填写“启动时间”。'
+
+usual.tooFewDays: '%[1]v 未知：%[3]v 之前的 15 天中只有 %[2]v 天有历史且没有大促，至少需要 %[4]v 天；请直接填写负载数值'
+usual.notRead: '%v 未知，尚未读完它的历史'
+usual.failed: '%v 不是最新的：%v'
+
+outlook.heldBack: '窗口 %[1]v 要求 %[2]v，但预算 %[3]v 在 %[5]v 只允许 %[4]v 个；%[6]v'
+outlook.capacity: 'capacity 达到 %v 即可满足，目前为 %v'
+outlook.connections: '连接数达到 %v 即可满足，目前为 %v'
+outlook.notItsLimits: '它的 holdWhen 已超限，或它的某个数值无法读取'
+outlook.overMaximum: '窗口 %v 要求 %v，但 maxReplicaCount 只有 %v；请调高到 %v'
+outlook.noDecision: '它没有决策，任何下限都不会开启：%v'
+outlook.opensAtAnotherTime: '它的窗口 %v 不与其他对象同时开启，因此未检查；请核对日期'
+outlook.noOpening: '窗口 %v 不会再开启，或其对象没有目标；请核对日期，或使用 --at'
+outlook.noSuchWindow: '没有对象包含名为 %v 的窗口或日历条目；%v'
+outlook.go: '窗口 %v 将在 %v 后开始，下限 %v，headroom 未发现阻碍；headroom preflight 还会检查配额和节点'
+outlook.noGo: '窗口 %v 将在 %v 后开始，存在风险：%v'

@@ -1,0 +1,172 @@
+package preflight
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/dynamic"
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/pager"
+
+	"github.com/headroom/headroom/internal/config/manifest"
+	"github.com/headroom/headroom/internal/config/yamlcheck"
+	"github.com/headroom/headroom/internal/kube"
+	pb "github.com/headroom/headroom/proto/headroom/v1"
+)
+
+// Cluster is what pods have to fit into, from files or from an API server.
+type Cluster struct {
+	nodes       []*corev1.Node
+	pods        []*pod
+	quotas      map[string][]*corev1.ResourceQuota // by namespace
+	limitRanges map[string][]*corev1.LimitRange
+	workloads   map[workloadKey]*workload
+
+	live bool // so what it lacks does not exist
+}
+
+type workloadKey struct{ namespace, kind, name string }
+
+// workload is any kind that has a template for its pods.
+type workload struct {
+	Spec struct {
+		Replicas    *int                    `json:"replicas"`
+		Selector    *metav1.LabelSelector   `json:"selector"`
+		Template    *corev1.PodTemplateSpec `json:"template"`
+		WorkloadRef *manifest.TargetRef     `json:"workloadRef"` // a Rollout's, in place of a template
+	} `json:"spec"`
+}
+
+func newCluster() *Cluster {
+	return &Cluster{quotas: map[string][]*corev1.ResourceQuota{}, limitRanges: map[string][]*corev1.LimitRange{}, workloads: map[workloadKey]*workload{}}
+}
+
+// add takes an object in JSON, and passes over one of a kind that it has no use for.
+func (c *Cluster) add(kind, namespace, name string, text []byte) (err error) {
+	switch namespace = cmp.Or(namespace, "default"); kind {
+	case "Node":
+		c.nodes, err = appendDecoded(c.nodes, text)
+	case "ResourceQuota":
+		c.quotas[namespace], err = appendDecoded(c.quotas[namespace], text)
+	case "LimitRange":
+		c.limitRanges[namespace], err = appendDecoded(c.limitRanges[namespace], text)
+	case "Pod":
+		var p corev1.Pod
+		if err = json.Unmarshal(text, &p); err == nil && p.Status.Phase != corev1.PodSucceeded && p.Status.Phase != corev1.PodFailed {
+			p.Namespace = namespace
+			c.pods = append(c.pods, newPod(&p))
+		}
+	default:
+		w := new(workload)
+		if err = json.Unmarshal(text, w); w.Spec.Template == nil && w.Spec.WorkloadRef == nil {
+			return nil
+		}
+		c.workloads[workloadKey{namespace, kind, name}] = w
+	}
+	return err
+}
+
+// appendDecoded replaces an object of the same name, as when two files both have it.
+func appendDecoded[T any, P interface {
+	*T
+	GetName() string
+}](all []P, text []byte) ([]P, error) {
+	o := P(new(T))
+	err := json.Unmarshal(text, o)
+	for i := range all {
+		if all[i].GetName() == o.GetName() {
+			all[i] = o
+			return all, err
+		}
+	}
+	return append(all, o), err
+}
+
+// FromFiles reads the workloads, Nodes, Pods, ResourceQuotas and LimitRanges among documents.
+func FromFiles(files []*manifest.File) (*Cluster, error) {
+	c := newCluster()
+	var errs []error
+	for _, f := range files {
+		for _, doc := range f.Others {
+			if err := c.addDocument(doc); err != nil {
+				errs = append(errs, fmt.Errorf("%s:%d: %w; give it as kubectl get -o yaml prints it", f.Name, doc.Line, err))
+			}
+		}
+	}
+	return c, errors.Join(errs...)
+}
+
+func (c *Cluster) addDocument(doc *yaml.Node) error {
+	var u unstructured.Unstructured
+	if err := yamlcheck.Decode(doc, &u.Object); err != nil {
+		return err
+	}
+	text, err := json.Marshal(u.Object)
+	if err != nil {
+		return err
+	}
+	return c.add(u.GetKind(), u.GetNamespace(), u.GetName(), text)
+}
+
+// Running returns the spec.replicas of each object's target, by the object's namespace/name, where a file gives it.
+func (c *Cluster) Running(files []*manifest.File) map[string]int {
+	counts := map[string]int{}
+	for _, f := range files {
+		for _, o := range f.Objects {
+			if w := c.workloads[workloadKey{o.Metadata.Namespace, o.Target().Kind, o.Target().Name}]; w != nil && w.Spec.Replicas != nil {
+				counts[o.Key()] = *w.Spec.Replicas
+			}
+		}
+	}
+	return counts
+}
+
+// FromAPIServer lists the same, with the kinds of workload that are needed.
+func FromAPIServer(ctx context.Context, config *rest.Config, needs []*pb.Need) (*Cluster, error) {
+	config = rest.CopyConfig(config)
+	config.QPS = -1 // it reads one page at a time
+	client, errClient := dynamic.NewForConfig(config)
+	core, errCore := kube.CoreClient(config)
+	if err := errors.Join(errClient, errCore); err != nil {
+		return nil, err
+	}
+	kinds := map[schema.GroupVersionKind]bool{{Group: "apps", Version: "v1", Kind: "Deployment"}: true} // a Rollout may refer to one
+	for _, kind := range []string{"Node", "Pod", "ResourceQuota", "LimitRange"} {
+		kinds[corev1.SchemeGroupVersion.WithKind(kind)] = true
+	}
+	for _, n := range needs {
+		kinds[schema.FromAPIVersionAndKind(n.GetApiVersion(), n.GetKind())] = true
+	}
+	c := newCluster()
+	c.live = true
+	for kind := range kinds {
+		resource, _, err := kube.ResourceOf(ctx, core, kind)
+		if err == nil {
+			err = c.list(ctx, client.Resource(resource), kind.Kind)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("cannot list %ss: %w; preflight needs your kubeconfig to list them in every namespace", strings.ToLower(kind.Kind), err)
+		}
+	}
+	return c, nil
+}
+
+func (c *Cluster) list(ctx context.Context, resource dynamic.ResourceInterface, kind string) error {
+	pages := pager.New(func(ctx context.Context, o metav1.ListOptions) (runtime.Object, error) { return resource.List(ctx, o) })
+	return pages.EachListItem(ctx, metav1.ListOptions{}, func(item runtime.Object) error {
+		u := item.(*unstructured.Unstructured)
+		u.SetManagedFields(nil)
+		text, err := json.Marshal(u.Object)
+		return errors.Join(err, c.add(kind, u.GetNamespace(), u.GetName(), text))
+	})
+}

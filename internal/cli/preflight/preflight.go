@@ -1,0 +1,146 @@
+// Package preflight says whether a cluster can carry a window: it adds quotas, nodes and images to what the policies tell.
+package preflight
+
+import (
+	"cmp"
+	"io"
+	"slices"
+	"strings"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/headroom/headroom/internal/cli/table"
+	"github.com/headroom/headroom/internal/text/format"
+	pb "github.com/headroom/headroom/proto/headroom/v1"
+)
+
+// Report is the verdict on one opening of a window. Its JSON is the command's.
+type Report struct {
+	Go       bool      `json:"go"`
+	Window   string    `json:"window"`
+	Start    time.Time `json:"start"`
+	End      time.Time `json:"end"`
+	Findings []Finding `json:"findings"`
+	// Needs is the total for the objects that have the window, each at its peak.
+	Needs struct {
+		Replicas    int     `json:"replicas"`
+		CPU         float64 `json:"cpu"`
+		MemoryBytes int64   `json:"memoryBytes"`
+	} `json:"needs"`
+	NotChecked []string `json:"notChecked"`
+
+	objects, running int
+	demands          []*demand
+}
+
+// Finding is something that keeps, or may keep, an object from its floor.
+type Finding struct {
+	Object   string `json:"object"`
+	Check    string `json:"check"`
+	Blocking bool   `json:"blocking"`
+	Message  string `json:"message"`
+}
+
+var sprintf = format.Sprintf
+
+func plural(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return sprintf("%v %v", n, noun)
+}
+
+func (r *Report) add(d *demand, check string, blocking bool, text string, args ...any) {
+	r.Findings = append(r.Findings, Finding{d.key(), check, blocking, sprintf(text, args...)})
+}
+
+// New checks what the policies ask for against a cluster.
+func New(window string, asked *pb.CheckWindowResponse, c *Cluster) *Report {
+	zone, err := time.LoadLocation(asked.GetTimezone())
+	if err != nil {
+		zone = time.UTC
+	}
+	r := &Report{Window: window, Start: asked.GetStart().AsTime().In(zone), End: asked.GetEnd().AsTime().In(zone), Findings: []Finding{}}
+	for _, f := range asked.GetFindings() {
+		r.Findings = append(r.Findings, Finding{f.GetObject(), f.GetCheck(), f.GetBlocking(), f.GetMessage()})
+	}
+	r.findDemands(c, asked.GetNeeds())
+
+	if r.checkQuotas(c, r.demands); len(c.quotas) == 0 && !c.live {
+		r.NotChecked = append(r.NotChecked, "quotas, since the files have no ResourceQuota")
+	}
+	if len(c.nodes) == 0 && !c.live {
+		r.NotChecked = append(r.NotChecked, "nodes and images, since the files have no Node")
+	} else {
+		r.checkPlacement(c)
+	}
+	r.NotChecked = append(r.NotChecked, "pod affinity and anti-affinity, topology spread, host ports, volumes, resource claims, preemption, and what a node autoscaler would add")
+
+	rank := func(f Finding) int { return map[bool]int{true: 0, false: 1}[f.Blocking] }
+	slices.SortStableFunc(r.Findings, func(a, b Finding) int { return cmp.Or(rank(a)-rank(b), cmp.Compare(a.Object, b.Object)) })
+	r.Go = len(r.Findings) == 0 || !r.Findings[0].Blocking
+	return r
+}
+
+func (r *Report) findDemands(c *Cluster, needs []*pb.Need) {
+	index := c.indexPods()
+	for _, n := range needs {
+		d := c.demandOf(n, index)
+		if d != nil {
+			r.demands = append(r.demands, d)
+		} else if d = (&demand{Need: n, pod: new(pod)}); c.live || len(c.nodes)+len(c.quotas) > 0 {
+			r.add(d, "nodes", n.GetInWindow(), "no template was found for the pods of %v %v, so they cannot be placed; give that workload too", n.GetKind(), n.GetTarget())
+		}
+		if peak := int64(n.GetPeakReplicas()); n.GetInWindow() {
+			r.objects, r.running, r.Needs.Replicas = r.objects+1, r.running+int(n.GetCurrentReplicas()), r.Needs.Replicas+int(peak)
+			r.Needs.CPU += float64(peak * d.requests[corev1.ResourceCPU])
+			r.Needs.MemoryBytes += peak * d.requests[corev1.ResourceMemory]
+		}
+	}
+	r.Needs.CPU /= 1000
+}
+
+func (r *Report) checkPlacement(c *Cluster) {
+	if len(c.pods) == 0 && !c.live {
+		r.NotChecked = append(r.NotChecked, "what already runs on the nodes, since the files have no Pod")
+	}
+	nodes := c.nodeSet()
+	r.checkNodes(c, nodes, r.demands)
+	for _, d := range r.demands {
+		if !d.GetInWindow() || d.toPlace == 0 {
+			continue
+		}
+		if rules := uncheckedRules(d.spec); rules != nil {
+			r.add(d, "nodes", false, "fewer pods may fit than were counted, since this is not checked: %v", strings.Join(rules, ", "))
+		}
+		r.checkImages(nodes, d)
+	}
+}
+
+// Write writes the report for a person.
+func (r *Report) Write(w io.Writer) {
+	verdict, blocked := "GO", map[string]bool{}
+	for _, f := range r.Findings {
+		if f.Blocking {
+			blocked[f.Object] = true
+			verdict = sprintf("NO-GO, with %v blocked", plural(len(blocked), "object"))
+		}
+	}
+	table.Line(w, "%v: %v\n%v to %v", r.Window, verdict, r.Start, r.End)
+	table.Line(w, "At the peak it takes %v for %v, up from %v, with %v CPUs and %v GiB of memory.",
+		format.Replicas(r.Needs.Replicas), plural(r.objects, "object"), r.running, r.Needs.CPU, float64(r.Needs.MemoryBytes)/(1<<30))
+	if len(r.Findings) > 0 {
+		table.Line(w, "")
+		table.Columns(w, func(w io.Writer) {
+			table.Line(w, "RESULT\tOBJECT\tCHECK\tWHY, AND WHAT WOULD BE ENOUGH")
+			for _, f := range r.Findings {
+				table.Line(w, "%v\t%v\t%v\t%v", map[bool]string{true: "blocks", false: "warning"}[f.Blocking], f.Object, f.Check, f.Message)
+			}
+		})
+	}
+	table.Line(w, "")
+	for _, what := range r.NotChecked {
+		table.Line(w, "Not checked: %v.", what)
+	}
+}

@@ -1,0 +1,44 @@
+package sim
+
+import (
+	"errors"
+	"time"
+
+	"github.com/headroom/headroom/internal/text/format"
+	"github.com/headroom/headroom/pkg/policy"
+	"github.com/headroom/headroom/pkg/usual"
+	"github.com/headroom/headroom/pkg/window"
+)
+
+func (s *Simulation) opens(schedule *window.Schedule) bool {
+	span, ok := schedule.Next(s.From)
+	return ok && span.Start.Before(s.Time(s.Steps))
+}
+
+// sampleUsual works out a usual peak from its signal's trace, as a server would have at each step.
+func (s *Simulation) sampleUsual(sub *subject, in *policy.Input) error {
+	u, series := in.Usual, &sub.inputs[in.Index]
+	load := sub.Traces[u.Of.Name]
+	if load == nil || !s.opens(u.Schedule) {
+		series.constant = sub.Values[u.Of.Name]
+		return nil
+	}
+	peaks := usual.New(u.Zone)
+	for i, value := range load.Sample(load.Start(), time.Minute, int(load.End().Sub(load.Start())/time.Minute)) {
+		peaks.Observe(load.Start().Add(time.Duration(i)*time.Minute), value/s.scale)
+	}
+	series.read = make([]float64, s.Steps)
+	var peak float64
+	for step := range series.read {
+		if now := s.Time(step); step%s.steps(5*time.Minute) == 0 {
+			days, final, ok := usual.DaysFor(u, now, now)
+			var found int
+			if peak, found = peaks.Usual(days); ok && final && found < usual.FewestDays {
+				return errors.New(format.Sprintf("needs %v whole days of load before %v, and the trace has %v; give a longer one, or --set %v=VALUE", usual.FewestDays, days.Until, found, in.Name))
+			}
+		}
+		series.read[step] = peak
+	}
+	series.actual = series.read
+	return nil
+}

@@ -58,7 +58,7 @@ func (d *decisionService) CheckWindow(ctx context.Context, req *pb.CheckWindowRe
 }
 
 func (d *decisionService) editOf(req *pb.PreviewEditRequest) (engine.Edit, error) {
-	edit := engine.Edit{Applied: true, Set: req.GetSet(), Namespace: req.GetNamespace(), Name: req.GetName(), Given: map[engine.ReadingID]decide.Reading{}}
+	edit := engine.Edit{Applied: true, Calm: req.GetCalm(), Set: req.GetSet(), Namespace: req.GetNamespace(), Name: req.GetName(), Given: map[engine.ReadingID]decide.Reading{}}
 	if at := req.GetAt(); at != nil {
 		if edit.At = at.AsTime(); at.CheckValid() != nil || d.isPast(edit.At) {
 			return edit, errors.New("a what-if uses the readings and replicas of now, so its time must be now or later")

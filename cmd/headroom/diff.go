@@ -25,6 +25,7 @@ on --prometheus or on the sources of --config.`,
 	}
 	paths, loader, edit := fileFlag(cmd), setup.NewLoader(cmd.Flags(), false), diff.Edit{Server: serverFlags(cmd)}
 	cmd.Flags().StringArrayVar(&edit.Set, "set", nil, "replace a reading of the new policies, as `[OBJECT:]READING=VALUE`")
+	cmd.Flags().StringVarP(&edit.Namespace, "namespace", "n", "", "the `namespace` of ScaledObjects that name none (default \"default\")")
 	maxChange := cmd.Flags().String("max-change", "", "exit with 1 if a count moves by more than this `share`")
 	_ = cmd.MarkFlagRequired("filename") // these fail only for an unknown flag
 	_ = cmd.MarkFlagRequired("server")

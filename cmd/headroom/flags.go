@@ -43,6 +43,9 @@ func parseTime(flag, text string) (time.Time, error) {
 	if err != nil {
 		return t, fmt.Errorf("--%s: %q is not an RFC 3339 time; write one like 2026-11-11T20:00:00+08:00", flag, text)
 	}
+	if t.Year() < 1970 {
+		return t, fmt.Errorf("--%s: %q is before 1970; check the year", flag, text)
+	}
 	return t, nil
 }
 

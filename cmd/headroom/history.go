@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"errors"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -67,8 +68,8 @@ It reads headroom's own metrics, so the source must be a Prometheus that scrapes
 }
 
 func parseSince(text string, until time.Time) (time.Time, error) {
-	if since, err := time.Parse(time.RFC3339, text); err == nil {
-		return since, nil
+	if strings.Count(text, "-") > 1 { // a date
+		return parseTime("since", text)
 	}
 	var problems yamlcheck.Problems
 	ago, _ := problems.Flag("--since", text).PositiveDuration()

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"net"
 	"strings"
@@ -17,7 +18,10 @@ import (
 
 type tenReplicas struct{}
 
-func (tenReplicas) Workload(*manifest.ScaledObject) (manifest.Workload, error) {
+func (tenReplicas) Workload(o *manifest.ScaledObject) (manifest.Workload, error) {
+	if o.Metadata.Namespace != "shop" {
+		return manifest.Workload{}, errors.New("its target does not exist")
+	}
 	return manifest.Workload{Target: decide.Target{Replicas: 10, Running: 10}}, nil
 }
 
@@ -31,10 +35,10 @@ func sized(name string, perReplica ...any) string {
 		"spec: {scaleTargetRef: {name: %[1]s}, minReplicaCount: 1, triggers: [%s]}\n", name, strings.Join(triggers, ", "))
 }
 
-// serve starts a scaler that has no source, and returns its address.
-func serve(t *testing.T, objects string) string {
+// serve starts a scaler, and returns its address.
+func serve(t *testing.T, platform, objects string) string {
 	t.Helper()
-	c, errConfig := config.Parse("")
+	c, errConfig := config.Parse(platform)
 	file, errFile := manifest.Read("live.yaml", strings.NewReader(objects))
 	listener, errListen := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
 	if errConfig != nil || errFile != nil || errListen != nil {
@@ -44,6 +48,8 @@ func serve(t *testing.T, objects string) string {
 	for _, o := range file.Objects {
 		s.Apply(o.ScaledObject)
 	}
+	overrides, _ := manifest.Overrides([]*manifest.File{file}, time.Now())
+	s.SetOverrides(overrides)
 	s.Register(server)
 	go func() { _ = server.Serve(listener) }()
 	t.Cleanup(server.Stop)
@@ -51,8 +57,9 @@ func serve(t *testing.T, objects string) string {
 }
 
 func TestCommandsThatAskAServer(t *testing.T) {
-	address := serve(t, sized("pay", 100)+sized("cart", 100, 500))
+	address := serve(t, "", sized("pay", 100)+sized("cart", 100, 500))
 	past := time.Now().Add(-time.Hour).Format(time.RFC3339)
+	noNamespace := strings.Replace(sized("pay", 500), "namespace: shop, ", "", 1)
 	const override = "override -n shop --for 2h --reason retries --dry-run "
 	for _, c := range []struct {
 		args, stdin string
@@ -63,6 +70,8 @@ func TestCommandsThatAskAServer(t *testing.T) {
 		{"diff -f - --max-change 30%", sized("pay", 500), 1, `moves by 80%, which is over`},
 		{"diff -f - --max-change 30%", sized("pay", 80), 0, `10 → 13`},
 		{"diff -f - --max-change 30", sized("pay", 80), 1, `write one like 30%`},
+		{"diff -f - --max-change 30%", noNamespace, 1, `checked nothing`},
+		{"diff -f - -n shop", noNamespace, 0, `shop/pay: 10 → 2`},
 		{"diff -f -", sized("pay", 0), 1, `shop/pay: signals\[0\].perReplica`},
 		{"diff -f -", sized("pay", "measured"), 1, `qps.perReplica is new to the server`},
 		{"explain shop/pay --set qps=3000", "", 0, `10 → 30`},
@@ -72,6 +81,9 @@ func TestCommandsThatAskAServer(t *testing.T) {
 		{"history shop/pay", "", 1, `have Prometheus scrape headroom`},
 		{override + "--factor +50%", "", 0, `(?s)shop/cart: 10 → 15.*shop/pay: 10 → 15`},
 		{override + "--max 2 -l tier!=cart", "", 0, `^shop/pay: 10 → 2\n`},
+		{override + "--min 20 shop/pay", "", 0, `^shop/pay: 10 → 20\n`},
+		{override + "--min 20 -l tier=pay -l tier=cart", "", 1, `selects no ScaledObject`},
+		{"explain --at 0001-01-01T00:00:00Z", "", 1, `check the year`},
 		{override + "--min 20 pay crat", "", 1, `no ScaledObject named "crat"`},
 	} {
 		got := headroom(t, c.stdin, append(strings.Fields(c.args), "--server", address)...)
@@ -81,17 +93,46 @@ func TestCommandsThatAskAServer(t *testing.T) {
 	}
 }
 
+func TestDiffSeesPastWhatHoldsACount(t *testing.T) {
+	unread := func(perReplica int) string {
+		return strings.Replace(sized("cart", perReplica), "total: 1000", "total: q", 1)
+	}
+	address := serve(t, "sources: [{name: down, url: 'http://127.0.0.1:9'}]", sized("pay", 100)+unread(100)+sized("typo", 0)+fmt.Sprintf(
+		"---\n{apiVersion: %s/%s, kind: Override, metadata: {name: inc, namespace: shop}, spec: {until: %s, reason: r, hold: all}}",
+		manifest.OverrideGroup, manifest.OverrideVersion, time.Now().Add(time.Hour).Format(time.RFC3339)))
+	for _, c := range []struct {
+		file, want string
+		code       int
+	}{
+		{sized("pay", 1000), `10 → 10\n +10 → 1 once.*\n.*moves by 90%`, 1},
+		{sized("pay", 100), `^shop/pay: 10 → 10\n$`, 0},
+		{unread(1000), `cannot be checked while qps is unusable`, 1},
+		{unread(100), `^shop/cart: 10 → 10\n$`, 0},
+	} {
+		got := headroom(t, c.file, "diff", "-f", "-", "--max-change", "30%", "--server", address)
+		if wantMatches(t, got.stdout+got.stderr, c.want); got.code != c.code {
+			t.Errorf("%s: exit %d", c.want, got.code)
+		}
+	}
+	got := headroom(t, "", strings.Fields("override -n shop typo --min 20 --for 1h --reason r --server "+address)...)
+	wantMatches(t, got.stderr, `perReplica(?s).*nothing was created.*pause`)
+}
+
 func TestTheFlagsOfAnOverride(t *testing.T) {
 	for args, want := range map[string]string{
-		"-n shop --for 2h --reason r --factor 1.5x cart":  `(?s)kind: Override.*namespace: shop.*factor: 1.5.*- cart`,
-		"-A --for 2h --reason r --hold all":               `(?s)kind: ClusterOverride.*hold: all`,
-		"-n shop --reason r --min 3":                      `--for: .*how long`,
-		"-n shop --for 8d --reason r --min 3":             `--for: .*over the limit`,
-		"-n shop --for 2h --min 3":                        `--reason: .*say why`,
-		"-n shop --for 2h --reason r":                     `does nothing`,
-		"-n shop --for 2h --reason r --factor 50%":        `--factor`,
-		"-n shop --for 2h --reason r --min 3 --selector=": `--selector`,
-		"--namespace= --for 2h --reason r --min 3":        `--namespace: has no value`,
+		"-n shop --for 2h --reason r --factor 1.5x cart":    `(?s)kind: Override.*namespace: shop.*factor: 1.5.*- cart`,
+		"-A --for 2h --reason r --hold all":                 `(?s)kind: ClusterOverride.*hold: all`,
+		"-n shop --reason r --min 3":                        `--for: .*how long`,
+		"-n shop --for 8d --reason r --min 3":               `--for: .*over the limit`,
+		"-n shop --for 2h --min 3":                          `--reason: .*say why`,
+		"-n shop --for 2h --reason r":                       `does nothing`,
+		"-n shop --for 2h --reason r --factor 50%":          `--factor: .*\+50%`,
+		"-n shop --for 2h --reason r --min -1":              `--min: .*from 1 to 1,000,000`,
+		"-n shop --for 2h --reason r --min 3 --name INC_42": `--name: .*lower`,
+		"--for 2h --reason r --min 3 shop/cart":             `(?s)kind: Override.*namespace: shop.*- cart`,
+		"-n pay --for 2h --reason r --min 3 shop/cart":      `shop/cart is not in the namespace pay`,
+		"-n shop --for 2h --reason r --min 3 --selector=":   `--selector`,
+		"--namespace= --for 2h --reason r --min 3":          `--namespace: has no value`,
 	} {
 		got := headroom(t, "", strings.Fields("override --dry-run "+args)...)
 		if wantMatches(t, got.stdout+got.stderr, want); (got.code == 0) != strings.Contains(want, "kind") {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -43,7 +44,7 @@ It creates an Override, or with -A a ClusterOverride, with your own kubeconfig. 
 	}
 
 	flags := cmd.Flags()
-	flags.StringP("selector", "l", "", "a label `selector` for ScaledObjects")
+	selectors := flags.StringArrayP("selector", "l", nil, "a label `selector` for ScaledObjects; an object must match all that are given")
 	flags.String("factor", "", "multiply what load and floors ask for by this `number`, such as 1.5 or +50%")
 	flags.String("min", "", "run at least this `count`")
 	flags.String("max", "", "run at most this `count`")
@@ -53,12 +54,16 @@ It creates an Override, or with -A a ClusterOverride, with your own kubeconfig. 
 	flags.String("name", "", "the override's `name` (default a random one)")
 	server, dryRun := serverFlags(cmd), flags.Bool("dry-run", false, "create nothing")
 	cmd.RunE = func(cmd *cobra.Command, objects []string) error {
-		namespace, err := cluster.Scope()
-		if err != nil {
+		objects, errNames := cluster.Localize(objects)
+		namespace, errScope := cluster.Scope()
+		if err := errors.Join(errNames, errScope); err != nil {
 			return err
 		}
 		described := override.Flags{Namespace: namespace, Objects: objects, Given: map[string]string{}}
 		cmd.Flags().Visit(func(f *pflag.Flag) { described.Given[f.Name] = f.Value.String() })
+		if *selectors != nil {
+			described.Given["selector"] = strings.Join(*selectors, ",")
+		}
 		document, o, err := described.Document(time.Now())
 		if err == nil && server.Address != "" {
 			err = previewOverride(cmd, server, document, objects)
@@ -100,12 +105,15 @@ func previewOverride(cmd *cobra.Command, server *remote.Server, document *unstru
 		return errors.New("it selects no ScaledObject that has a headroom trigger, so nothing was created; check the namespace and the selector")
 	}
 	diff.Write(cmd.OutOrStdout(), changes)
+	if !slices.ContainsFunc(changes, func(c diff.Change) bool { return c.After.Lead().GetError() == "" }) {
+		return errors.Join(diff.Faults(changes), errors.New("an override does nothing to an object with no decision, so nothing was created; fix the error, or pause the object at a count"))
+	}
 	return nil
 }
 
 func listOverridesCommand(cluster *override.Cluster) *cobra.Command {
 	return &cobra.Command{
-		Use: "list", Short: "List overrides, with those that have ended", Args: cobra.NoArgs,
+		Use: "list", Aliases: []string{"ls"}, Short: "List overrides, with those that have ended", Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			return cluster.List(cmd.Context(), cmd.OutOrStdout(), time.Now())
 		},
@@ -114,11 +122,11 @@ func listOverridesCommand(cluster *override.Cluster) *cobra.Command {
 
 func endOverrideCommand(cluster *override.Cluster) *cobra.Command {
 	return &cobra.Command{
-		Use: "end NAME...", Short: "End overrides now, by deleting them. With -A, ClusterOverrides", Args: cobra.MinimumNArgs(1),
+		Use: "end NAME...", Aliases: []string{"delete"}, Short: "End overrides now, by deleting them. With -A, ClusterOverrides", Args: cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, names []string) error {
 			var errs []error
 			for _, name := range names {
-				err := cluster.End(cmd.Context(), name)
+				err := cluster.End(cmd.Context(), strings.TrimPrefix(name, "override/")) // as explain names it
 				if errs = append(errs, err); err == nil {
 					table.Line(cmd.OutOrStdout(), "ended %v", name)
 				}

@@ -86,3 +86,8 @@ func TestValidateChecksMultiples(t *testing.T) {
 		wantMatches(t, got.stdout+got.stderr, c.want)
 	}
 }
+
+func TestAPolicyUnderAMisspelledKeyIsStillHeadrooms(t *testing.T) {
+	got := headroom(t, strings.NewReplacer("policy:", "polcy:", "headroom:9090", "10.0.0.7:80").Replace(sized("pay", 100)), "validate", "-f", "-")
+	wantMatches(t, got.stderr, `polcy.*did you mean policy`)
+}

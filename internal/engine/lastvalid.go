@@ -32,7 +32,8 @@ func (e *Engine) recover(t, before *Trigger) {
 	if t.runs = t.Policy; t.Err != nil {
 		t.runs = salvage(t.Trigger, before)
 	}
-	if before == nil || before.Err == nil && before.Rejected == nil || cmp.Or(before.Err, before.Rejected).Error() != problem.Error() {
+	if before == nil || before.Err == nil && before.Rejected == nil || (before.Err == nil) != (t.Err == nil) ||
+		cmp.Or(before.Err, before.Rejected).Error() != problem.Error() {
 		e.log.Warn("bad policy", "error", problem, "lastValidInForce", t.Err == nil)
 	}
 }

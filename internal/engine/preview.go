@@ -21,6 +21,7 @@ type Edit struct {
 	// Applied says that the Objects are as in their files, so the live ones' other labels and pauses will stay.
 	Applied   bool
 	Overrides []*manifest.Override
+	Calm      bool // leave out whatever is keeping counts where they are for now
 
 	// Set replaces readings, as the flag does, of the Objects or else of the objects with this Namespace and Name.
 	Set             []string
@@ -58,6 +59,11 @@ func (e *Engine) Preview(edit Edit) (Preview, error) {
 
 	at := cmp.Or(edit.At, e.now())
 	before, after := e.observeWhatIf(live, at), e.observeWhatIf(tried, at)
+	for _, ev := range slices.Concat(before, after) {
+		if edit.Calm && ev.decidable && ev.Fault == nil {
+			calm(&ev.Observation)
+		}
+	}
 	p := Preview{Unread: map[ReadingID]*policy.Input{}}
 	for i, ev := range after {
 		ev.Observation.Overrides = withOverrides(ev.Observation.Overrides, edit.Overrides, ev.Object)
@@ -77,6 +83,16 @@ func (e *Engine) Preview(edit Edit) (Preview, error) {
 	decideTogether(tried, after)
 	p.Before, p.After = statusesOf(before), statusesOf(after)
 	return p, nil
+}
+
+func calm(o *decide.Observation) {
+	o.Overrides, o.Pause = nil, decide.Pause{}
+	o.Target = decide.Target{Replicas: o.Target.Replicas, Running: o.Target.Replicas, Startup: o.Target.Startup}
+	for i := range o.Readings {
+		if r := &o.Readings[i]; r.Quality == decide.Kept {
+			r.Quality = decide.Good
+		}
+	}
 }
 
 // concerned returns the live triggers that an edit would change.

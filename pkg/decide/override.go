@@ -13,7 +13,8 @@ type overrides struct {
 	// Each is the one whose term of that name prevails, or nil.
 	factor, hold, min, max *policy.Override
 
-	load, sureLoad int // what the signals ask for under the factor; the second, on good readings alone
+	load, sureLoad int  // what the signals ask for under the factor; the second, on good readings alone
+	unread         bool // a signal has no reading for the factor to multiply
 
 	least  int              // the floor that a factor or a min sets
 	wanted int              // least, or N under a hold
@@ -51,6 +52,7 @@ func (r *run) multiplySignal(p *proposal) {
 	if v.factor == nil {
 		return
 	}
+	v.unread = v.unread || p.unusable
 	asked := min(v.multiply(p.load), cmp.Or(p.mostMultiplied, policy.MaxReplicas))
 	if asked < r.n {
 		asked = min(asked+p.cold, r.n)
@@ -83,6 +85,9 @@ func (r *run) applyOverrides() {
 		}
 		if to < r.floor.replicas {
 			r.warn(Conflict, r.floor.window, "override.overFloor", o.Name, to, r.floor.window, replicas(r.floor.replicas))
+		}
+		if to < v.wanted && v.by != o && v.by != v.hold {
+			r.warn(OverrideLimited, v.by.Name, "override.overruled", v.by.Name, replicas(v.wanted), o.Name, to)
 		}
 		r.floor.replicas, v.least, v.wanted = min(r.floor.replicas, to), min(v.least, to), min(v.wanted, to)
 	}
@@ -174,11 +179,28 @@ func (r *run) warnOfOverrides() {
 	case r.Landing < v.least && !r.p.Shadow:
 		r.warn(OverrideLimited, v.by.Name, "override.outOfReach", v.by.Name, replicas(v.least), r.Landing)
 	}
-	if v.max != nil && r.Desired > *v.max.Max && !r.o.Target.Stale {
-		r.warn(OverrideLimited, v.max.Name, "override.exceeded", v.max.Name, *v.max.Max, r.BoundBy, r.Desired)
+	if v.unread {
+		r.warn(OverrideLimited, v.factor.Name, "override.unread", v.factor.Name)
+	}
+	if v.max != nil && !r.o.Target.Stale {
+		r.warnOfMax(v.max)
 	}
 	if o := v.ceiling(); o != nil && r.o.OtherTriggers && !r.p.Shadow {
 		r.warn(OverrideLimited, o.Name, "override.otherTriggers", o.Name)
+	}
+}
+
+func (r *run) warnOfMax(lowest *policy.Override) {
+	switch wait := r.o.HPA.ScaleDownWindow(); {
+	case r.Desired > *lowest.Max:
+		r.warn(OverrideLimited, lowest.Name, "override.exceeded", lowest.Name, *lowest.Max, r.BoundBy, r.Desired)
+	case r.n > *lowest.Max && wait > time.Minute && !r.p.Shadow:
+		r.warn(OverrideLimited, lowest.Name, "override.waits", lowest.Name, wait, r.Desired)
+	}
+	for _, o := range r.Overrides {
+		if o.Max != nil && *o.Max > *lowest.Max && r.Bound == (Rule{ByOverride, lowest.Name}) {
+			r.warn(OverrideLimited, o.Name, "override.lowerMax", o.Name, *o.Max, lowest.Name, *lowest.Max)
+		}
 	}
 }
 

@@ -40,7 +40,10 @@ func TestWhichTermPrevails(t *testing.T) {
 		"a min over a hold":        {"", overrides{{Hold: policy.HoldAll}, {Min: 40}}, "40 override/inc-1", false},
 		"a hold under a floor":     {floor, overrides{{Hold: policy.HoldAll}}, "14 override/inc-0", false},
 		"a hold over a ceiling":    {ceiling, overrides{{Hold: policy.HoldScaleDown}}, "14 override/inc-0", false},
-		"the lowest max":           {floor, overrides{{Min: 40}, {Max: new(7)}, {Max: new(5)}}, "5 override/inc-2", false},
+		"the lowest max":           {floor, overrides{{Min: 40}, {Max: new(7)}, {Max: new(5)}}, "5 override/inc-2", true},
+		"a max under a min":        {"", overrides{{Min: 12}, {Max: new(9)}}, "9 override/inc-1", true},
+		"a hold under a factor":    {"", overrides{{Factor: 2}, {Hold: policy.HoldAll}}, "14 override/inc-1", true},
+		"a max alone":              {"", overrides{{Max: new(9)}}, "9 override/inc-0", false},
 		"a budget":                 {budget, overrides{{Min: 40}}, "13 budget/db", true},
 		"the object's maximum":     {"", overrides{{Min: 900}}, "500 maxReplicaCount", true},
 		"the object's minimum":     {"", overrides{{Max: new(0)}}, "1 minReplicaCount", true},
@@ -138,4 +141,20 @@ func TestAnOverrideThatWillHoldAPromoBackWarnsBeforehand(t *testing.T) {
 	}
 	l.expect(15*time.Minute, 10, 12)
 	l.wantSaid("overrules window promo")
+}
+
+func TestAnOverrideThatCannotActYetSaysWhy(t *testing.T) {
+	l := newTimeline(t, tenByLoad, 10)
+	l.hpa.Spec.Behavior = nil
+	l.expect(time.Minute, 10)
+	l.override(time.Hour, policy.Override{Max: new(3)})
+	l.expect(4*time.Minute, 10)
+	l.wantSaid("only after the HPA's scale-down window of 5m")
+	l.hpa.Spec = promptHPA() // as it advises
+	l.expect(time.Minute, 3)
+
+	l.spoil("qps")
+	l.override(time.Hour, policy.Override{Factor: 3})
+	l.expect(time.Minute, 3)
+	l.wantSaid("no usable reading; use min")
 }

@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
+	"slices"
 	"syscall"
 
 	"github.com/headroom/headroom/e2e/stack"
@@ -68,6 +69,10 @@ func main() {
 }
 
 func run() error {
+	if slices.Contains(os.Args, "-h") || slices.Contains(os.Args, "--help") {
+		fmt.Println("Runs the end-to-end stack and one headroom until Ctrl-C. Arguments are more flags for headroom serve.")
+		return nil
+	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	if err := stack.Build(); err != nil {

@@ -17,6 +17,30 @@ type Change struct {
 	From, To      int
 	NotLive       bool // it has no target in the cluster yet, so nothing can be said
 	Before, After explain.Object
+
+	Calm *Change // the same once overrides, pauses and faults are over, if that was asked
+}
+
+// masked reports whether the edit will do something else than it does now.
+func (c *Change) masked() bool {
+	return c.Calm != nil && c.Calm.From != c.Calm.To && (c.Calm.From != c.From || c.Calm.To != c.To)
+}
+
+// unread returns a reading without which the edited policy holds its count, whatever it says.
+func (c *Change) unread() string {
+	if c.Calm == nil || c.NotLive || slices.EqualFunc(c.Before, c.After, func(a, b *pb.Decision) bool { return a.GetPolicyHash() == b.GetPolicyHash() }) {
+		return ""
+	}
+	for _, r := range c.Calm.After.Lead().GetReadings() {
+		if r.GetQuality() != "good" && r.GetFault() != "" {
+			return r.GetName()
+		}
+	}
+	return ""
+}
+
+func (c *Change) moved() float64 {
+	return float64(max(c.To-c.From, c.From-c.To)) / float64(max(c.From, 1))
 }
 
 // Changes pairs a preview's decisions. An object that has no headroom trigger yet starts from its current count.
@@ -49,12 +73,21 @@ func Faults(changes []Change) error {
 	return errors.Join(errs...)
 }
 
-// Over returns an error for each object whose count moves by more than a share of it.
+// Over returns an error for each object whose count moves by more than a share of it, or may.
 func Over(changes []Change, most float64) error {
+	if len(changes) > 0 && !slices.ContainsFunc(changes, func(c Change) bool { return !c.NotLive }) {
+		return errors.New("none of the objects is running, so --max-change checked nothing; check their namespace or pass -n, and leave it out for new objects")
+	}
 	var errs []error
 	for _, c := range changes {
-		if moved := float64(max(c.To-c.From, c.From-c.To)) / float64(max(c.From, 1)); moved > most*(1+1e-9) {
+		moved := c.moved()
+		if c.masked() {
+			moved = max(moved, c.Calm.moved())
+		}
+		if moved > most*(1+1e-9) {
 			errs = append(errs, errors.New(format.Sprintf("%v: the count moves by %v, which is over --max-change %v", c.Key, format.Percent(moved), format.Percent(most))))
+		} else if reading := c.unread(); reading != "" {
+			errs = append(errs, errors.New(format.Sprintf("%v: --max-change cannot be checked while %v is unusable; pass --set %v=VALUE", c.Key, reading, reading)))
 		}
 	}
 	return errors.Join(errs...)
@@ -84,6 +117,12 @@ func Write(w io.Writer, changes []Change) {
 			for _, note := range lead.GetNotes() {
 				table.Line(w, "    %v", note)
 			}
+		}
+		if c.masked() {
+			table.Line(w, "    %v → %v once its overrides, pauses and faults are over", c.Calm.From, c.Calm.To)
+		}
+		if reading := c.unread(); reading != "" {
+			table.Line(w, "  ! %v is unusable, so this does not show what the edit will do", reading)
 		}
 		if running := c.After.Current(); running != c.From {
 			table.Line(w, "    %v run now", running)

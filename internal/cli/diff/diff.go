@@ -24,10 +24,11 @@ const requestBytes = 512 << 10
 
 // Edit is files to try on a running scaler.
 type Edit struct {
-	Files   []*manifest.File
-	Set     []string
-	Server  *remote.Server
-	Sources source.Set // for the queries that the server does not have; may be empty
+	Files     []*manifest.File
+	Namespace string // for the objects that name none
+	Set       []string
+	Server    *remote.Server
+	Sources   source.Set // for the queries that the server does not have; may be empty
 }
 
 // Try returns each object's change. Beside the error of the objects that cannot be tried, it returns the rest.
@@ -50,7 +51,12 @@ func (e Edit) Try(ctx context.Context) (changes []Change, _ error) {
 				return nil, err
 			}
 		}
+		calm, err := e.calmly(ctx, request)
+		if err != nil {
+			return nil, err
+		}
 		for _, c := range Changes(reply) {
+			c.Calm = calm[c.Key]
 			if edited := keys[c.Key]; !unknown[c.Key] && (edited || c.From != c.To) {
 				changes = append(changes, c)
 			}
@@ -61,6 +67,19 @@ func (e Edit) Try(ctx context.Context) (changes []Change, _ error) {
 		changes = append(changes, Change{Key: key, NotLive: true})
 	}
 	return changes, errors.Join(errs...)
+}
+
+// calmly tries a request's objects again with nothing holding their counts, since an edit outlasts an incident.
+func (e Edit) calmly(ctx context.Context, request *pb.PreviewEditRequest) (map[string]*Change, error) {
+	byKey := map[string]*Change{}
+	if request.GetObjects() == nil {
+		return byKey, nil
+	}
+	reply, err := e.Server.Preview(ctx, &pb.PreviewEditRequest{Objects: request.GetObjects(), Set: request.GetSet(), Answered: request.GetAnswered(), Calm: true})
+	for _, c := range Changes(reply) {
+		byKey[c.Key] = &c
+	}
+	return byKey, err
 }
 
 // requests divides the files' objects among as few requests as they fit in, and returns their keys.
@@ -83,6 +102,9 @@ func (e Edit) requests() (requests []*pb.PreviewEditRequest, keys map[string]boo
 		for _, o := range f.Objects {
 			if ours := o.ForHeadroom(); !slices.ContainsFunc(o.Spec.Triggers, func(t manifest.TriggerSpec) bool { return ours(&t) }) {
 				continue
+			}
+			if e.Namespace != "" && !o.NamesNamespace {
+				o.Metadata.Namespace = e.Namespace
 			}
 			if keys[o.Key()] {
 				return nil, nil, fmt.Errorf("%s: %s is defined twice; keep one", o.Place, o.Key())

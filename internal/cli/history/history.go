@@ -46,6 +46,12 @@ func describe(c *pb.Change, zone *time.Location) (what, why string) {
 		return "policy broken", "it has an error"
 	case "policy-fixed":
 		return "policy fixed", "it has no error"
+	case "reading-bad":
+		return "bad reading", "a reading cannot be trusted, so its signal does not scale down"
+	case "reading-good":
+		return "readings good", ""
+	case "override-in-force":
+		return "override " + o.GetName() + " in force", format.Sprintf("until %v: %v", o.GetUntil().AsTime().In(zone), o.GetReason())
 	case "override-started":
 		return "override " + o.GetName() + " started", format.Sprintf("until %v: %v", o.GetUntil().AsTime().In(zone), o.GetReason())
 	case "override-ended":

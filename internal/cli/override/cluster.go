@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -36,6 +37,20 @@ func (c *Cluster) Scope() (string, error) {
 		return c.Namespace, nil
 	}
 	return c.Kubeconfig.DefaultNamespace()
+}
+
+// Localize takes the namespace from names of the form NAMESPACE/NAME, and returns them without it.
+func (c *Cluster) Localize(objects []string) (names []string, _ error) {
+	for _, object := range objects {
+		namespace, name, qualified := strings.Cut(object, "/")
+		if !qualified || c.AllNamespaces {
+			name = object
+		} else if c.Namespace = cmp.Or(c.Namespace, namespace); c.Namespace != namespace {
+			return nil, fmt.Errorf("%s is not in the namespace %s; make an override for each namespace", object, c.Namespace)
+		}
+		names = append(names, name)
+	}
+	return names, nil
 }
 
 // resources returns the Overrides in scope, and the ClusterOverrides.
@@ -118,15 +133,15 @@ func (c *Cluster) List(ctx context.Context, w io.Writer, now time.Time) error {
 		}
 	}
 	slices.SortStableFunc(all, func(a, b *manifest.Override) int { return b.Until.Compare(a.Until) })
-	write(w, all, now)
+	if namespace, _ := c.Scope(); len(all) == 0 {
+		table.Line(w, "there are no overrides in %v", cmp.Or(namespace, "any namespace"))
+	} else {
+		write(w, all, now)
+	}
 	return errors.Join(invalid...)
 }
 
 func write(w io.Writer, all []*manifest.Override, now time.Time) {
-	if len(all) == 0 {
-		table.Line(w, "there are no overrides")
-		return
-	}
 	table.Columns(w, func(w io.Writer) {
 		table.Line(w, "NAMESPACE\tNAME\tENDS\tSELECTS\tASKS FOR")
 		for _, o := range all {

@@ -12,10 +12,12 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/selection"
+	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/headroom/headroom/internal/config/manifest"
 	"github.com/headroom/headroom/internal/config/yamlcheck"
 	"github.com/headroom/headroom/internal/kube"
+	"github.com/headroom/headroom/pkg/policy"
 )
 
 // Flags describe an override, as typed. Given has those of factor, min, max, hold, for, reason, selector and name that were.
@@ -41,15 +43,18 @@ func (f Flags) Document(now time.Time) (*unstructured.Unstructured, *manifest.Ov
 	}
 	spec["reason"], _ = flag("reason").Need("give.reason").Text()
 	if text, ok := flag("factor").Text(); ok {
-		spec["factor"] = factor(text)
+		if spec["factor"], ok = factor(text); !ok {
+			flag("factor").Reject("flag.notAFactor")
+		}
 	}
 	if hold, ok := flag("hold").Text(); ok {
 		spec["hold"] = hold
 	}
-	for _, name := range []string{"min", "max"} {
-		if count, ok := flag(name).Int(0, 1<<30); ok {
-			spec[name] = int64(count)
-		}
+	if count, ok := flag("min").Int(1, policy.MaxReplicas); ok {
+		spec["min"] = int64(count)
+	}
+	if count, ok := flag("max").Int(0, policy.MaxReplicas); ok {
+		spec["max"] = int64(count)
 	}
 	if text, ok := flag("selector").Text(); ok {
 		selector, err := parseSelector(text)
@@ -60,7 +65,10 @@ func (f Flags) Document(now time.Time) (*unstructured.Unstructured, *manifest.Ov
 	if len(f.Objects) > 0 {
 		spec["names"] = anyOf(f.Objects)
 	}
-	name, _ := flag("name").Text()
+	name, named := flag("name").Text()
+	if named && validation.IsDNS1123Subdomain(name) != nil {
+		flag("name").Reject("flag.notAnObjectName")
+	}
 	if err := problems.Err(); err != nil {
 		return nil, nil, err
 	}
@@ -78,15 +86,13 @@ func (f Flags) Document(now time.Time) (*unstructured.Unstructured, *manifest.Ov
 	return u, o, nil
 }
 
-// factor reads 1.5, 1.5x or +50%. It leaves anything else as it is, for the decoder to refuse.
-func factor(text string) any {
-	switch value, percent, ok := yamlcheck.ParseNumber(strings.TrimRight(text, "xX×")); {
-	case ok && percent && strings.HasPrefix(text, "+"):
-		return 1 + value
-	case ok && !percent:
-		return value
+// factor reads 1.5, 1.5x or +50%.
+func factor(text string) (float64, bool) {
+	value, percent, ok := yamlcheck.ParseNumber(strings.TrimRight(text, "xX×"))
+	if percent {
+		return 1 + value, ok && strings.HasPrefix(text, "+")
 	}
-	return text
+	return value, ok
 }
 
 var operators = map[selection.Operator]string{

@@ -38,6 +38,8 @@ type Found struct {
 	*ScaledObject
 	Place string     // file:line
 	Node  *yaml.Node // its mapping
+
+	NamesNamespace bool // if not, it is taken to be in default
 }
 
 // FoundOverride is an override and where it is defined.
@@ -157,7 +159,7 @@ func (f *File) collect(node *yaml.Node) error {
 		}
 		switch ours := o.ForHeadroom(); {
 		case kind == "ScaledObject":
-			f.Objects = append(f.Objects, Found{ScaledObject: o, Place: place, Node: root.YAML()})
+			f.Objects = append(f.Objects, Found{o, place, root.YAML(), m.Get("metadata").Map().Get("namespace").Present()})
 		case slices.ContainsFunc(o.Spec.Triggers, func(t TriggerSpec) bool { return ours(&t) }):
 			errs = append(errs, fmt.Errorf("%s: %s: a ScaledJob is not supported, since headroom answers in replicas; use a ScaledObject", place, o.Key()))
 		}

@@ -1,7 +1,10 @@
 package manifest
 
 import (
+	"maps"
 	"net"
+	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/headroom/headroom/internal/config/decode"
@@ -21,7 +24,14 @@ func (t *TriggerSpec) has(key string) bool {
 }
 
 func (t *TriggerSpec) certainlyOurs() bool {
-	return t.External() && (t.has("policy") || t.has("profile") || strings.Contains(t.Address(), "headroom"))
+	return t.External() && (t.has("policy") || t.has("profile") || strings.Contains(t.Address(), "headroom") || t.misplacesPolicy())
+}
+
+var startsAList = regexp.MustCompile(`(?m)(^|[{,]) *(signals|windows): *($|\[)`)
+
+// misplacesPolicy reports whether a policy is under a misspelled key.
+func (t *TriggerSpec) misplacesPolicy() bool {
+	return slices.ContainsFunc(slices.Collect(maps.Values(t.Metadata)), startsAList.MatchString)
 }
 
 // HasKEDAKeys reports whether an external trigger has the keys of KEDA's prometheus or cron trigger.

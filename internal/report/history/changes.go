@@ -18,9 +18,11 @@ const (
 	// Longest is the longest period that may be asked about.
 	Longest = 90 * 24 * time.Hour
 
-	changePoints = 10_000 // a range query may have 11,000
-	usagePoints  = 500    // for 10,000 objects, a tenth of the samples that Prometheus allows one query
-	live         = `shadow="false"`
+	objectPoints          = 10_000 // a range query may have 11,000
+	fleetPoints           = 500    // for 10,000 objects, a tenth of the samples that Prometheus allows one query
+	longestScrapeInterval = 2 * time.Minute
+
+	live = `shadow="false"`
 )
 
 // Period returns what the selected objects ran and, of one object, each change.
@@ -28,14 +30,16 @@ func (r Reader) Period(ctx context.Context, s Selection, since, until time.Time)
 	if period := until.Sub(since); period < time.Second || period > Longest {
 		return nil, message.NewError("history.badPeriod", period, Longest)
 	}
-	step := stepFor(until.Sub(since), usagePoints)
+	step := stepFor(until.Sub(since), fleetPoints)
+	if s.Name != "" {
+		step = stepFor(until.Sub(since), objectPoints)
+	}
 	usage, err := r.usage(ctx, s, since, until, step)
 	if err != nil {
 		return nil, err
 	}
 	var changes []*pb.Change
 	if s.Name != "" {
-		step = stepFor(until.Sub(since), changePoints)
 		if changes, err = r.changes(ctx, s, since, until, step); err != nil {
 			return nil, err
 		}
@@ -75,13 +79,18 @@ func (r Reader) usage(ctx context.Context, s Selection, since, until time.Time, 
 }
 
 func (r Reader) changes(ctx context.Context, s Selection, since, until time.Time, step time.Duration) ([]*pb.Change, error) {
-	series, err := r.over(ctx, r.decisionQuery(s, live), since, until, step)
+	// After an outage of its own, Prometheus repeats the last samples for five minutes. A series with no name marks those.
+	stale := fmt.Sprintf(" or time() - max(timestamp(%s)) > %.0f", r.selector(s, []string{currentReplicas}, live), longestScrapeInterval.Seconds())
+	series, err := r.over(ctx, r.decisionQuery(s, live)+stale, since, until, step)
 	if err != nil {
 		return nil, err
 	}
-	snapshots, counted := map[model.Time]snapshot{}, map[model.Time]bool{}
+	snapshots, counted, repeated := map[model.Time]snapshot{}, map[model.Time]bool{}, map[model.Time]bool{}
 	for _, one := range series {
 		for _, sample := range one.Value {
+			if one.Labels.Get("__name__") == "" {
+				repeated[sample.Timestamp] = true
+			}
 			if snapshots[sample.Timestamp] == nil {
 				snapshots[sample.Timestamp] = snapshot{}
 			}
@@ -93,7 +102,9 @@ func (r Reader) changes(ctx context.Context, s Selection, since, until time.Time
 	}
 	log := changeLog{step: step}
 	for _, at := range slices.Sorted(maps.Keys(counted)) {
-		log.add(at.Time(), snapshots[at].decisions())
+		if !repeated[at] {
+			log.add(at.Time(), snapshots[at].decisions())
+		}
 	}
 	return log.changes, nil
 }

@@ -19,6 +19,7 @@ func TestEachChangeIsGivenTheSampleThatAskedForIt(t *testing.T) {
 		}
 		return d
 	}
+	held := func(d *pb.Decision) { d.Overrides = []*pb.Override{{Name: "inc"}} }
 	steady := sample(4, 4, "signal/qps")
 	for name, c := range map[string]struct {
 		samples []*pb.Decision // nil where Prometheus has none
@@ -30,6 +31,10 @@ func TestEachChangeIsGivenTheSampleThatAskedForIt(t *testing.T) {
 			[]*pb.Decision{steady, sample(9, 9, "signal/qps")}, []string{"scaled signal/qps"}},
 		"by hand": {
 			[]*pb.Decision{steady, sample(20, 20, "scaleDown"), steady}, []string{"scaled ", "scaled signal/qps"}},
+		"by hand, under a hold": {
+			[]*pb.Decision{sample(4, 4, "signal/qps", held), sample(20, 20, "override/inc", held)}, []string{"override-in-force ", "scaled "}},
+		"an outage": {
+			[]*pb.Decision{steady, sample(4, 4, "hold", func(d *pb.Decision) { d.Warnings = []string{"bad-reading"} }), steady}, []string{"reading-bad ", "reading-good "}},
 		"in a gap": {
 			[]*pb.Decision{sample(4, 9, "window/promo"), nil, nil, sample(9, 9, "hold")}, []string{"gap ", "scaled "}},
 		"an edit": {

@@ -22,6 +22,7 @@ type changeLog struct {
 	lead   *pb.Decision // of the last sample: the trigger that the HPA followed
 	hash   string
 	broken bool
+	unread bool
 	active []*pb.Override
 }
 
@@ -44,6 +45,7 @@ func (l *changeLog) add(at time.Time, triggers []*pb.Decision) {
 	}
 	l.comparePolicy(triggers, note)
 	l.compareOverrides(lead, note)
+	l.compareReadings(lead, note)
 	if l.lead != nil && count != l.lead.GetCurrentReplicas() {
 		cause := causeOf(l.lead.GetCurrentReplicas(), count, before, lead)
 		note(&pb.Change{Kind: "scaled", BoundBy: cause.GetBoundBy(), Readings: cause.GetReadings()})
@@ -72,6 +74,16 @@ func (l *changeLog) comparePolicy(triggers []*pb.Decision, note func(*pb.Change)
 	l.hash, l.broken = hash, broken
 }
 
+func (l *changeLog) compareReadings(d *pb.Decision, note func(*pb.Change)) {
+	unread := slices.Contains(d.GetWarnings(), string(decide.BadReading))
+	if unread && !l.unread {
+		note(&pb.Change{Kind: "reading-bad"})
+	} else if !unread && l.unread {
+		note(&pb.Change{Kind: "reading-good"})
+	}
+	l.unread = unread
+}
+
 func (l *changeLog) compareOverrides(d *pb.Decision, note func(*pb.Change)) {
 	if d.GetError() != "" {
 		return // none is recorded without a decision
@@ -85,7 +97,9 @@ func (l *changeLog) compareOverrides(d *pb.Decision, note func(*pb.Change)) {
 		}
 	}
 	for _, o := range d.GetOverrides() {
-		if !among(l.active, o) {
+		if l.lead == nil {
+			note(&pb.Change{Kind: "override-in-force", Override: o})
+		} else if !among(l.active, o) {
 			note(&pb.Change{Kind: "override-started", Override: o})
 		}
 	}
@@ -99,11 +113,19 @@ func causeOf(from, to int32, before, after *pb.Decision) *pb.Decision {
 		return d.GetBoundBy() != "" && cmp.Compare(d.GetDesiredReplicas(), from) == cmp.Compare(to, from)
 	}
 	bound := decide.RuleKind(after.GetBoundBy())
-	switch keeps := bound == decide.ByHold || bound == decide.ByRollout || bound == decide.ByScaleDown && to > from; {
+	keeps := bound == decide.ByHold || bound == decide.ByRollout || bound == decide.ByScaleDown && to > from
+	switch {
 	case asks(before):
 		return before
-	case asks(after) && !keeps:
+	case asks(after) && !keeps && !heldByOverride(before, after):
 		return after
 	}
 	return nil
+}
+
+// heldByOverride reports whether the same overrides bind two samples whose signals ask for the same, as under a hold.
+func heldByOverride(before, after *pb.Decision) bool {
+	sameProposal := func(a, b *pb.Step) bool { return a.GetKind() == string(decide.ByOverride) || proto.Equal(a, b) }
+	return strings.HasPrefix(after.GetBoundBy(), string(decide.ByOverride)) && slices.EqualFunc(before.GetSteps(), after.GetSteps(), sameProposal) &&
+		before != nil && slices.EqualFunc(before.GetOverrides(), after.GetOverrides(), func(a, b *pb.Override) bool { return proto.Equal(a, b) })
 }

@@ -1308,7 +1308,9 @@ type PreviewEditRequest struct {
 	// Now, or later.
 	At *timestamppb.Timestamp `protobuf:"bytes,6,opt,name=at,proto3" json:"at,omitempty"`
 	// The queries of an earlier response, each with its result.
-	Answered      []*NewQuery `protobuf:"bytes,7,rep,name=answered,proto3" json:"answered,omitempty"`
+	Answered []*NewQuery `protobuf:"bytes,7,rep,name=answered,proto3" json:"answered,omitempty"`
+	// Decide as if live overrides, pauses and rollouts were over, every pod were warm, and kept readings were current.
+	Calm          bool `protobuf:"varint,8,opt,name=calm,proto3" json:"calm,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1390,6 +1392,13 @@ func (x *PreviewEditRequest) GetAnswered() []*NewQuery {
 		return x.Answered
 	}
 	return nil
+}
+
+func (x *PreviewEditRequest) GetCalm() bool {
+	if x != nil {
+		return x.Calm
+	}
+	return false
 }
 
 // PreviewEditResponse has the objects that the edit concerns, and the other members of their shared budgets.
@@ -1711,7 +1720,7 @@ func (x *GetHistoryResponse) GetStepSeconds() float64 {
 type Change struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Time  *timestamppb.Timestamp `protobuf:"bytes,1,opt,name=time,proto3" json:"time,omitempty"`
-	// first, scaled, policy, policy-broken, policy-fixed, override-started, override-ended or gap.
+	// first, scaled, policy, policy-broken, policy-fixed, reading-bad, reading-good, override-in-force, override-started, override-ended or gap.
 	Kind string `protobuf:"bytes,2,opt,name=kind,proto3" json:"kind,omitempty"`
 	// The count before and after.
 	From int32 `protobuf:"varint,3,opt,name=from,proto3" json:"from,omitempty"`
@@ -2338,7 +2347,7 @@ const file_headroom_v1_decision_proto_rawDesc = "" +
 	"\rfewer_seconds\x18\x03 \x01(\x01R\ffewerSeconds\x12\x1b\n" +
 	"\tmost_more\x18\x04 \x01(\x05R\bmostMore\x12\x1d\n" +
 	"\n" +
-	"most_fewer\x18\x05 \x01(\x05R\tmostFewer\"\xef\x01\n" +
+	"most_fewer\x18\x05 \x01(\x05R\tmostFewer\"\x83\x02\n" +
 	"\x12PreviewEditRequest\x12\x18\n" +
 	"\aobjects\x18\x01 \x03(\tR\aobjects\x12\x1c\n" +
 	"\toverrides\x18\x02 \x03(\tR\toverrides\x12\x10\n" +
@@ -2346,7 +2355,8 @@ const file_headroom_v1_decision_proto_rawDesc = "" +
 	"\tnamespace\x18\x04 \x01(\tR\tnamespace\x12\x12\n" +
 	"\x04name\x18\x05 \x01(\tR\x04name\x12*\n" +
 	"\x02at\x18\x06 \x01(\v2\x1a.google.protobuf.TimestampR\x02at\x121\n" +
-	"\banswered\x18\a \x03(\v2\x15.headroom.v1.NewQueryR\banswered\"\xa8\x01\n" +
+	"\banswered\x18\a \x03(\v2\x15.headroom.v1.NewQueryR\banswered\x12\x12\n" +
+	"\x04calm\x18\b \x01(\bR\x04calm\"\xa8\x01\n" +
 	"\x13PreviewEditResponse\x12-\n" +
 	"\x06before\x18\x01 \x03(\v2\x15.headroom.v1.DecisionR\x06before\x12+\n" +
 	"\x05after\x18\x02 \x03(\v2\x15.headroom.v1.DecisionR\x05after\x125\n" +

@@ -116,6 +116,10 @@ override.doesNothing: 'does nothing; give it factor, min, max or hold'
 override.notAName: '%v is not a name; list each one by itself, with no namespace and no *'
 override.emptyList: 'is empty; list some names, or remove it to select all'
 override.tooLong: '%v is over the limit of %v; put a lasting change in the policy'
+override.overruled: 'override %v asks for %v, but override %v keeps the count at %v; end that one first'
+override.lowerMax: 'override %v allows %v, but override %v allows only %v; end that one first'
+override.unread: 'override %v cannot multiply a signal that has no usable reading; use min'
+override.waits: 'override %v lowers the count only after the HPA''s scale-down window of %v; to act now, set behavior.scaleDown.stabilizationWindowSeconds to 0, or pause the object at %v'
 
 # History
 history.query: 'the query for the history'
@@ -390,6 +394,8 @@ flag.notWholeSeconds: must be whole seconds, from %v to %v
 flag.impossible: '%v is out of range for this reading'
 flag.actualLoad: 'is a load, and not a figure that a policy can be wrong about; use --scale, --trace or --set'
 flag.notALoss: '%v is not a loss; write SHARE@TIME, as in 33%%@2027-11-11T00:05:00Z, or 33%%@10m from the start'
+flag.notAFactor: '%v is not a factor; for half as many again, write 1.5 or +50%%'
+flag.notAnObjectName: '%v is not a name that Kubernetes allows; use lowercase letters, digits and hyphens'
 form.notAKubernetesName: '%v is not a Kubernetes name; use lower-case letters, digits and -'
 
 # What validate warns of

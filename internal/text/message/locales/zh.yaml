@@ -115,6 +115,10 @@ override.doesNothing: '不起任何作用；请填写 factor、min、max 或 hol
 override.notAName: '%v 不是名称；请逐个列出，不要带命名空间或 *'
 override.emptyList: '为空；请列出名称，或删除它以选择全部'
 override.tooLong: '%v 超过了 %v 的上限；长期的改动请写进策略'
+override.overruled: '人工干预 %v 需要 %v，但人工干预 %v 将副本数限制在 %v；请先结束后者'
+override.lowerMax: '人工干预 %v 允许 %v，但人工干预 %v 只允许 %v；请先结束后者'
+override.unread: '人工干预 %v 无法对没有可用读数的信号加倍；请改用 min'
+override.waits: '人工干预 %v 要等 HPA 的缩容窗口 %v 过后才会降低副本数；如需立即生效，请把 behavior.scaleDown.stabilizationWindowSeconds 设为 0，或把对象暂停在 %v'
 
 # History
 history.query: '历史查询'
@@ -389,6 +393,8 @@ flag.notWholeSeconds: 必须是 %v 到 %v 之间的整数秒
 flag.impossible: '%v 超出了此读数的取值范围'
 flag.actualLoad: '这是负载，而不是策略中可能有误的数值；请使用 --scale、--trace 或 --set'
 flag.notALoss: '%v 格式不对；请写成 比例@时间，例如 33%%@2027-11-11T00:05:00Z，或从开始算起的 33%%@10m'
+flag.notAFactor: '%v 不是倍数；如需增加一半，请写 1.5 或 +50%%'
+flag.notAnObjectName: '%v 不是 Kubernetes 允许的名称；请使用小写字母、数字和连字符'
 form.notAKubernetesName: '%v 不是有效的 Kubernetes 名称；请使用小写字母、数字和 -'
 
 # What validate warns of

@@ -22,11 +22,12 @@ type lunchFleet struct {
 	replicas int
 	policy   string
 
-	mu     sync.Mutex
-	now    time.Time
-	since  time.Time // there are no samples before
-	refuse bool      // range queries
-	ranges int
+	mu        sync.Mutex
+	now       time.Time
+	since     time.Time // there are no samples before
+	zeroUntil time.Time
+	refuse    bool // range queries
+	ranges    int
 }
 
 func newLunchFleet(t *testing.T) *lunchFleet {
@@ -61,7 +62,9 @@ func (f *lunchFleet) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		var samples []string
 		for at := start; at <= end; at += 60 {
 			if t, load := time.Unix(at, 0).UTC(), level; !t.Before(f.since) {
-				if t.Hour() == 12 {
+				if t.Before(f.zeroUntil) {
+					load = 0
+				} else if t.Hour() == 12 {
 					load *= 3
 				}
 				samples = append(samples, fmt.Sprintf(`[%d,"%d"]`, at, load))

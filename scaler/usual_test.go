@@ -54,3 +54,10 @@ func TestTooFewDaysHoldTheCountAndSayWhy(t *testing.T) {
 		t.Errorf("got %s", got)
 	}
 }
+
+func TestAHistoryOfZerosIsNoUsualPeak(t *testing.T) {
+	f := newLunchFleet(t)
+	f.zeroUntil, f.replicas = f.now.Add(-time.Hour), 25
+	statuses, _ := f.pass(f.withSale(), time.Minute)
+	wantFloors(t, statuses, 25, 25)
+}

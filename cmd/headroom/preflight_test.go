@@ -29,6 +29,10 @@ func sale(floor int) string {
 	return fmt.Sprintf("{startup: 1m, windows: [{name: sale, start: 2027-11-11 00:00, duration: 2h, min: %d}]}", floor)
 }
 
+func expecting(signal, expect string) string {
+	return fmt.Sprintf("{startup: 1m, signals: [%s], windows: [{name: sale, start: 2027-11-11 00:00, duration: 2h, expect: %s}]}", signal, expect)
+}
+
 func node(name, allocatable, spec string) string {
 	return fmt.Sprintf("---\n{apiVersion: v1, kind: Node, metadata: {name: %[1]s, labels: {pool: %[1]s}}, spec: {%[3]s}, status: {allocatable: {memory: 64Gi, pods: 110, %[2]s}}}\n", name, allocatable, spec)
 }
@@ -44,7 +48,7 @@ func quota(spec, used string) string {
 
 func preflightOf(t testing.TB, documents string, args ...string) outcome {
 	t.Helper()
-	return headroom(t, documents, append([]string{"preflight", "--window", "sale", "-f", "-", "--at", "2027-11-01T00:00:00Z"}, args...)...)
+	return headroom(t, documents, append([]string{"preflight", "--window", "sale", "-f", "-", "--at", "2027-11-08T00:00:00Z"}, args...)...)
 }
 
 func TestPreflight(t *testing.T) {
@@ -84,9 +88,30 @@ func TestPreflight(t *testing.T) {
 		"a maximum":       {scaled("cart", sale(140), oneCPU, ""), `NO-GO(?s).*bounds.*raise it to 140.*Not checked: nodes`},
 		"a pause":         {paused, `NO-GO(?s).*blocks +shop/cart +paused`},
 		"no startup time": {strings.Replace(ten, "startup: 1m, ", "", 1), `NO-GO(?s).*blocks +shop/cart +startup`},
-		"no usual peak": {
-			scaled("cart", "{startup: 1m, signals: [{name: qps, total: q, perReplica: 1}], windows: [{name: sale, start: 2027-11-11 00:00, duration: 2h, expect: 8x}]}", oneCPU, ""),
-			`NO-GO(?s).*reading +qps.usual`,
+		"no usual peak":   {scaled("cart", expecting("{name: qps, total: q, perReplica: 1}", "8x"), "", ""), `NO-GO(?s).*reading +qps.usual`},
+		"too few partitions": {
+			scaled("cart", expecting("{name: jobs, backlog: 0, arrivalRate: 500, perReplica: 100, drainWithin: 5m, partitions: 12}", "8x"), "", ""), `NO-GO(?s).*40 consumers`,
+		},
+		"a short lead":      {strings.Replace(ten, "min: 10", "min: 10, lead: 30s", 1), `NO-GO(?s).*a lead of 30s`},
+		"a nightly ceiling": {strings.Replace(ten, "windows: [", "windows: [{name: night, start: '23:00', end: '06:00', max: 5}, ", 1), `: GO(?s).*warning.*night limits it to 5`},
+		"a shadow":          {ten + scaled("pay", strings.Replace(sale(9), "{", "{shadow: true, ", 1), "", ""), `: GO(?s).*warning +shop/pay.*shadow`},
+		"a sidecar": {
+			scaled("cart", sale(4), "requests: {cpu: 1500m}", "") + node("a", "cpu: 9", "") + strings.Replace(runningPod("cart", "a", ""), "name: app", "name: mesh", 1),
+			`: GO(?s).*with 10 CPUs`,
+		},
+		"a DaemonSet": {
+			ten + node("a", "cpu: 2", "") + strings.Replace(runningPod("logs", "a", ""), "labels:", "ownerReferences: [{kind: DaemonSet}], labels:", 1), `NO-GO(?s).*at least 9 nodes`,
+		},
+		"a pinned node":             {scaled("cart", sale(10), oneCPU, "nodeName: small") + small + node("b", "cpu: 64", ""), `NO-GO`},
+		"pods that cannot start":    {ten + runningPod("cart", "a", "status: {containerStatuses: [{state: {waiting: {reason: ImagePullBackOff}}}]}"), `NO-GO(?s).*ImagePullBackOff`},
+		"a quota with no status":    {ten + strings.Replace(quota("hard: {cpu: 9}", ""), "used: {}", "", 1), `NO-GO(?s).*need it to be 10`},
+		"another namespace's quota": {ten + strings.Replace(quota("hard: {cpu: 1}", ""), "shop", "pay", 1), `: GO(?s).*no ResourceQuota in shop`},
+		"a LimitRange's max": {
+			ten + "---\n{apiVersion: v1, kind: LimitRange, metadata: {name: l, namespace: shop}, spec: {limits: [{type: Container, max: {cpu: 500m}}]}}", `NO-GO(?s).*at most 500m`,
+		},
+		"an override": {
+			ten + "---\n{apiVersion: headroom.headroom.github.io/v1alpha1, kind: Override, metadata: {name: inc, namespace: shop}, spec: {until: 2027-11-11T03:00:00Z, reason: r, factor: 2}}",
+			`: GO(?s).*20 replicas`,
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -102,7 +127,20 @@ func TestPreflightNamesWhatItCannotUse(t *testing.T) {
 	ten := scaled("cart", sale(10), "", "")
 	wantMatches(t, preflightOf(t, ten, "--window", "sael").stderr, `no object has a window.*did you mean sale`)
 	wantMatches(t, preflightOf(t, ten, "--at", "2028-01-01T00:00:00Z").stderr, `no opening left`)
-	wantMatches(t, preflightOf(t, ten+node("a", "cpu: lots", "")).stderr, `:15: quantities must match`)
+	wantMatches(t, preflightOf(t, ten+node("a", "cpu: lots", "")).stderr, `:15: Node a has a quantity`)
+	wantMatches(t, preflightOf(t, scaled("cart", sale(10), "requests: {cpu: -4}", "")).stderr, `-4 of cpu, which is negative`)
+	wantMatches(t, preflightOf(t, ten+"---\nkind: List\nitems: []\nkind: List\nitems: []\n").stderr, `--- between two lists`)
+	wantMatches(t, preflightOf(t, scaled("cart", expecting("{name: qps, total: q, perReplica: 1}", "8x"), "", ""), "--reserve").stderr, `floor is in doubt`)
+}
+
+func TestPreflightDoubtsAUsualPeakThatTodaysLoadDwarfs(t *testing.T) {
+	got := preflightOf(t, scaled("cart", expecting("{name: qps, total: q, perReplica: 100}", "8x"), "", ""), "--set", "qps=985", "--set", "qps.usual=1")
+	wantMatches(t, got.stdout, `NO-GO(?s).*the load is 985 already`)
+}
+
+func TestABudgetThatWouldBeEnoughAllowsForTheOtherFixes(t *testing.T) {
+	policy := strings.Replace(sale(140), "{", "{budgets: [{name: db, connections: {perReplica: 10, max: 500}}], ", 1)
+	wantMatches(t, preflightOf(t, scaled("cart", policy, "", "")).stdout, "raise it to 140", "1,400 connections would be enough")
 }
 
 func TestPrepullAndReserveFollowTheWorkloadsPlacement(t *testing.T) {

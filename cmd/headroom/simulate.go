@@ -37,7 +37,7 @@ func simulateCommand() *cobra.Command {
 		Short: "Replay load through a policy and through stock KEDA, side by side",
 		Example: `  headroom simulate -f checkout.yaml --trace qps=last-promo.csv --report promo.html
   headroom simulate -f checkout.yaml --prometheus http://localhost:9091 --days 14 --goal 0.1%
-  headroom simulate -f checkout.yaml --trace qps=tuesday.csv --scale 8 --shift-to "2027-11-10 22:00" --lose 33%@2h5m
+  headroom simulate -f checkout.yaml --trace qps=tuesday.csv --shift-to "2027-11-10 22:00" --scale 8@2h --lose 33%@2h5m
   headroom simulate -f orders.yaml --set orders=240000 --set orders.arrivalRate=800 --ablate`,
 		Args: cobra.NoArgs,
 	}
@@ -52,7 +52,7 @@ func simulateCommand() *cobra.Command {
 	flags.StringVar(&f.Goal, "goal", "", "find the cheapest settings that leave at most this `share` unserved")
 	flags.BoolVar(&f.ablate, "ablate", false, "also run the policy without each of its features")
 	flags.StringArrayVar(&f.baselines, "baseline", nil, "compare with the existing KEDA objects in this `file`")
-	flags.StringVar(&f.Scale, "scale", "", "multiply the loads' traces by this `number`")
+	flags.StringVar(&f.Scale, "scale", "", "multiply the loads' traces by this `number`; with NUMBER@TIME, only from then on")
 	flags.StringVar(&f.ShiftTo, "shift-to", "", "move the traces to start at this `time`")
 	flags.StringArrayVar(&f.Actual, "actual", nil, "the truth where the policy's figure is wrong, as `[OBJECT:]READING=VALUE`")
 	flags.StringArrayVar(&f.Lose, "lose", nil, "kill a share of the pods, as `SHARE@TIME`; the time may be a duration from the start")

@@ -170,7 +170,7 @@ func TestSimulateNamesEachFault(t *testing.T) {
 func TestSimulateWhatIfs(t *testing.T) {
 	with := func(args ...string) simulated { return simulateJSON(t, "", slices.Concat(rehearsedPromo, args)...) }
 	plain := with()
-	for _, harm := range [][]string{{"--scale", "3x"}, {"--actual", "qps.perReplica=60"}, {"--lose", "60%@25m"}, {"--lose", "60%@2026-11-11 20:05"}, {"--max-pods", "30"}} {
+	for _, harm := range [][]string{{"--scale", "3x"}, {"--scale", "2@5m"}, {"--scale", "2@2026-11-11T19:45:00Z"}, {"--actual", "qps.perReplica=60"}, {"--lose", "60%@25m"}, {"--lose", "60%@2026-11-11 20:05"}, {"--max-pods", "30"}} {
 		if got := with(harm...).Runs[0]; got.UnservedShare <= plain.Runs[0].UnservedShare {
 			t.Errorf("%v does no harm: %+v", harm, got)
 		}
@@ -182,7 +182,13 @@ func TestSimulateWhatIfs(t *testing.T) {
 		t.Errorf("on another day: %+v", got)
 	}
 	out, errs, _ := runSimulate(t, "", slices.Concat(rehearsedPromo, []string{"--shift-to", "2027-03-01 03:00"})...)
-	wantMatches(t, out+errs, `promo.*--shift-to`)
+	wantMatches(t, out+errs, `promo.*--shift-to 2027-03-01T19:00:00Z`)
+	if got := with("--scale", "1.4").Runs[0]; got.UnservedShare > 0 {
+		t.Errorf("load that is high from the start is no surge: %+v", got)
+	}
+	paused := strings.Replace(textOf(t, rehearsals+"promo.yaml"), "namespace: shop", `namespace: shop, annotations: {autoscaling.keda.sh/paused: "true"}`, 1)
+	out, errs, _ = runSimulate(t, paused, "-f", "-", "--set", "qps=1")
+	wantMatches(t, out+errs, `its pause is left out`)
 }
 
 func TestSimulateTakesAnExistingObjectAsItsBaseline(t *testing.T) {

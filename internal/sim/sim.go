@@ -31,9 +31,10 @@ type Scenario struct {
 	Duration time.Duration
 	Zone     *time.Location // in which to show times
 
-	Scale   float64 // by which the loads' traces have been multiplied, or 0. Their usual peaks stay as they were
-	Losses  []Loss
-	MaxPods int // that the cluster can place; 0 for any number
+	Scale      float64   // by which the loads' traces have been multiplied, or 0. Their usual peaks stay as they were
+	ScaledFrom time.Time // if they have been multiplied only from then on
+	Losses     []Loss
+	MaxPods    int // that the cluster can place; 0 for any number
 }
 
 // A Loss kills a share of each object's pods.
@@ -122,6 +123,7 @@ type Simulation struct {
 	subjects    []*subject
 	downstreams []*downstream
 	scale       float64
+	scaledFrom  time.Time
 	losses      map[int]float64 // by step
 	maxPods     int
 }
@@ -133,7 +135,7 @@ func New(sc Scenario) (*Simulation, error) {
 		return nil, err
 	}
 	s := &Simulation{From: from.In(cmp.Or(sc.Zone, time.UTC)), Steps: int(length / sc.Model.Step), Model: sc.Model}
-	s.scale, s.maxPods, s.losses = cmp.Or(sc.Scale, 1), sc.MaxPods, map[int]float64{}
+	s.scale, s.scaledFrom, s.maxPods, s.losses = cmp.Or(sc.Scale, 1), sc.ScaledFrom, sc.MaxPods, map[int]float64{}
 	switch {
 	case s.Steps == 0:
 		return nil, errors.New(format.Sprintf("%v of load is less than one step of %v", length, s.Step))

@@ -77,7 +77,7 @@ func (s *Simulation) add(o Object) error {
 	}
 	for i := range o.Policy.Windows {
 		if w := &o.Policy.Windows[i]; !s.opens(w.Schedule) {
-			s.note("%v: window %v never opens during this load, so it is not rehearsed; move the load to it with --shift-to", o.Key, w.Name)
+			s.noteUnopened(o.Key, w)
 		}
 	}
 	s.connect(sub)

@@ -15,6 +15,14 @@ func (s *Simulation) opens(schedule *window.Schedule) bool {
 	return ok && span.Start.Before(s.Time(s.Steps))
 }
 
+func (s *Simulation) noteUnopened(key string, w *policy.Window) {
+	span, ok := w.Schedule.Next(s.From)
+	if !ok {
+		span, _ = w.Schedule.Next(time.Time{})
+	}
+	s.note("%v: window %v never opens during this load, so it is not rehearsed; --shift-to %v starts the load an hour before it", key, w.Name, span.Start.Add(-time.Hour).Format(time.RFC3339))
+}
+
 // sampleUsual works out a usual peak from its signal's trace, as a server would have at each step.
 func (s *Simulation) sampleUsual(sub *subject, in *policy.Input) error {
 	u, series := in.Usual, &sub.inputs[in.Index]
@@ -25,7 +33,11 @@ func (s *Simulation) sampleUsual(sub *subject, in *policy.Input) error {
 	}
 	peaks := usual.New(u.Zone)
 	for i, value := range load.Sample(load.Start(), time.Minute, int(load.End().Sub(load.Start())/time.Minute)) {
-		peaks.Observe(load.Start().Add(time.Duration(i)*time.Minute), value/s.scale)
+		at := load.Start().Add(time.Duration(i) * time.Minute)
+		if !at.Before(s.scaledFrom) {
+			value /= s.scale
+		}
+		peaks.Observe(at, value)
 	}
 	series.read = make([]float64, s.Steps)
 	var peak float64

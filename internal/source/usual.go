@@ -27,6 +27,8 @@ func NewPeakReader(u *policy.Usual, from time.Time) *PeakReader {
 func (p *PeakReader) Reading(days usual.Days, fault error) decide.Reading {
 	peak, found := p.peaks.Usual(days)
 	switch read := !p.Next.Before(days.Until); {
+	case read && found >= usual.FewestDays && peak == 0:
+		return unusable(decide.NoUsualPeak, "usual.zero", message.Subject)
 	case read && found >= usual.FewestDays:
 		return decide.Reading{Quality: decide.Good, Value: peak}
 	case fault != nil:

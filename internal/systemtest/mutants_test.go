@@ -41,7 +41,7 @@ var mutants = []struct{ name, rule, file, old, new string }{
 	{"an override outlasts its end", "O2", "pkg/decide/override.go", "!o.InForce(r.o.Now)", "false"},
 	{"a hold lets the count fall", "O3", "pkg/decide/override.go", "raise(v.hold, r.stay);", ""},
 	{"the last promo is part of the usual peak", "M1", "pkg/usual/usual.go", "d.Promos |= 1 << i", "_ = i"},
-	{"the day before a promo is part of the usual peak", "M1", "pkg/usual/usual.go", "fixedAhead = 24 * time.Hour", "fixedAhead = 0"},
+	{"a multiple is of the present load", "M1", "pkg/decide/floor.go", "load *= e.Times", "load = max(load, r.value(s.Main)) * e.Times"},
 	{"a usual peak is not saved", "M2", "internal/engine/records.go", "slices.Concat(r.Triggers[j].Usuals, t.usuals)", "slices.Concat(t.usuals)"},
 	{"a typo freezes the object", "E1", "internal/engine/lastvalid.go", "t.FallBack(&e.Config().Platform, t.valid.Metadata)", ""},
 }

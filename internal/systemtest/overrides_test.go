@@ -34,7 +34,9 @@ func drawIncidents(d dice, s *scenario) (faults []*fault) {
 		if f.deleted = d.oneIn(3); f.kind == multiplied {
 			f.count = d.between(3, 5)
 		}
-		faults = append(faults, f)
+		if faults = append(faults, f); f.kind == broken { // a typo does no harm until the load moves
+			faults = append(faults, &fault{kind: surges, subject: f.subject, from: from + 30*time.Second, to: f.to, replica: everyReplica})
+		}
 	}
 	return faults
 }

@@ -6,10 +6,12 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -44,6 +46,8 @@ type workload struct {
 		Selector    *metav1.LabelSelector   `json:"selector"`
 		Template    *corev1.PodTemplateSpec `json:"template"`
 		WorkloadRef *manifest.TargetRef     `json:"workloadRef"` // a Rollout's, in place of a template
+
+		VolumeClaimTemplates []struct{} `json:"volumeClaimTemplates"`
 	} `json:"spec"`
 }
 
@@ -71,9 +75,28 @@ func (c *Cluster) add(kind, namespace, name string, text []byte) (err error) {
 		if err = json.Unmarshal(text, w); w.Spec.Template == nil && w.Spec.WorkloadRef == nil {
 			return nil
 		}
-		c.workloads[workloadKey{namespace, kind, name}] = w
+		if c.workloads[workloadKey{namespace, kind, name}] = w; err == nil && w.Spec.Template != nil {
+			err = checkSizes(&w.Spec.Template.Spec)
+		}
+	}
+	if errors.Is(err, resource.ErrFormatWrong) || errors.Is(err, resource.ErrSuffix) {
+		err = fmt.Errorf("%s %s has a quantity that Kubernetes cannot read, and needs ones such as 500m or 4Gi", kind, name)
 	}
 	return err
+}
+
+// checkSizes refuses what the API server would, and what no node has.
+func checkSizes(spec *corev1.PodSpec) error {
+	for _, c := range slices.Concat(spec.InitContainers, spec.Containers) {
+		for _, list := range []corev1.ResourceList{c.Resources.Requests, c.Resources.Limits} {
+			for name, q := range list {
+				if q.Sign() < 0 || q.CmpInt64(1<<43) > 0 {
+					return fmt.Errorf("container %s has %s of %s, which is negative or over 8Ti", c.Name, q.String(), name)
+				}
+			}
+		}
+	}
+	return nil
 }
 
 // appendDecoded replaces an object of the same name, as when two files both have it.
@@ -150,9 +173,9 @@ func FromAPIServer(ctx context.Context, config *rest.Config, needs []*pb.Need) (
 	c := newCluster()
 	c.live = true
 	for kind := range kinds {
-		resource, _, err := kube.ResourceOf(ctx, core, kind)
+		plural, _, err := kube.ResourceOf(ctx, core, kind)
 		if err == nil {
-			err = c.list(ctx, client.Resource(resource), kind.Kind)
+			err = c.list(ctx, client.Resource(plural), kind.Kind)
 		}
 		if err != nil {
 			return nil, fmt.Errorf("cannot list %ss: %w; preflight needs your kubeconfig to list them in every namespace", strings.ToLower(kind.Kind), err)
@@ -161,8 +184,8 @@ func FromAPIServer(ctx context.Context, config *rest.Config, needs []*pb.Need) (
 	return c, nil
 }
 
-func (c *Cluster) list(ctx context.Context, resource dynamic.ResourceInterface, kind string) error {
-	pages := pager.New(func(ctx context.Context, o metav1.ListOptions) (runtime.Object, error) { return resource.List(ctx, o) })
+func (c *Cluster) list(ctx context.Context, client dynamic.ResourceInterface, kind string) error {
+	pages := pager.New(func(ctx context.Context, o metav1.ListOptions) (runtime.Object, error) { return client.List(ctx, o) })
 	return pages.EachListItem(ctx, metav1.ListOptions{}, func(item runtime.Object) error {
 		u := item.(*unstructured.Unstructured)
 		u.SetManagedFields(nil)

@@ -11,6 +11,8 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/yaml"
+
+	"github.com/headroom/headroom/internal/engine/outlook"
 )
 
 // reserveName is that of the placeholders' namespace, and of their PriorityClass.
@@ -50,6 +52,11 @@ func (r *Report) Prepull(w io.Writer) error {
 // Reserve writes placeholder pods of the lowest priority, one for each pod that is yet to be placed. Those that do
 // not fit make a node autoscaler add nodes, and the real pods evict them.
 func (r *Report) Reserve(w io.Writer) error {
+	for _, f := range r.Findings {
+		if f.Blocking && f.Check == string(outlook.Reading) {
+			return fmt.Errorf("%s: its floor is in doubt, so too little might be reserved: %s", f.Object, f.Message)
+		}
+	}
 	var all []object
 	for _, d := range r.demands {
 		if d.toPlace == 0 {

@@ -19,6 +19,7 @@ type node struct {
 	*corev1.Node
 	index             int
 	allocatable, free amounts
+	empty             amounts         // what its DaemonSets leave, as they would on a new node like it
 	images            map[string]bool // by every name that a pod may use
 }
 
@@ -31,7 +32,8 @@ type nodeSet struct {
 func (c *Cluster) nodeSet() *nodeSet {
 	s, byName := &nodeSet{allowed: map[string][]*node{}}, map[string]*node{}
 	for i, n := range c.nodes {
-		byName[n.Name] = &node{Node: n, index: i, allocatable: amountsOf(n.Status.Allocatable), free: amountsOf(n.Status.Allocatable), images: map[string]bool{}}
+		byName[n.Name] = &node{Node: n, index: i, allocatable: amountsOf(n.Status.Allocatable), free: amountsOf(n.Status.Allocatable), empty: amountsOf(n.Status.Allocatable),
+			images: map[string]bool{}}
 		s.all = append(s.all, byName[n.Name])
 		for _, image := range n.Status.Images {
 			for _, name := range image.Names {
@@ -42,7 +44,9 @@ func (c *Cluster) nodeSet() *nodeSet {
 	for _, p := range c.pods {
 		if n := byName[p.node]; n != nil && !p.placeholder {
 			for name, amount := range p.requests {
-				n.free[name] -= amount
+				if n.free[name] -= amount; p.daemon {
+					n.empty[name] -= amount
+				}
 			}
 		}
 	}
@@ -85,7 +89,7 @@ func asKey(v any) string {
 
 // allowedFor returns the nodes that a pod's selector, node affinity and tolerations allow.
 func (s *nodeSet) allowedFor(spec *corev1.PodSpec) []*node {
-	key := asKey(placement(spec))
+	key := spec.NodeName + asKey(placement(spec))
 	if nodes, known := s.allowed[key]; known {
 		return nodes
 	}
@@ -94,7 +98,7 @@ func (s *nodeSet) allowedFor(spec *corev1.PodSpec) []*node {
 		matches, _ := affinity.Match(n.Node) // a term that is invalid matches nothing
 		_, repelled := scheduling.FindMatchingUntoleratedTaint(klog.Background(), n.taints(), spec.Tolerations,
 			func(t *corev1.Taint) bool { return t.Effect != corev1.TaintEffectPreferNoSchedule }, false)
-		return !matches || repelled
+		return !matches || repelled || spec.NodeName != "" && spec.NodeName != n.Name
 	})
 	return s.allowed[key]
 }
@@ -193,9 +197,9 @@ func (b batch) advice(left int) string {
 		return "no node is allowed by its selector, affinity and tolerations; add some that are"
 	}
 	largest := slices.MaxFunc(b.nodes, func(x, y *node) int {
-		return cmp.Compare(holds(x.allocatable, b.requests), holds(y.allocatable, b.requests))
+		return cmp.Compare(holds(x.empty, b.requests), holds(y.empty, b.requests))
 	})
-	perNode := int(holds(largest.allocatable, b.requests))
+	perNode := int(holds(largest.empty, b.requests))
 	if perNode == 0 {
 		return each + ", which is more than any of its nodes has; add larger ones"
 	}

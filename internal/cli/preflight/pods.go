@@ -43,13 +43,15 @@ func quantity(name corev1.ResourceName, amount int64) *resource.Quantity {
 
 // pod is as much of one as placing it needs.
 type pod struct {
-	namespace, node  string
-	labels           labels.Set
-	requests, limits amounts
-	images           []string
-	terminating      bool
-	placeholder      bool            // of --reserve, which any other pod evicts
-	spec             *corev1.PodSpec // while it has no node
+	namespace, node     string
+	labels              labels.Set
+	requests, limits    amounts
+	images              []string
+	containers, init    []corev1.Container // their names, images and resources
+	terminating, daemon bool
+	stuck               string          // why a container cannot start, if one cannot
+	placeholder         bool            // of --reserve, which any other pod evicts
+	spec                *corev1.PodSpec // while it has no node
 }
 
 func newPod(p *corev1.Pod) *pod {
@@ -61,10 +63,41 @@ func newPod(p *corev1.Pod) *pod {
 	for _, c := range slices.Concat(p.Spec.InitContainers, p.Spec.Containers) {
 		out.images = append(out.images, c.Image)
 	}
+	out.containers, out.init = sizesOf(p.Spec.Containers), sizesOf(p.Spec.InitContainers)
+	out.daemon = slices.ContainsFunc(p.OwnerReferences, func(o metav1.OwnerReference) bool { return o.Kind == "DaemonSet" })
+	for _, c := range slices.Concat(p.Status.InitContainerStatuses, p.Status.ContainerStatuses) {
+		if w := c.State.Waiting; w != nil && w.Reason != "ContainerCreating" && w.Reason != "PodInitializing" {
+			out.stuck = w.Reason
+		}
+	}
 	if out.requests[corev1.ResourcePods] = 1; out.node == "" {
 		out.spec = &p.Spec
 	}
 	return out
+}
+
+func sizesOf(containers []corev1.Container) (sizes []corev1.Container) {
+	for _, c := range containers {
+		sizes = append(sizes, corev1.Container{Name: c.Name, Image: c.Image, Resources: c.Resources, RestartPolicy: c.RestartPolicy})
+	}
+	return sizes
+}
+
+// admitted returns a template's containers as a running pod shows that webhooks leave them: with sidecars, and no smaller.
+func admitted(template, running []corev1.Container) []corev1.Container {
+	for _, c := range running {
+		i := slices.IndexFunc(template, func(own corev1.Container) bool { return own.Name == c.Name })
+		if i < 0 {
+			template = append(template, *c.DeepCopy())
+			continue
+		}
+		for name, request := range c.Resources.Requests {
+			if requests := template[i].Resources.Requests; requests != nil && request.Cmp(requests[name]) > 0 {
+				requests[name] = request
+			}
+		}
+	}
+	return template
 }
 
 // demand is an object's pods at its peak.
@@ -72,9 +105,10 @@ type demand struct {
 	*pb.Need
 	*pod // each of them
 
-	own      []*pod // those that exist
-	toCreate int
-	toPlace  int
+	own       []*pod // those that exist
+	hasClaims bool   // each has a volume of its own
+	toCreate  int
+	toPlace   int
 }
 
 func (d *demand) key() string { return d.GetNamespace() + "/" + d.GetName() }
@@ -121,9 +155,8 @@ func (c *Cluster) demandOf(n *pb.Need, index podIndex) *demand {
 		return nil
 	}
 	template := w.Spec.Template.DeepCopy()
-	template.Spec.NodeName = ""
 	applyDefaults(&template.Spec, c.limitRanges[n.GetNamespace()])
-	d := &demand{Need: n, pod: newPod(&corev1.Pod{Spec: template.Spec})}
+	d := &demand{Need: n, hasClaims: len(w.Spec.VolumeClaimTemplates) > 0}
 	if w.Spec.Selector != nil {
 		d.own = index.selected(n.GetNamespace(), w.Spec.Selector, template.Labels)
 	}
@@ -132,11 +165,10 @@ func (c *Cluster) demandOf(n *pb.Need, index podIndex) *demand {
 		if p.node != "" {
 			d.toPlace--
 		}
-		// A webhook may add a sidecar, which only the pods show.
-		if len(p.images) > len(d.images) {
-			d.requests, d.limits, d.images = p.requests, p.limits, p.images
-		}
+		template.Spec.Containers, template.Spec.InitContainers = admitted(template.Spec.Containers, p.containers), admitted(template.Spec.InitContainers, p.init)
 	}
+	d.pod = newPod(&corev1.Pod{Spec: template.Spec})
+	d.spec = &template.Spec
 	if d.own == nil && !c.live {
 		d.toCreate -= int(n.GetCurrentReplicas())
 	}
@@ -169,7 +201,8 @@ func applyDefaults(spec *corev1.PodSpec, ranges []*corev1.LimitRange) {
 }
 
 // uncheckedRules names what a pod asks of the scheduler that preflight does not look at.
-func uncheckedRules(spec *corev1.PodSpec) (rules []string) {
+func (d *demand) uncheckedRules() (rules []string) {
+	spec := d.spec
 	add := func(has bool, rule string) {
 		if has {
 			rules = append(rules, rule)
@@ -183,7 +216,7 @@ func uncheckedRules(spec *corev1.PodSpec) (rules []string) {
 	add(slices.ContainsFunc(spec.Containers, func(c corev1.Container) bool {
 		return slices.ContainsFunc(c.Ports, func(p corev1.ContainerPort) bool { return p.HostPort != 0 || spec.HostNetwork })
 	}), "host ports")
-	add(slices.ContainsFunc(spec.Volumes, func(v corev1.Volume) bool { return v.PersistentVolumeClaim != nil || v.Ephemeral != nil }), "volumes")
+	add(d.hasClaims || slices.ContainsFunc(spec.Volumes, func(v corev1.Volume) bool { return v.PersistentVolumeClaim != nil || v.Ephemeral != nil }), "volumes")
 	add(len(spec.ResourceClaims) > 0, "resource claims")
 	add(spec.RuntimeClassName != nil, "runtime class")
 	return rules

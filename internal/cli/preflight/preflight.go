@@ -28,10 +28,18 @@ type Report struct {
 		CPU         float64 `json:"cpu"`
 		MemoryBytes int64   `json:"memoryBytes"`
 	} `json:"needs"`
+	Objects    []Object `json:"objects"` // those that have the window, the largest first
 	NotChecked []string `json:"notChecked"`
 
-	objects, running int
-	demands          []*demand
+	running int
+	demands []*demand
+}
+
+// Object is one object's count now, and at its peak.
+type Object struct {
+	Object  string `json:"object"`
+	Current int    `json:"current"`
+	Peak    int    `json:"peak"`
 }
 
 // Finding is something that keeps, or may keep, an object from its floor.
@@ -61,21 +69,21 @@ func New(window string, asked *pb.CheckWindowResponse, c *Cluster) *Report {
 	if err != nil {
 		zone = time.UTC
 	}
-	r := &Report{Window: window, Start: asked.GetStart().AsTime().In(zone), End: asked.GetEnd().AsTime().In(zone), Findings: []Finding{}}
+	r := &Report{Window: window, Start: asked.GetStart().AsTime().In(zone), End: asked.GetEnd().AsTime().In(zone), Findings: []Finding{}, Objects: []Object{}}
 	for _, f := range asked.GetFindings() {
 		r.Findings = append(r.Findings, Finding{f.GetObject(), f.GetCheck(), f.GetBlocking(), f.GetMessage()})
 	}
 	r.findDemands(c, asked.GetNeeds())
 
-	if r.checkQuotas(c, r.demands); len(c.quotas) == 0 && !c.live {
-		r.NotChecked = append(r.NotChecked, "quotas, since the files have no ResourceQuota")
+	if namespaces := r.checkQuotas(c, r.demands); namespaces != nil {
+		r.NotChecked = append(r.NotChecked, "quotas, since the files have no ResourceQuota in "+format.Clip(strings.Join(namespaces, ", "), 200))
 	}
 	if len(c.nodes) == 0 && !c.live {
 		r.NotChecked = append(r.NotChecked, "nodes and images, since the files have no Node")
 	} else {
 		r.checkPlacement(c)
 	}
-	r.NotChecked = append(r.NotChecked, "pod affinity and anti-affinity, topology spread, host ports, volumes, resource claims, preemption, and what a node autoscaler would add")
+	r.NotChecked = append(r.NotChecked, "pod affinity and anti-affinity, topology spread, host ports, volumes, resource claims, preemption, other autoscalers, and what a node autoscaler would add")
 
 	rank := func(f Finding) int { return map[bool]int{true: 0, false: 1}[f.Blocking] }
 	slices.SortStableFunc(r.Findings, func(a, b Finding) int { return cmp.Or(rank(a)-rank(b), cmp.Compare(a.Object, b.Object)) })
@@ -89,16 +97,21 @@ func (r *Report) findDemands(c *Cluster, needs []*pb.Need) {
 		d := c.demandOf(n, index)
 		if d != nil {
 			r.demands = append(r.demands, d)
+			if d.own != nil && !slices.ContainsFunc(d.own, func(p *pod) bool { return p.stuck == "" }) {
+				r.add(d, "startup", n.GetInWindow(), "none of its pods can start, because of %v; fix that first", d.own[0].stuck)
+			}
 		} else if d = (&demand{Need: n, pod: new(pod)}); c.live || len(c.nodes)+len(c.quotas) > 0 {
 			r.add(d, "nodes", n.GetInWindow(), "no template was found for the pods of %v %v, so they cannot be placed; give that workload too", n.GetKind(), n.GetTarget())
 		}
 		if peak := int64(n.GetPeakReplicas()); n.GetInWindow() {
-			r.objects, r.running, r.Needs.Replicas = r.objects+1, r.running+int(n.GetCurrentReplicas()), r.Needs.Replicas+int(peak)
+			r.Objects = append(r.Objects, Object{d.key(), int(n.GetCurrentReplicas()), int(peak)})
+			r.running, r.Needs.Replicas = r.running+int(n.GetCurrentReplicas()), r.Needs.Replicas+int(peak)
 			r.Needs.CPU += float64(peak * d.requests[corev1.ResourceCPU])
 			r.Needs.MemoryBytes += peak * d.requests[corev1.ResourceMemory]
 		}
 	}
 	r.Needs.CPU /= 1000
+	slices.SortStableFunc(r.Objects, func(a, b Object) int { return b.Peak - a.Peak })
 }
 
 func (r *Report) checkPlacement(c *Cluster) {
@@ -111,7 +124,7 @@ func (r *Report) checkPlacement(c *Cluster) {
 		if !d.GetInWindow() || d.toPlace == 0 {
 			continue
 		}
-		if rules := uncheckedRules(d.spec); rules != nil {
+		if rules := d.uncheckedRules(); rules != nil {
 			r.add(d, "nodes", false, "fewer pods may fit than were counted, since this is not checked: %v", strings.Join(rules, ", "))
 		}
 		r.checkImages(nodes, d)
@@ -129,7 +142,7 @@ func (r *Report) Write(w io.Writer) {
 	}
 	table.Line(w, "%v: %v\n%v to %v", r.Window, verdict, r.Start, r.End)
 	table.Line(w, "At the peak it takes %v for %v, up from %v, with %v CPUs and %v GiB of memory.",
-		format.Replicas(r.Needs.Replicas), plural(r.objects, "object"), r.running, r.Needs.CPU, float64(r.Needs.MemoryBytes)/(1<<30))
+		format.Replicas(r.Needs.Replicas), plural(len(r.Objects), "object"), r.running, r.Needs.CPU, float64(r.Needs.MemoryBytes)/(1<<30))
 	if len(r.Findings) > 0 {
 		table.Line(w, "")
 		table.Columns(w, func(w io.Writer) {
@@ -139,8 +152,25 @@ func (r *Report) Write(w io.Writer) {
 			}
 		})
 	}
+	if len(r.Objects) > 1 {
+		r.writeObjects(w)
+	}
 	table.Line(w, "")
 	for _, what := range r.NotChecked {
 		table.Line(w, "Not checked: %v.", what)
+	}
+}
+
+func (r *Report) writeObjects(w io.Writer) {
+	const mostListed = 20
+	table.Line(w, "")
+	table.Columns(w, func(w io.Writer) {
+		table.Line(w, "OBJECT\tNOW\tPEAK")
+		for _, o := range r.Objects[:min(len(r.Objects), mostListed)] {
+			table.Line(w, "%v\t%v\t%v", o.Object, o.Current, o.Peak)
+		}
+	})
+	if more := len(r.Objects) - mostListed; more > 0 {
+		table.Line(w, "and %v more, which -o json lists", more)
 	}
 }

@@ -9,8 +9,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 )
 
-// checkQuotas finds each ResourceQuota that would refuse some of the new pods.
-func (r *Report) checkQuotas(c *Cluster, demands []*demand) {
+// checkQuotas finds each ResourceQuota that would refuse some of the new pods. It returns the namespaces for which files had none.
+func (r *Report) checkQuotas(c *Cluster, demands []*demand) (unchecked []string) {
 	byNamespace := map[string][]*demand{}
 	for _, d := range demands {
 		if d.toCreate > 0 {
@@ -18,10 +18,35 @@ func (r *Report) checkQuotas(c *Cluster, demands []*demand) {
 		}
 	}
 	for namespace, all := range byNamespace {
+		if c.quotas[namespace] == nil && !c.live {
+			unchecked = append(unchecked, namespace)
+		}
+		for _, d := range all {
+			r.checkLimitRanges(d, c.limitRanges[namespace])
+		}
 		for _, quota := range c.quotas[namespace] {
 			covered := slices.DeleteFunc(slices.Clone(all), func(d *demand) bool { return !inScope(quota, d) })
 			for _, key := range slices.Sorted(maps.Keys(quota.Spec.Hard)) {
 				r.checkQuota(quota, key, covered)
+			}
+		}
+	}
+	slices.Sort(unchecked)
+	return unchecked
+}
+
+func (r *Report) checkLimitRanges(d *demand, ranges []*corev1.LimitRange) {
+	for _, limitRange := range ranges {
+		for _, item := range limitRange.Spec.Limits {
+			for _, name := range slices.Sorted(maps.Keys(item.Max)) {
+				most := item.Max[name]
+				over := func(c corev1.Container) bool {
+					return most.Cmp(c.Resources.Requests[name]) < 0 || most.Cmp(c.Resources.Limits[name]) < 0
+				}
+				if item.Type == corev1.LimitTypeContainer && slices.ContainsFunc(slices.Concat(d.init, d.containers), over) ||
+					item.Type == corev1.LimitTypePod && max(d.requests[name], d.limits[name]) > amountOf(name, most) {
+					r.add(d, "quota", d.GetInWindow(), "LimitRange %v allows a %v at most %v of %v, so it refuses these pods; raise its max", limitRange.Name, string(item.Type), most.String(), string(name))
+				}
 			}
 		}
 	}
@@ -38,7 +63,9 @@ func (r *Report) checkQuota(quota *corev1.ResourceQuota, key corev1.ResourceName
 	}
 	hard, used, extra := amountOf(name, quota.Spec.Hard[key]), amountOf(name, quota.Status.Used[key]), int64(0)
 	for _, d := range demands {
-		extra += int64(d.toCreate) * each(d)
+		if extra += int64(d.toCreate) * each(d); quota.Status.Used == nil { // as in a file from version control
+			used += (int64(d.GetPeakReplicas()) - int64(d.toCreate)) * each(d)
+		}
 	}
 	for _, d := range demands {
 		switch {

@@ -1,6 +1,7 @@
 package simulate
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"strings"
@@ -22,17 +23,30 @@ func (p *planner) readWhatIfs(f *Flags) (transform func() error) {
 		p.lose(given)
 	}
 	p.scenario.MaxPods, _ = p.option("--max-pods", f.MaxPods).Int(1, policy.MaxReplicas)
-	scale, scales := p.option("--scale", strings.TrimRight(f.Scale, "xX×")).Positive()
+	factor, when, surges := strings.Cut(f.Scale, "@")
+	scale, scales := p.option("--scale", strings.TrimRight(factor, "xX×")).Positive()
+	var after time.Duration
+	if surges {
+		p.scenario.ScaledFrom, after = p.when("--scale", when)
+	}
+	for _, t := range p.Triggers {
+		if t.Observe(time.Time{}).Pause != (decide.Pause{}) {
+			p.note("%v: its pause is left out, so the rehearsal shows what it would do without one", t.Object.Key())
+		}
+	}
 	to, shifts := p.moment(p.option("--shift-to", f.ShiftTo))
 	return func() error {
 		if (scales || shifts) && !p.hasTraces() {
 			return errors.New("--scale and --shift-to change traces, and there is none; give --trace or --days, or use --set and --from")
 		}
-		if scales {
-			p.scale(scale)
-		}
 		if shifts {
 			p.shift(to)
+		}
+		if surges && p.scenario.ScaledFrom.IsZero() {
+			p.scenario.ScaledFrom = cmp.Or(p.scenario.From, p.tracesBegin()).Add(after)
+		}
+		if scales {
+			p.scale(scale)
 		}
 		return nil
 	}
@@ -50,6 +64,16 @@ func (p *planner) moment(n yamlcheck.Node) (time.Time, bool) {
 		n.Reject("time.notRFC3339")
 	}
 	return time.Time{}, false
+}
+
+// when reads a time, or a duration from the start.
+func (p *planner) when(flag, text string) (at time.Time, after time.Duration) {
+	if strings.Contains(text, ":") {
+		at, _ = p.moment(p.problems.Flag(flag, text))
+	} else {
+		after, _ = p.problems.Flag(flag, text).Duration()
+	}
+	return at, after
 }
 
 func (p *planner) actual(given string) {
@@ -78,24 +102,18 @@ func (p *planner) lose(given string) {
 		return
 	}
 	var loss sim.Loss
-	if loss.Share, _ = p.problems.Flag("--lose", share).Share(); strings.Contains(when, ":") {
-		loss.At, _ = p.moment(p.problems.Flag("--lose", when))
-	} else {
-		loss.After, _ = p.problems.Flag("--lose", when).Duration()
-	}
+	loss.Share, _ = p.problems.Flag("--lose", share).Share()
+	loss.At, loss.After = p.when("--lose", when)
 	p.scenario.Losses = append(p.scenario.Losses, loss)
 }
 
-// edit replaces the traces of the readings that match with changed copies.
-func (p *planner) edit(matches func(reading) bool, change func(*trace.Point)) {
+// edit gives a copy of the trace of each reading that matches to change, and keeps what that returns.
+func (p *planner) edit(matches func(reading) bool, change func(trace.Trace) trace.Trace) {
 	for i := range p.scenario.Objects {
 		o := &p.scenario.Objects[i]
 		for name, load := range o.Traces {
 			if slices.ContainsFunc(o.Policy.Inputs, func(in *policy.Input) bool { return in.Name == name && matches(reading{o, in}) }) {
-				o.Traces[name] = slices.Clone(load)
-				for j := range load {
-					change(&o.Traces[name][j])
-				}
+				o.Traces[name] = change(slices.Clone(load))
 			}
 		}
 	}
@@ -106,24 +124,46 @@ func (p *planner) scale(by float64) {
 	p.scenario.Scale = by
 	p.edit(func(r reading) bool {
 		return slices.ContainsFunc(r.Policy.Signals, func(s policy.Signal) bool { return s.Kind != policy.Level && sim.Load(&s) == r.input })
-	}, func(point *trace.Point) { point.Value *= by })
+	}, func(load trace.Trace) trace.Trace { return multiplied(load, by, p.scenario.ScaledFrom) })
+}
+
+// multiplied steps a load up within the second before a time.
+func multiplied(load trace.Trace, by float64, from time.Time) trace.Trace {
+	for _, at := range []time.Time{from.Add(-time.Second), from} {
+		i, found := slices.BinarySearchFunc(load, at, func(p trace.Point, at time.Time) int { return p.Time.Compare(at) })
+		if !found && i > 0 && i < len(load) {
+			load = slices.Insert(load, i, trace.Point{Time: at, Value: load.Sample(at, time.Second, 1)[0]})
+		}
+	}
+	for i := range load {
+		if !load[i].Time.Before(from) {
+			load[i].Value *= by
+		}
+	}
+	return load
+}
+
+func (p *planner) tracesBegin() (start time.Time) {
+	for _, o := range p.scenario.Objects {
+		for _, load := range o.Traces {
+			if load.Start().After(start) {
+				start = load.Start()
+			}
+		}
+	}
+	return start
 }
 
 // shift moves the time at which every trace has begun or, with --days, the start of those days.
 func (p *planner) shift(to time.Time) {
-	start := p.scenario.From
-	if p.From.IsZero() && !start.IsZero() {
-		p.scenario.From = to
-	} else {
-		start = time.Time{}
-		for _, o := range p.scenario.Objects {
-			for _, load := range o.Traces {
-				if load.Start().After(start) {
-					start = load.Start()
-				}
-			}
-		}
+	by := to.Sub(p.tracesBegin())
+	if p.From.IsZero() && !p.scenario.From.IsZero() {
+		by, p.scenario.From = to.Sub(p.scenario.From), to
 	}
-	by := to.Sub(start)
-	p.edit(func(reading) bool { return true }, func(point *trace.Point) { point.Time = point.Time.Add(by) })
+	p.edit(func(reading) bool { return true }, func(load trace.Trace) trace.Trace {
+		for i := range load {
+			load[i].Time = load[i].Time.Add(by)
+		}
+		return load
+	})
 }

@@ -187,6 +187,9 @@ func (c *checker) windows() {
 		for _, signal := range w.Skipped {
 			c.warn("floor.skippedMultiple", w.Name, signal)
 		}
+		if startup := c.Policy.Startup; w.HasFloor() && w.Schedule.Once() && w.Lead != nil && startup != nil && *w.Lead < *startup {
+			c.warn("outlook.shortLead", w.Name, *w.Lead, *startup)
+		}
 		if !w.HasFloor() && (w.Ramp > 0 || w.RampDown > 0 || w.Headroom == 0 && w.Lead != nil && *w.Lead > 0) {
 			c.warn("lint.leadWithoutFloor", w.Name)
 		}

@@ -135,7 +135,8 @@ var kedaKinds = []string{"ScaledObject", "ScaledJob", "TriggerAuthentication", "
 
 // collect finds the ScaledObjects and overrides in a document, looking inside Lists.
 func (f *File) collect(node *yaml.Node) error {
-	root := new(yamlcheck.Problems).Root(node, "")
+	var problems yamlcheck.Problems
+	root := problems.Root(node, "")
 	if root.IsList() {
 		return f.collectEach(root.YAML().Content)
 	}
@@ -143,6 +144,9 @@ func (f *File) collect(node *yaml.Node) error {
 		return nil
 	}
 	m := root.Map()
+	if len(problems) > 0 && m.Get("items").IsList() {
+		return fmt.Errorf("%s:%d: %s; put a line of --- between two lists", f.Name, node.Line, problems[0])
+	}
 	kind, _ := m.Get("kind").Text()
 	apiVersion, _ := m.Get("apiVersion").Text()
 	place := fmt.Sprintf("%s:%d", f.Name, node.Line)

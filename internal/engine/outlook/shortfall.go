@@ -109,6 +109,12 @@ func (s *Shortfall) fits(l limits) bool {
 	for i := range objects {
 		p, o := objects[i].Policy, &objects[i].Observation
 		p.Budgets, o.Readings = slices.Clone(p.Budgets), slices.Clone(o.Readings)
+		if m := s.group[i]; m.Fault == nil { // what else holds a floor back will have been fixed too
+			o.Pause, o.Target.Frozen = decide.Pause{}, false
+			for _, booking := range m.bookings {
+				o.HPA.Max = max(o.HPA.Max, booking.Next.Floor)
+			}
+		}
 		b := budgetOf(p, s.Budget)
 		if b == nil || i != s.member && (!shared || b.Member == nil) {
 			continue

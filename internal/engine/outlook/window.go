@@ -11,8 +11,10 @@ import (
 	"github.com/headroom/headroom/internal/config/decode"
 	"github.com/headroom/headroom/internal/config/yamlcheck"
 	"github.com/headroom/headroom/internal/engine/status"
+	"github.com/headroom/headroom/internal/round"
 	"github.com/headroom/headroom/internal/text/format"
 	"github.com/headroom/headroom/internal/text/message"
+	"github.com/headroom/headroom/pkg/decide"
 	"github.com/headroom/headroom/pkg/policy"
 	"github.com/headroom/headroom/pkg/window"
 	pb "github.com/headroom/headroom/proto/headroom/v1"
@@ -46,10 +48,15 @@ func CheckWindow(ctx context.Context, statuses []*status.Status, name string) (*
 				for _, f := range o.Findings(b) {
 					add(f.Check, true, f.Message)
 				}
+				for _, m := range object.cautions(b) {
+					add(Bounds, false, m)
+				}
 			}
 		}
 		for _, s := range object.Object {
 			switch has := mentions(s, name); {
+			case s.Shadow && has && !need.GetInWindow():
+				add(Bounds, false, message.New("outlook.shadow", name))
 			case s.Shadow:
 			case s.Fault != nil && (has || s.Err != nil): // a policy that cannot be read may have the window too
 				add(Reading, has, message.New("outlook.noDecision", message.Lines(s.Faults())))
@@ -59,11 +66,39 @@ func CheckWindow(ctx context.Context, statuses []*status.Status, name string) (*
 				add(Bounds, false, message.New("outlook.opensAtAnotherTime", name))
 			}
 		}
+		need.PeakReplicas = int32(overridden(int(need.GetPeakReplicas()), &first.Observation, opening))
 		if need.GetInWindow() || need.GetPeakReplicas() > need.GetCurrentReplicas() {
 			reply.Needs = append(reply.Needs, need)
 		}
 	}
 	return reply, ctx.Err()
+}
+
+// cautions are about a booking that may be as meant, and so block nothing.
+func (o *Object) cautions(b *Booking) (all []message.Message) {
+	if w := b.Window; !w.HasFloor() && w.Calendar != "" && w.Max != nil && *w.Max > o.Current() {
+		all = append(all, message.New("outlook.noFloor", w.Name))
+	}
+	for _, other := range o.Bookings {
+		if most := other.Window.Max; other != b && b.Window.HasFloor() && most != nil && *most < b.Next.Floor {
+			all = append(all, message.New("outlook.underCeiling", other.Window.Name, *most))
+		}
+	}
+	if b.Observation.OtherTriggers {
+		all = append(all, message.New("outlook.otherTriggers"))
+	}
+	return all
+}
+
+// overridden returns a peak under the overrides that last into an opening.
+func overridden(peak int, o *decide.Observation, opening window.Span) int {
+	raised := peak
+	for _, v := range o.Overrides {
+		if v.Until.After(later(opening.Start, o.Now)) {
+			raised = max(raised, min(max(round.Up(float64(peak)*v.Factor), v.Min), o.HPA.Max))
+		}
+	}
+	return raised
 }
 
 func mentions(s *status.Status, name string) bool {

@@ -1,6 +1,7 @@
 package systemtest
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -34,11 +35,22 @@ func drawIncidents(d dice, s *scenario) (faults []*fault) {
 		if f.deleted = d.oneIn(3); f.kind == multiplied {
 			f.count = d.between(3, 5)
 		}
-		if faults = append(faults, f); f.kind == broken { // a typo does no harm until the load moves
-			faults = append(faults, &fault{kind: surges, subject: f.subject, from: from + 30*time.Second, to: f.to, replica: everyReplica})
+		if faults = append(faults, f); f.kind == broken {
+			faults = append(faults, surgeDuring(f))
+		}
+	}
+	for _, p := range plans { // where nothing else limits the count, a typo's harm is plain
+		if from := d.duration(4*time.Minute, 40*time.Minute); p.kind == web && p.budgetQueries() == nil && d.oneIn(2) {
+			typo := &fault{kind: broken, subject: p.name, from: from, to: from + 6*time.Minute, replica: everyReplica}
+			faults = append(faults, typo, surgeDuring(typo))
 		}
 	}
 	return faults
+}
+
+// surgeDuring moves the load, without which a typo does no harm.
+func surgeDuring(f *fault) *fault {
+	return &fault{kind: surges, subject: f.subject, from: f.from + 30*time.Second, to: f.to, replica: everyReplica}
 }
 
 // overrides are those in the cluster. One that is not deleted stays there after its end.
@@ -171,6 +183,9 @@ func (w *world) checkFollowsLoad(t *tenant) {
 		return
 	}
 	qps, _ := w.extremes(t.query("qps"), settle)
+	if t.edits.broken { // a frozen object asks for no reading, so go by the load itself, which a source may report a minute late
+		qps = slices.MinFunc(t.metrics[len(t.metrics)-int((settle+time.Minute)/step):], func(a, b metrics) int { return cmp.Compare(a.qps, b.qps) }).qps
+	}
 	need := max(qps/perReplica*w.factor(t, w.inForceFor(settle)), w.overrideMin(t, w.inForceFor(settle)))
 	need = min(need, w.overrideMax(t, w.mayHaveActed(settle)), float64(t.max))
 	if float64(t.replicas) >= 0.85*need-1 {

@@ -29,8 +29,8 @@ func sale(floor int) string {
 	return fmt.Sprintf("{startup: 1m, windows: [{name: sale, start: 2027-11-11 00:00, duration: 2h, min: %d}]}", floor)
 }
 
-func expecting(signal, expect string) string {
-	return fmt.Sprintf("{startup: 1m, signals: [%s], windows: [{name: sale, start: 2027-11-11 00:00, duration: 2h, expect: %s}]}", signal, expect)
+func eightfold(signal string) string {
+	return fmt.Sprintf("{startup: 1m, signals: [%s], windows: [{name: sale, start: 2027-11-11 00:00, duration: 2h, expect: 8x}]}", signal)
 }
 
 func node(name, allocatable, spec string) string {
@@ -88,9 +88,9 @@ func TestPreflight(t *testing.T) {
 		"a maximum":       {scaled("cart", sale(140), oneCPU, ""), `NO-GO(?s).*bounds.*raise it to 140.*Not checked: nodes`},
 		"a pause":         {paused, `NO-GO(?s).*blocks +shop/cart +paused`},
 		"no startup time": {strings.Replace(ten, "startup: 1m, ", "", 1), `NO-GO(?s).*blocks +shop/cart +startup`},
-		"no usual peak":   {scaled("cart", expecting("{name: qps, total: q, perReplica: 1}", "8x"), "", ""), `NO-GO(?s).*reading +qps.usual`},
+		"no usual peak":   {scaled("cart", eightfold("{name: qps, total: q, perReplica: 1}"), "", ""), `NO-GO(?s).*reading +qps.usual`},
 		"too few partitions": {
-			scaled("cart", expecting("{name: jobs, backlog: 0, arrivalRate: 500, perReplica: 100, drainWithin: 5m, partitions: 12}", "8x"), "", ""), `NO-GO(?s).*40 consumers`,
+			scaled("cart", eightfold("{name: jobs, backlog: 0, arrivalRate: 500, perReplica: 100, drainWithin: 5m, partitions: 12}"), "", ""), `NO-GO(?s).*40 consumers`,
 		},
 		"a short lead":      {strings.Replace(ten, "min: 10", "min: 10, lead: 30s", 1), `NO-GO(?s).*a lead of 30s`},
 		"a nightly ceiling": {strings.Replace(ten, "windows: [", "windows: [{name: night, start: '23:00', end: '06:00', max: 5}, ", 1), `: GO(?s).*warning.*night limits it to 5`},
@@ -130,11 +130,11 @@ func TestPreflightNamesWhatItCannotUse(t *testing.T) {
 	wantMatches(t, preflightOf(t, ten+node("a", "cpu: lots", "")).stderr, `:15: Node a has a quantity`)
 	wantMatches(t, preflightOf(t, scaled("cart", sale(10), "requests: {cpu: -4}", "")).stderr, `-4 of cpu, which is negative`)
 	wantMatches(t, preflightOf(t, ten+"---\nkind: List\nitems: []\nkind: List\nitems: []\n").stderr, `--- between two lists`)
-	wantMatches(t, preflightOf(t, scaled("cart", expecting("{name: qps, total: q, perReplica: 1}", "8x"), "", ""), "--reserve").stderr, `floor is in doubt`)
+	wantMatches(t, preflightOf(t, scaled("cart", eightfold("{name: qps, total: q, perReplica: 1}"), "", ""), "--reserve").stderr, `floor is in doubt`)
 }
 
 func TestPreflightDoubtsAUsualPeakThatTodaysLoadDwarfs(t *testing.T) {
-	got := preflightOf(t, scaled("cart", expecting("{name: qps, total: q, perReplica: 100}", "8x"), "", ""), "--set", "qps=985", "--set", "qps.usual=1")
+	got := preflightOf(t, scaled("cart", eightfold("{name: qps, total: q, perReplica: 100}"), "", ""), "--set", "qps=985", "--set", "qps.usual=1")
 	wantMatches(t, got.stdout, `NO-GO(?s).*the load is 985 already`)
 }
 

@@ -145,7 +145,7 @@ func (f *File) collect(node *yaml.Node) error {
 	}
 	m := root.Map()
 	if len(problems) > 0 && m.Get("items").IsList() {
-		return fmt.Errorf("%s:%d: %s; put a line of --- between two lists", f.Name, node.Line, problems[0])
+		return fmt.Errorf("%s:%d: a List has a key twice; put a line of --- between two lists", f.Name, node.Line)
 	}
 	kind, _ := m.Get("kind").Text()
 	apiVersion, _ := m.Get("apiVersion").Text()

@@ -216,3 +216,14 @@ func TestForecastHoldsTheCountWhileItsHistoryIsRefused(t *testing.T) {
 		t.Errorf("got %v", statuses[0].Proto())
 	}
 }
+
+func TestAForecastThatHasFallenBehindLowersNoCount(t *testing.T) {
+	f := newLunchFleet(t)
+	f.now, f.replicas = f.now.Add(3*time.Hour), 25
+	s := f.start("cart")
+	f.pass(s, time.Minute)
+	f.refuse = true
+	if statuses, _ := f.pass(s, 3*time.Minute); statuses[0].Decision.Desired != 25 || statuses[0].Observation.Readings[0].Forecast == nil {
+		t.Errorf("got %v", statuses[0].Proto())
+	}
+}

@@ -94,14 +94,13 @@ func NewForecaster(in *policy.Input, startup time.Duration, zone *time.Location,
 	return &Forecaster{Reader{Input: in, Next: now.Truncate(step).Add(-forecast.History), Take: model.Observe}, model}
 }
 
-// AddTo gives a reading the forecast at now, if there is one. If there is none because the history has not
-// been read up to the present, it says so, with the fault if there was one: the count must hold meanwhile.
+// AddTo gives a reading the forecast at now, if there is one. If the history has not been read up to the present,
+// it says so, with the fault if there was one: an old forecast may raise the count, which must otherwise hold.
 func (f *Forecaster) AddTo(r *decide.Reading, now time.Time, fault error) {
 	if expected, ok := f.model.Forecast(now); ok {
 		r.Forecast = &decide.Forecast{Value: expected.Load(), Ahead: expected.At.Sub(now), Error: expected.Error}
-		return
 	}
-	if r.Learning = now.Sub(f.Next) > 2*step; fault != nil && r.Cause == nil {
+	if r.Learning = now.Sub(f.Next) > 2*step; fault != nil && r.Cause == nil && (r.Learning || r.Forecast == nil) {
 		SetFault(r, decide.NoForecast, message.New("forecast.noHistory", message.Subject, message.Of(fault).About(message.New("forecast.history"))))
 	}
 }

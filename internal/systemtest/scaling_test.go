@@ -95,7 +95,7 @@ func (w *world) checkScaleDown(t *tenant, to int, a *answer) {
 		w.violate("S1", t, "goes to %d while %v cannot read the history for its forecast", to, p)
 	case t.past.unready > 0 && w.now()-t.past.unready > step && t.quarterUnready():
 		w.violate("S5", t, "goes to %d while over a quarter of its pods are unready", to)
-	case !p.leads() && time.Since(p.renewed) > renewDeadline+step:
+	case !p.leads() && time.Since(p.renewed) > renewDeadline+step && !w.missedAnOverride(t, p):
 		w.violate("S1", t, "is taken to %d by %v, which does not lead", to, p)
 	case to < need:
 		w.violate(rule, t, "goes to %d, and its load or its floor has needed %d", to, need)

@@ -127,6 +127,9 @@ func (r *run) remember() {
 	if r.overshoots {
 		m.anchor = r.Landing
 	}
+	if !r.Active && r.n == 0 {
+		m.anchor = 0 // KEDA keeps it there, whatever its minimum
+	}
 	m.anchor = max(m.anchor, r.n) // a scale-down that has not happened yet has to be decided again
 	if given := r.Landing; r.p.Shares() {
 		if r.unmoved() == 0 && !r.Active {

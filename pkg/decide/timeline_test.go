@@ -197,3 +197,15 @@ func TestDecidingLeavesAnOldMemoryAsItWas(t *testing.T) {
 		t.Errorf("the same observation gave %d, then %d", want, got)
 	}
 }
+
+func TestLosingTheAPIServerWakesNoIdleObject(t *testing.T) {
+	l := newTimeline(t, "signals: [{name: qps, total: 0, perReplica: 100}]", 0)
+	l.hpa.Spec.Min = 3
+	for _, stale := range []bool{false, true, true} {
+		o := l.observe(l.now)
+		o.Idle, o.Target.Stale, o.Standby, l.now = new(0), stale, true, l.now.Add(15*time.Second)
+		if l.last = decide.Decide(l.policy, o); l.last.Active {
+			t.Fatalf("it is woken:\n%s", l.says())
+		}
+	}
+}

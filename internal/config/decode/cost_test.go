@@ -1,3 +1,7 @@
+//go:build !race
+
+// The race detector makes sync.Pool drop what it is given, so allocations under it say nothing of the code.
+
 package decode_test
 
 import (

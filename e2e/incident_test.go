@@ -63,6 +63,10 @@ func TestOneOverrideRaisesTwentyObjectsAndEndsThroughARestart(t *testing.T) {
 		t.Error("want at most 2")
 	}
 	ns.Must(mentions(run(ns, "", append(override, "list")...), "inc", "the provider is retrying"))
+	recorded := func(phrases ...string) {
+		ns.Eventually(func() error { return mentions(ns.Kubectl("events", "--for", "scaledobject/app-0"), phrases...) })
+	}
+	recorded("OverrideStarted", "the provider is retrying") // a replica that is killed loses what it has yet to write
 
 	headroom.Kill()
 	ns.Must(headroom.Start())
@@ -72,9 +76,7 @@ func TestOneOverrideRaisesTwentyObjectsAndEndsThroughARestart(t *testing.T) {
 		went(t, app, 1, 2, 3, 2)
 	}
 	went(t, outside, 2)
-	ns.Eventually(func() error {
-		return mentions(ns.Kubectl("events", "--for", "scaledobject/app-0"), "OverrideEnded", "the provider is retrying")
-	})
+	recorded("OverrideEnded")
 	ns.Must(mentions(run(ns, "", append(override, "end", "inc")...), "ended inc"))
 }
 

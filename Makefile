@@ -27,6 +27,8 @@ simulation:
 mutants:
 	go test ./internal/systemtest -count=1 -timeout 1h -v -run Mutant -mutants -seeds $(SEEDS)
 
+# The linter caches findings with their files' paths, so checkouts cannot share a cache.
+lint: export GOLANGCI_LINT_CACHE = $(CURDIR)/bin/.lint-cache
 lint:
 	for module in $(MODULES); do (cd $$module && go vet ./... && $(call tool,golangci-lint) run) || exit; done
 	$(call tool,buf) lint

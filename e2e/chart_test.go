@@ -116,3 +116,20 @@ func TestChartWithTLSAndPasswordsRuns(t *testing.T) {
 		return mentions(out, `"SERVING"`)
 	})
 }
+
+func TestChartTakesACloudsIdentityAndASingleSource(t *testing.T) {
+	t.Parallel()
+	ns := cluster.Namespace(t)
+	manifests, err := stack.Run(`
+config: {prometheus: "http://127.0.0.1:8005"}
+serviceAccount: {annotations: {eks.amazonaws.com/role-arn: metrics}}
+podLabels: {azure.workload.identity/use: "true"}
+sidecars: [{name: proxy, image: proxy, volumeMounts: [{name: scratch, mountPath: /tmp}]}]
+extraVolumes: [{name: scratch, emptyDir: {}}]
+`, "helm", "template", "cloud", stack.Repo("deploy/chart"), "--namespace", ns.Name, "--set", "replicas=1", "-f", "-")
+	ns.Must(err)
+	ns.Apply(manifests)
+	ns.Must(mentions(ns.Kubectl("get", "serviceaccount/cloud", "deployment/cloud", "-o", "yaml"), "role-arn: metrics", "identity/use", "name: proxy"))
+	_, err = stack.Run("", "headroom", "validate", "--config", ns.WriteFile("headroom.yaml", ns.Kubectl("get", "configmap/cloud", "-o", `jsonpath={.data.headroom\.yaml}`)))
+	ns.Must(err)
+}

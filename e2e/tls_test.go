@@ -17,6 +17,8 @@ spec:
   secretTargetRef: [{parameter: caCert, name: client, key: ca.crt}, %s]
 `
 
+const clientCertificate = "{parameter: tlsClientCert, name: client, key: tls.crt}, {parameter: tlsClientKey, name: client, key: tls.key}"
+
 func TestMutualTLSLetsInOnlyAClientWithACertificate(t *testing.T) {
 	t.Parallel()
 	ns := cluster.Namespace(t)
@@ -24,8 +26,7 @@ func TestMutualTLSLetsInOnlyAClientWithACertificate(t *testing.T) {
 	ns.Must(err)
 	headroom := ns.Headroom("--grpc-tls-cert", certs.Cert, "--grpc-tls-key", certs.Key, "--grpc-client-ca", certs.CA)
 	ns.Kubectl("create", "secret", "generic", "client", "--from-file", certs.Dir)
-	ns.Apply(fmt.Sprintf(triggerAuthentication, "known",
-		"{parameter: tlsClientCert, name: client, key: tls.crt}, {parameter: tlsClientKey, name: client, key: tls.key}"))
+	ns.Apply(fmt.Sprintf(triggerAuthentication, "known", clientCertificate))
 	ns.Apply(fmt.Sprintf(triggerAuthentication, "anonymous", ""))
 
 	known, anonymous := ns.Deployment("known", 1), ns.Deployment("anonymous", 1)

@@ -12,7 +12,7 @@ import (
 func answer(st *status.Status) (value float64, active bool, err error) {
 	o := &st.Observation
 	switch {
-	case st.Shadow && st.OtherTriggers:
+	case st.Shadow && st.OtherTriggers && !st.Formula:
 		return 0, false, nil
 	case st.TargetKnown && (st.Shadow || st.Err != nil && o.FallbackLowers && o.Fallback < o.Target.Replicas):
 		return holdValue(st), o.Target.Replicas > 0, nil

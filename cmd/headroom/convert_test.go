@@ -1,6 +1,10 @@
 package main
 
 import (
+	"errors"
+	"os"
+	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 )
@@ -50,7 +54,7 @@ func TestConvertMergesATargetsObjectsAndKeepsTheRest(t *testing.T) {
 		"type: cpu", "untouched", "team: web", "cooldownPeriod: 60", "maxReplicaCount: 50")
 	wantMatches(t, got.stderr, "podUsage", "app-cron is merged")
 
-	for at, want := range map[string]string{"11:29:59": "→ 12 replicas", "11:30:00": "→ 40 replicas", "13:00:00": "→ 12 replicas"} {
+	for at, want := range map[string]string{"11:29:59": "→ 12 replicas", "11:30:00": "→ 40 replicas", "13:29:59": "→ 40 replicas", "13:30:00": "→ 12 replicas"} {
 		wantMatches(t, headroom(t, got.stdout, "explain", "-f", "-", "--set", "qps=1200", "--at", "2026-06-15T"+at+"+08:00").stdout, want)
 	}
 }
@@ -63,12 +67,10 @@ func TestConvertToAShadowKeepsTheOldTriggers(t *testing.T) {
 
 func TestConvertRefusesWhatItCannotKeep(t *testing.T) {
 	for reason, edit := range map[string][2]string{
-		"metricType Value":        {"- type: prometheus", "- type: prometheus\n      metricType: Value"},
-		"authenticationRef":       {"- type: prometheus", "- type: prometheus\n      authenticationRef: {name: secret}"},
-		"customHeaders.*http_hea": {"metricName: qps", "customHeaders: X-Scope-OrgID=1"},
-		"cooldownPeriod differ":   {"maxReplicaCount: 30", "cooldownPeriod: 10"},
-		"scalingModifiers":        {"maxReplicaCount: 30", "advanced: {scalingModifiers: {formula: a + b}}"},
-		"Asia/Beijing":            {"Asia/Shanghai", "Asia/Beijing"},
+		"metricType Value":      {"- type: prometheus", "- type: prometheus\n      metricType: Value"},
+		"cooldownPeriod differ": {"maxReplicaCount: 30", "cooldownPeriod: 10"},
+		"scalingModifiers":      {"maxReplicaCount: 30", "advanced: {scalingModifiers: {formula: a + b}}"},
+		"Asia/Beijing":          {"Asia/Shanghai", "Asia/Beijing"},
 	} {
 		t.Run(reason, func(t *testing.T) {
 			got := headroom(t, strings.Replace(kedaFleet, edit[0], edit[1], 1), "convert", "-f", "-")
@@ -78,5 +80,113 @@ func TestConvertRefusesWhatItCannotKeep(t *testing.T) {
 			wantMatches(t, got.stderr, reason)
 			wantMatches(t, got.stdout, "name: app-cron", "type: prometheus")
 		})
+	}
+}
+
+func kedaObject(spec string, triggers ...string) string {
+	return "apiVersion: keda.sh/v1alpha1\nkind: ScaledObject\nmetadata: {name: app, namespace: shop}\nspec:\n  scaleTargetRef: {name: app}\n  " + spec +
+		"\n  triggers:\n    - " + strings.Join(triggers, "\n    - ") + "\n"
+}
+
+const (
+	rabbit      = `{type: rabbitmq, metadata: {queueName: mail, mode: QueueLength, value: "20", activationValue: "5"}, authenticationRef: {name: rabbit}}`
+	officeHours = `{type: cron, metadata: {timezone: UTC, start: 0 8 * * *, end: 0 18 * * *, desiredReplicas: "4"}}`
+	cpu         = `{type: cpu, metricType: Utilization, metadata: {value: "70"}}`
+)
+
+func TestConvertReadsWhatItCannotReplace(t *testing.T) {
+	signed := `{type: prometheus, name: rps, metadata: {serverAddress: "https://aps.example", awsRegion: us-east-1, query: q, threshold: "50"}}`
+	got := headroom(t, kedaObject("", rabbit, signed, officeHours, cpu), "convert", "-f", "-", "--authentication-ref", "ClusterTriggerAuthentication/headroom")
+	wantMatches(t, got.stdout, "formula: headroom", "name: rabbitmq", "authenticationRef: {name: rabbit}", "awsRegion", `enableTLS: "true"`, "kind: ClusterTriggerAuthentication")
+	wantMatches(t, got.stderr, "shop/app: converted: .*cron.*reads prometheus, rabbitmq.*cpu", "converted: 1, kept: 0, refused: 0\n$")
+	wantMatches(t, headroom(t, got.stdout, "validate", "-f", "-", "--strict").stdout, "warnings: 0")
+	for set, want := range map[[2]string]string{
+		{"rabbitmq=250", "rps=420"}: `"reportedValue": 13,`, {"rabbitmq=0", "rps=420"}: `"reportedValue": 9,`, {"rabbitmq=5", "rps=0"}: `"reportedValue": 0,`,
+	} {
+		wantMatches(t, headroom(t, got.stdout, "explain", "-f", "-", "-o", "json", "--at", "2026-06-15T04:00:00Z", "--set", set[0], "--set", set[1]).stdout, want)
+	}
+	wantMatches(t, headroom(t, got.stdout, "convert", "-f", "-").stderr, "kept: it has a headroom trigger already")
+}
+
+func TestConvertSaysWhyItKeepsAnObject(t *testing.T) {
+	const other = `{type: external, metadata: {scalerAddress: "other:80"}}`
+	for want, object := range map[string]string{
+		`\(cpu\) is read by the HPA`:         kedaObject("", cpu),
+		`would hide triggers\[1\]`:           kedaObject("", rabbit, other),
+		`could go to zero with work waiting`: kedaObject("", strings.Replace(rabbit, "QueueLength", "MessageRate", 1)),
+		`metricType Value`:                   kedaObject("", strings.Replace(rabbit, "metadata", "metricType: Value, metadata", 1)),
+		`ScaledJob`:                          strings.Replace(kedaObject("", rabbit), "ScaledObject", "ScaledJob", 1),
+	} {
+		got := headroom(t, object, "convert", "-f", "-")
+		if wantMatches(t, got.stderr, "shop/app: kept: .*"+want, "converted: 0, kept: 1"); got.code != 0 || strings.Contains(got.stdout, "policy") {
+			t.Errorf("%+v", got)
+		}
+	}
+}
+
+func TestConvertWritesKEDAsRuleOnlyWhereItMatters(t *testing.T) {
+	for times, want := range map[string]bool{
+		"UTC, start: 0 8 * * 1-5, end: 0 18 * * 1-5":       false,
+		"UTC, start: 0 8 * * 1-5, end: 0 18 * * *":         true,
+		"UTC, start: 0 8 28-31 * *, end: 0 20 1 * *":       true,
+		"UTC, start: '*/60 8 * * *', end: 0 9 * * *":       true,
+		"UTC, start: 0 8 * * 1/2, end: 0 9 * * 1/2":        true,
+		"Europe/Berlin, start: 30 2 * * *, end: 0 9 * * *": true,
+	} {
+		got := headroom(t, kedaObject("", `{type: cron, metadata: {desiredReplicas: "4", timezone: `+times+`}}`), "convert", "-f", "-")
+		if got.code != 0 || strings.Contains(got.stdout, "rule: keda") != want {
+			t.Errorf("%s: %+v", times, got)
+		}
+	}
+}
+
+func TestConvertPromotesItsShadowWithItsEdits(t *testing.T) {
+	shadow := headroom(t, kedaObject("", rabbit, officeHours), "convert", "-f", "-", "--shadow").stdout
+	if wantMatches(t, headroom(t, shadow, "validate", "-f", "-", "--strict").stdout, "warnings: 0"); strings.Contains(shadow, "formula") {
+		t.Errorf("a shadow has a formula:\n%s", shadow)
+	}
+	direct, promoted := headroom(t, kedaObject("", rabbit, officeHours), "convert", "-f", "-"), headroom(t, shadow, "convert", "-f", "-")
+	if promoted.stdout != direct.stdout || strings.Contains(promoted.stderr, "note") {
+		t.Errorf("promoted: %+v\nconverted at once:\n%s", promoted, direct.stdout)
+	}
+	edited := headroom(t, strings.Replace(shadow, "perReplica: 20", "perReplica: 15 # measured", 1), "convert", "-f", "-")
+	wantMatches(t, edited.stdout+edited.stderr, "perReplica: 15 # measured", "promoted as it is")
+	wantMatches(t, headroom(t, shadow+"    - {type: redis, metadata: {listName: l}}\n", "convert", "-f", "-").stderr, `not converted: .*nothing for triggers\[3\] \(redis\)`)
+}
+
+func TestConvertKeepsAPolicyReadableWhateverItsComments(t *testing.T) {
+	for _, comment := range []string{"# office hours ", "# party 🎉", "#\ttabbed\t"} {
+		got := headroom(t, kedaObject("", officeHours+" "+comment), "convert", "-f", "-")
+		wantMatches(t, got.stdout, `policy: \|\n`, strings.TrimSpace(comment))
+	}
+}
+
+func TestConvertDropsWhatTheAPIServerAdded(t *testing.T) {
+	live := strings.Replace(kedaObject("", officeHours), "namespace: shop", `namespace: shop, resourceVersion: "7", uid: u, managedFields: [{}], labels: {team: web}`, 1) + "status: {hpaName: h}\n"
+	got := headroom(t, "kind: List\nitems:\n- "+strings.ReplaceAll(live, "\n", "\n  "), "convert", "-f", "-")
+	if wantMatches(t, got.stdout, "team: web", "policy"); regexp.MustCompile("resourceVersion|uid|managedFields|status").MatchString(got.stdout) {
+		t.Errorf("got:\n%s", got.stdout)
+	}
+}
+
+func TestConvertRewritesARepositoryInPlace(t *testing.T) {
+	root, plain := t.TempDir(), kedaObject("", `{type: prometheus, metadata: {serverAddress: "http://p", query: q, threshold: "1", unsafeSsl: "false"}}`)
+	files := map[string]string{
+		"dev/app.yaml": plain, "prod/app.yaml": plain, "tsconfig.json": "{\n// a comment: \"\n\t[}", "prod/service.yaml": "kind:   Service\n",
+		"chart/templates/app.yaml":    "{{- if .Values.keda }}\n" + plain + "{{- end }}\n",
+		"chart/templates/quoted.yaml": strings.Replace(plain, `"1"`, `"{{ .Values.threshold }}"`, 1),
+	}
+	for name, text := range files {
+		if err := errors.Join(os.MkdirAll(filepath.Dir(filepath.Join(root, name)), 0o700), os.WriteFile(filepath.Join(root, name), []byte(text), 0o600)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	got := headroom(t, "", "convert", "-f", root, "--in-place")
+	wantMatches(t, got.stderr, "templates/app.yaml: skipped: it is a Helm template", "quoted.yaml: skipped", "tsconfig.json: skipped", "converted: 2, kept: 0, refused: 0")
+	for name, before := range files {
+		after, _ := os.ReadFile(filepath.Join(root, name))
+		if changed := string(after) != before; got.code != 0 || changed != (before == plain) || changed && !strings.Contains(string(after), "query: q\n") {
+			t.Errorf("exit status %d, and %s is now:\n%s", got.code, name, after)
+		}
 	}
 }

@@ -7,7 +7,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/headroom/headroom/internal/cli/diff"
-	"github.com/headroom/headroom/internal/config/manifest"
 	"github.com/headroom/headroom/internal/config/yamlcheck"
 	"github.com/headroom/headroom/internal/server/setup"
 )
@@ -40,7 +39,7 @@ on --prometheus or on the sources of --config.`,
 		if err != nil {
 			return err
 		}
-		if edit.Files, err = manifest.ReadAll(*paths, cmd.InOrStdin()); err != nil {
+		if edit.Files, err = readFiles(cmd, *paths); err != nil {
 			return err
 		}
 		edit.Sources = c.Clients

@@ -11,7 +11,6 @@ import (
 
 	"github.com/headroom/headroom/internal/cli/explain"
 	"github.com/headroom/headroom/internal/cli/remote"
-	"github.com/headroom/headroom/internal/config/manifest"
 	"github.com/headroom/headroom/internal/engine/status"
 	"github.com/headroom/headroom/internal/engine/whatif"
 	"github.com/headroom/headroom/internal/server/setup"
@@ -109,7 +108,7 @@ func (f *explainFlags) decide(cmd *cobra.Command, namespace, name string, at tim
 	if err != nil {
 		return nil, err
 	}
-	files, errRead := manifest.ReadAll(*f.paths, cmd.InOrStdin())
+	files, errRead := readFiles(cmd, *f.paths)
 	statuses, err := f.whatIf.Decide(cmd.Context(), c.Config, c.Clients, files, at)
 	if err = errors.Join(errRead, err); len(statuses) > 0 {
 		return status.List(statuses), err

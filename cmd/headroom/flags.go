@@ -12,6 +12,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/headroom/headroom/internal/cli/remote"
+	"github.com/headroom/headroom/internal/config/manifest"
 	"github.com/headroom/headroom/internal/engine/status"
 )
 
@@ -20,6 +21,17 @@ func fileFlag(cmd *cobra.Command) *[]string {
 	paths := cmd.Flags().StringArrayP("filename", "f", nil, "a `file` or folder of ScaledObjects, or - for standard input; may be repeated")
 	_ = cmd.MarkFlagFilename("filename", "yaml", "yml", "json") // fails only for an unknown flag
 	return paths
+}
+
+// readFiles reads what -f names, and says which files it leaves out.
+func readFiles(cmd *cobra.Command, paths []string) ([]*manifest.File, error) {
+	files, err := manifest.ReadAll(paths, cmd.InOrStdin())
+	for _, f := range files {
+		if f.Skipped != nil {
+			fmt.Fprintf(cmd.ErrOrStderr(), "%s: skipped: %v\n", f.Name, f.Skipped)
+		}
+	}
+	return files, err
 }
 
 // outputFlag adds -o. The function that it returns reports whether JSON was asked for.

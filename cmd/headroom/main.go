@@ -3,6 +3,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -15,6 +16,9 @@ import (
 func main() {
 	os.Exit(run(context.Background(), os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
 }
+
+// errReported is the failure of a command that has already said why.
+var errReported = errors.New("failed")
 
 // graceful makes a signal end cmd's context, for a command that has servers to shut down.
 // The others do not catch signals, so they end at once even in the middle of a computation.
@@ -58,7 +62,9 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	root.SetOut(stdout)
 	root.SetErr(stderr)
 	if err := root.ExecuteContext(ctx); err != nil {
-		fmt.Fprintln(stderr, err)
+		if !errors.Is(err, errReported) {
+			fmt.Fprintln(stderr, err)
+		}
 		return 1
 	}
 	return 0

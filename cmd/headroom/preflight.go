@@ -11,7 +11,6 @@ import (
 	"github.com/headroom/headroom/internal/cli/kubeconfig"
 	"github.com/headroom/headroom/internal/cli/preflight"
 	"github.com/headroom/headroom/internal/cli/remote"
-	"github.com/headroom/headroom/internal/config/manifest"
 	"github.com/headroom/headroom/internal/engine/outlook"
 	"github.com/headroom/headroom/internal/engine/status"
 	"github.com/headroom/headroom/internal/engine/whatif"
@@ -110,7 +109,7 @@ func (f *preflightFlags) fromServer(cmd *cobra.Command, at time.Time) (*pb.Check
 
 func (f *preflightFlags) fromFiles(cmd *cobra.Command, at time.Time) (*pb.CheckWindowResponse, *preflight.Cluster, error) {
 	c, errConfig := f.loader.Load()
-	files, errRead := manifest.ReadAll(*f.paths, cmd.InOrStdin())
+	files, errRead := readFiles(cmd, *f.paths)
 	cluster, errCluster := preflight.FromFiles(files)
 	if err := errors.Join(errConfig, errRead, errCluster); err != nil {
 		return nil, nil, err

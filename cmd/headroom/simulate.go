@@ -44,7 +44,8 @@ func simulateCommand() *cobra.Command {
 	flags := cmd.Flags()
 	flags.SortFlags = false
 	f := simulateFlags{paths: fileFlag(cmd)}
-	flags.StringArrayVar(&f.Traces, "trace", nil, "replay a reading from a file, as `[OBJECT:]READING=CSV[#COLUMN]`")
+	flags.StringArrayVar(&f.Traces, "trace", nil, "replay a reading from a file, as `[OBJECT:]READING=FILE[#COLUMN]`")
+	flags.StringVar(&f.CountsPer, "counts-per", "", "the loads' files have a count for each `interval`, such as 5m, and not a rate per second")
 	flags.StringArrayVar(&f.Set, "set", nil, "fix a reading, or a backlog at the start, as `[OBJECT:]READING=VALUE`")
 	flags.StringVar(&f.Days, "days", "", "read every other query from its source, over the last `N` days")
 	flags.StringVar(&f.from, "from", "", "score from this RFC 3339 `time`; earlier load is only history")
@@ -85,9 +86,9 @@ func (f *simulateFlags) run(cmd *cobra.Command, _ []string) error {
 	if err := errors.Join(errFormat, errFrom, errConfig); err != nil {
 		return err
 	}
-	files, errRead := manifest.ReadAll(*f.paths, cmd.InOrStdin())
+	files, errRead := readFiles(cmd, *f.paths)
 	triggers, broken := manifest.CompileAll(files, &c.Platform)
-	baselines, errBaselines := manifest.ReadAll(f.baselines, cmd.InOrStdin())
+	baselines, errBaselines := readFiles(cmd, f.baselines)
 	if err := errors.Join(errRead, broken, errBaselines); err != nil {
 		return err
 	}

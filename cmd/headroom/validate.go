@@ -1,6 +1,7 @@
 package main
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"time"
@@ -8,51 +9,84 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/headroom/headroom/internal/config/lint"
-	"github.com/headroom/headroom/internal/config/manifest"
 	"github.com/headroom/headroom/internal/config/yamlcheck"
 	"github.com/headroom/headroom/internal/engine/whatif"
 	"github.com/headroom/headroom/internal/server/setup"
 )
 
+type validateFlags struct {
+	paths    *[]string
+	loader   *setup.Loader
+	asJSON   func() (bool, error)
+	replicas []string
+	strict   bool
+}
+
 func validateCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:     "validate [-f FILE] [--config FILE]",
-		Short:   "Check ScaledObjects and the platform's config for errors and common mistakes",
-		Long:    "Check ScaledObjects and the platform's config. Errors exit with 1; likely mistakes are warnings, and do not.",
-		Example: "  headroom validate -f manifests/ --config headroom.yaml",
-		Args:    cobra.NoArgs,
+		Use:   "validate [-f FILE] [--config FILE]",
+		Short: "Check ScaledObjects and the platform's config for errors and common mistakes",
+		Long:  "Check ScaledObjects and the platform's config. Errors exit with 1; likely mistakes are warnings, which do so only with --strict.",
+		Example: `  headroom validate -f manifests/ --config headroom.yaml
+  helm template shop chart/ | headroom validate -f - --strict -o json`,
+		Args: cobra.NoArgs,
 	}
-	paths, loader := fileFlag(cmd), setup.NewLoader(cmd.Flags(), false)
-	replicas := cmd.Flags().StringArray("replicas", nil, "the current `count`, or NAME=COUNT for one object, to check the bounds against")
-	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		c, err := loader.Load()
-		switch {
-		case err != nil:
-			return err
-		case len(*paths) == 0 && loader.Path() == "":
-			return errors.New("nothing to check; pass -f FILE, --config FILE or both")
-		case len(*paths) == 0:
-			fmt.Fprintln(cmd.OutOrStdout(), loader.Path(), "is valid")
-			return nil
-		}
-		files, errRead := manifest.ReadAll(*paths, cmd.InOrStdin())
-		report := lint.Check(files, &c.Platform, time.Now())
-		counts := whatif.Flags{Triggers: report.Valid, Problems: new(yamlcheck.Problems)}
-		if len(report.Valid) > 0 {
-			report.CheckCounts(counts.Replicas(*replicas))
-		}
-		for _, warning := range report.Warnings {
-			fmt.Fprintln(cmd.OutOrStdout(), warning)
-		}
-		if err := errors.Join(append(report.Errors, errRead, counts.Problems.Err())...); err != nil {
-			return err
-		}
-		checked := fmt.Sprint("headroom triggers: ", report.Triggers)
-		if report.Overrides > 0 {
-			checked += fmt.Sprint(", overrides: ", report.Overrides)
-		}
-		fmt.Fprintf(cmd.OutOrStdout(), "%s, errors: 0, warnings: %d\n", checked, len(report.Warnings))
-		return nil
-	}
+	f := validateFlags{paths: fileFlag(cmd), loader: setup.NewLoader(cmd.Flags(), false), asJSON: outputFlag(cmd)}
+	cmd.Flags().StringArrayVar(&f.replicas, "replicas", nil, "the current `count`, or NAME=COUNT for one object, to check the bounds against")
+	cmd.Flags().BoolVar(&f.strict, "strict", false, "exit with 1 for a warning too")
+	cmd.RunE = f.run
 	return cmd
+}
+
+func (f *validateFlags) run(cmd *cobra.Command, _ []string) error {
+	asJSON, err := f.asJSON()
+	if err != nil {
+		return err
+	}
+	if len(*f.paths) == 0 && f.loader.Path() == "" {
+		return errors.New("nothing to check; pass -f FILE, --config FILE or both")
+	}
+	report, out := f.check(cmd), cmd.OutOrStdout()
+	failure := report.Err()
+	if failure == nil && f.strict && len(report.Warnings) > 0 {
+		failure = fmt.Errorf("warnings: %d, and --strict allows none", len(report.Warnings))
+	}
+	if asJSON {
+		encoder := json.NewEncoder(out)
+		encoder.SetIndent("", "  ")
+		return errors.Join(failure, encoder.Encode(report))
+	}
+
+	for _, warning := range report.Warnings {
+		fmt.Fprintln(out, warning.Line("warning"))
+	}
+	switch {
+	case failure != nil:
+	case len(*f.paths) == 0:
+		fmt.Fprintln(out, f.loader.Path(), "is valid")
+	case report.Overrides > 0:
+		fmt.Fprintf(out, "headroom triggers: %d, overrides: %d, errors: 0, warnings: %d\n", report.Triggers, report.Overrides, len(report.Warnings))
+	default:
+		fmt.Fprintf(out, "headroom triggers: %d, errors: 0, warnings: %d\n", report.Triggers, len(report.Warnings))
+	}
+	return failure
+}
+
+func (f *validateFlags) check(cmd *cobra.Command) lint.Report {
+	c, err := f.loader.Load()
+	if err != nil {
+		report := lint.Check(nil, nil, time.Now())
+		report.Fail(err)
+		return report
+	}
+	files, err := readFiles(cmd, *f.paths)
+	report := lint.Check(files, &c.Platform, time.Now())
+	report.Fail(err)
+	report.CheckQueries(f.loader.Path(), "", c.Platform.Queries())
+	if len(report.Valid) > 0 {
+		counts := whatif.Flags{Triggers: report.Valid, Problems: new(yamlcheck.Problems)}
+		report.CheckCounts(counts.Replicas(f.replicas))
+		report.Fail(counts.Problems.Err())
+	}
+	return report
 }

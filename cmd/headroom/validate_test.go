@@ -1,7 +1,9 @@
 package main
 
 import (
+	"encoding/json"
 	"fmt"
+	"regexp"
 	"strings"
 	"testing"
 )
@@ -26,7 +28,7 @@ func TestValidateWarnsOfEachTrap(t *testing.T) {
 	for want, object := range map[string]string{
 		"metricType: Value multiplies":    scaledObject("", "  metricType: Value", qps),
 		"static fallback":                 scaledObject("fallback: {failureThreshold: 3, replicas: 10}", "", qps),
-		`\(cpu\) escapes budget db`:       scaledObject(prompt, "- {type: cpu}", budget),
+		`\(cpu\) escapes budget db`:       scaledObject(prompt, "- {type: cpu, metadata: {}}", budget),
 		"window delays budget db by 5m":   scaledObject("", "", budget),
 		"floor of 40, above maxReplica":   scaledObject("maxReplicaCount: 30", "", qps+"windows: [{name: w, start: '1:00', end: '2:00', expect: {qps: 4000}}]"),
 		"nothing can wake":                scaledObject("", "", "signals: [{name: cpu, podUsage: q, target: 80}]"),
@@ -90,4 +92,77 @@ func TestValidateChecksMultiples(t *testing.T) {
 func TestAPolicyUnderAMisspelledKeyIsStillHeadrooms(t *testing.T) {
 	got := headroom(t, strings.NewReplacer("policy:", "polcy:", "headroom:9090", "10.0.0.7:80").Replace(sized("pay", 100)), "validate", "-f", "-")
 	wantMatches(t, got.stderr, `polcy.*did you mean policy`)
+}
+
+func TestValidateChecksAPolicyThatReadsATrigger(t *testing.T) {
+	const (
+		formula = `advanced: {scalingModifiers: {formula: headroom, target: "1", metricType: AverageValue}}`
+		ours    = `{type: external, name: headroom, metadata: {scalerAddress: "headroom:9090", policy: "signals: [{name: mail, backlog: {trigger: queue}, perReplica: 1, drainWithin: 1m}]"}}`
+		queue   = `{type: redis, name: queue, metadata: {}}`
+	)
+	for want, object := range map[string]string{
+		"warnings: 0":                         kedaObject(formula, queue, ours),
+		"scales the object too":               kedaObject("", queue, ours),
+		"under advanced set exactly":          kedaObject(strings.Replace(formula, `"1"`, `"2"`, 1), queue, ours),
+		"allowIdleConsumers":                  kedaObject(formula, strings.Replace(queue, "redis", "kafka", 1), ours),
+		`\(cron\) has no name`:                kedaObject(formula, queue, ours, officeHours),
+		`\(redis\) does nothing`:              kedaObject(formula, queue, ours, strings.Replace(queue, "queue", "other", 1)),
+		`"queue" is not a trigger.*not cpu`:   kedaObject(formula, strings.Replace(queue, "redis", "cpu", 1), ours),
+		`backlog.trigger.*did you mean queue`: kedaObject(formula, queue, strings.Replace(ours, "queue", "qeueu", 1)),
+		"podUsage: needs a series for each":   kedaObject(formula, queue, strings.Replace(ours, "backlog", "podUsage", 1)),
+	} {
+		got := headroom(t, object, "validate", "-f", "-")
+		wantMatches(t, got.stdout+got.stderr, want)
+	}
+}
+
+func TestValidateForAPipeline(t *testing.T) {
+	warned := scaledObject("maxReplicas: 9", "", "signals: [{name: qps, total: q, perReplica: 1}]")
+	if plain, strict := headroom(t, warned, "validate", "-f", "-"), headroom(t, warned, "validate", "-f", "-", "--strict"); plain.code != 0 || strict.code != 1 {
+		t.Errorf("a warning gives %+v, and with --strict %+v", plain, strict)
+	}
+	twin := strings.NewReplacer("{name: app, n", "{name: twin, n", "total: q", "total: 'sum(q'", "maxReplicas: 9", "").Replace(warned)
+	got := headroom(t, warned+"---\n"+twin, "validate", "-f", "-", "-o", "json")
+	var report struct {
+		Triggers         int
+		Errors, Warnings []struct{ Place, Object, Message string }
+	}
+	if err := json.Unmarshal([]byte(got.stdout), &report); err != nil || got.code != 1 || report.Triggers != 2 {
+		t.Fatalf("%v in %+v", err, got)
+	}
+	wantMatches(t, fmt.Sprint(report.Errors), `^\[\{standard input:11 shop/twin signals\[0\].total: is not a whole query`)
+	wantMatches(t, fmt.Sprint(report.Warnings), "maxReplicaCount", "shop/app has the same target as shop/twin")
+}
+
+func TestValidateChecksKEDAsOwnKeys(t *testing.T) {
+	cron := func(keys string) outcome {
+		return headroom(t, kedaObject("", `{type: external, metadata: {timezone: UTC, `+keys+`}}`), "validate", "-f", "-")
+	}
+	wantMatches(t, cron(`start: "*/60 8 * * 1-5", end: 0 9 * * *, desiredReplicas: "2"`).stdout, "rule: keda", "scalerAddress: is missing")
+	wantMatches(t, cron(`start: 0 8 * * *, end: 0 9 * * *, desiredReplicas: "0"`).stderr, "desiredReplicas.*max: 0")
+}
+
+func TestNoLibrarysOwnErrorReachesAUser(t *testing.T) {
+	source := func(keys string) outcome {
+		return headroom(t, "", "validate", "--config", tempFile(t, "headroom.yaml", "sources: [{name: p, url: 'http://p', "+keys+"}]"))
+	}
+	window := func(start string) outcome {
+		return headroom(t, scaledObject("", "", "windows: [{name: w, start: '"+start+"', duration: 1h, min: 1}]"), "validate", "-f", "-")
+	}
+	for want, got := range map[string]outcome{
+		`http.basic_auht: .*did you mean basic_auth`:          source("http: {basic_auht: {}}"),
+		`http.tls_config.insecure_skip_verify: does not have`: source("http: {tls_config: {insecure_skip_verify: hunter2}}"),
+		`http.http_headers.X-Scope-OrgID: .*map`:              source("http: {http_headers: {X-Scope-OrgID: hunter2}}"),
+		`several places \(http, sigv4\)`:                      source("http: {bearer_token: hunter2}, sigv4: {}"),
+		`sigv4.secret_key: .*missing`:                         source("sigv4: {access_key: hunter2}"),
+		`azuread: needs exactly one of`:                       source("azuread: {cloud: AzureChina}"),
+		`"15W" is not a day of the month`:                     window("0 8 15W * *"),
+		`"5#2" is not a day of the week`:                      window("0 8 * * 5#2"),
+		`"\*/90" is not a minute`:                             window("*/90 8 * * *"),
+		`spec.minReplicaCount: "two" is not a whole number`:   headroom(t, scaledObject("minReplicaCount: two", "", "x"), "validate", "-f", "-"),
+	} {
+		if wantMatches(t, got.stderr, want); regexp.MustCompile("hunter2|unmarshal|config.plain|option").MatchString(got.stderr) {
+			t.Errorf("got %s", got.stderr)
+		}
+	}
 }

@@ -11,6 +11,8 @@ replicas: 3
 # The platform's config: sources, catalog, profiles, calendar, shared budgets and notifications.
 # A change is loaded without a restart.
 config:
+  # For policies that read another trigger. KEDA's chart serves this with prometheus.operator.enabled.
+  # kedaMetrics: http://keda-operator.keda.svc:8080/metrics
   sources:
     - name: prometheus
       url: http://prometheus-operated.monitoring.svc:9090
@@ -21,6 +23,14 @@ secrets: []
 # Flags for `headroom serve`, such as --log-level=debug.
 extraArgs: []
 extraEnv: []
+
+# More containers for headroom's pod, such as a proxy that signs its queries, and volumes for them.
+sidecars: []
+extraVolumes: []
+
+serviceAccount:
+  # For a cloud's workload identity, such as eks.amazonaws.com/role-arn.
+  annotations: {}
 
 # Where KEDA's operator runs. Only it and headroom's own replicas may reach the gRPC port.
 keda:

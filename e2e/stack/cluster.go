@@ -40,13 +40,14 @@ type Options struct {
 
 // Cluster is a running stack.
 type Cluster struct {
-	Dir        string // logs and data
-	Kubeconfig string // an administrator's
-	Certs      Certs
-	Client     kubernetes.Interface
-	Dynamic    dynamic.Interface
-	APIServer  *Process
-	APIAddress string
+	Dir         string // logs and data
+	Kubeconfig  string // an administrator's
+	Certs       Certs
+	Client      kubernetes.Interface
+	Dynamic     dynamic.Interface
+	APIServer   *Process
+	APIAddress  string
+	KEDAMetrics string // the URL of the operator's own
 
 	// Both scrape every [Gauge] once a second. Prometheus also scrapes the pods that run a process.
 	Prometheus, VictoriaMetrics *Source

@@ -119,9 +119,10 @@ spec:
 `
 
 func (c *Cluster) startKEDA() error {
-	operatorAddress, adapterAddress := FreeAddress(), FreeAddress()
+	operatorAddress, metricsAddress, adapterAddress := FreeAddress(), FreeAddress(), FreeAddress()
+	c.KEDAMetrics = "http://" + metricsAddress + "/metrics"
 	operator := c.process("operator", "--cert-dir", c.Certs.Dir, "--kube-api-qps", "200", "--kube-api-burst", "400",
-		"--metrics-service-bind-address", operatorAddress, "--metrics-bind-address", "0", "--health-probe-bind-address", "0")
+		"--metrics-service-bind-address", operatorAddress, "--metrics-bind-address", metricsAddress, "--health-probe-bind-address", "0")
 	operator.ready = listens(operatorAddress)
 	adapter := c.process("adapter", "--cert-dir", c.Certs.Dir, "--metrics-service-address", "localhost:"+portOf(operatorAddress),
 		"--bind-address", "127.0.0.1", "--secure-port", portOf(adapterAddress), "--port", "0",

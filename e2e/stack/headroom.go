@@ -45,7 +45,7 @@ func (c *Cluster) newHeadroom(dir string, flags []string) *Headroom {
 	grpc, http := FreeAddress(), FreeAddress()
 	args := []string{
 		"serve", "--grpc-address", grpc, "--http-address", http, "--kubeconfig", c.Kubeconfig,
-		"--interval", "1s", "--hpa-sync-period", c.syncPeriod.String(),
+		"--interval", "1s", "--hpa-sync-period", c.syncPeriod.String(), "--keda-metrics", c.KEDAMetrics,
 	}
 	given := func(name string) bool {
 		return slices.ContainsFunc(flags, func(flag string) bool { return strings.HasPrefix(flag, name) })

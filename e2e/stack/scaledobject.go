@@ -15,6 +15,8 @@ type ScaledObject struct {
 	ScaleDownWindow time.Duration
 	// PollingInterval is how often KEDA asks whether the object is active: 2s unless set.
 	PollingInterval time.Duration
+	// Formula is the name of the one trigger that the HPA hears, if there is one.
+	Formula string
 	// Spec is more lines of the spec, indented by two spaces, such as a fallback.
 	Spec string
 }
@@ -22,6 +24,7 @@ type ScaledObject struct {
 // Trigger is one of a ScaledObject's triggers.
 type Trigger struct {
 	Type              string            `json:"type"`
+	Name              string            `json:"name,omitempty"`
 	MetricType        string            `json:"metricType,omitempty"`
 	UseCachedMetrics  bool              `json:"useCachedMetrics,omitempty"`
 	Metadata          map[string]string `json:"metadata"`
@@ -46,7 +49,7 @@ spec:
   maxReplicaCount: %[6]d
   pollingInterval: %.0[7]f
   cooldownPeriod: 4
-  advanced:
+  advanced:%[12]s
     horizontalPodAutoscalerConfig:
       behavior:
         scaleDown: {stabilizationWindowSeconds: %.0[8]f}
@@ -63,8 +66,11 @@ func (w *Workload) Manifest(o ScaledObject, triggers ...Trigger) string {
 	w.ns.t.Helper()
 	list, err := json.Marshal(triggers)
 	w.ns.Must(err)
+	if o.Formula != "" {
+		o.Formula = "\n    scalingModifiers: {formula: " + o.Formula + `, target: "1", metricType: AverageValue}`
+	}
 	return fmt.Sprintf(scaledObjectYAML, w.Name, w.ns.Name, w.apiVersion, w.kind, o.Min, o.Max,
-		cmp.Or(o.PollingInterval, 2*time.Second).Seconds(), o.ScaleDownWindow.Seconds(), w.ns.cluster.syncPeriod.Seconds(), list, o.Spec)
+		cmp.Or(o.PollingInterval, 2*time.Second).Seconds(), o.ScaleDownWindow.Seconds(), w.ns.cluster.syncPeriod.Seconds(), list, o.Spec, o.Formula)
 }
 
 // Scale applies the [Workload.Manifest]. A second call changes the object.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"log/slog"
 	"net"
+	"net/url"
 	"path/filepath"
 	"strings"
 	"time"
@@ -23,11 +24,12 @@ const maxFileValues = 500_000
 
 // Config is the platform's config. Nothing changes it once it is loaded.
 type Config struct {
-	Cluster  string
-	Platform decode.Platform
-	Sources  []Source
-	History  History
-	Server   Server
+	Cluster     string
+	Platform    decode.Platform
+	Sources     []Source
+	KEDAMetrics *url.URL // nil if it is not given
+	History     History
+	Server      Server
 }
 
 // History is where headroom's own metrics are kept.
@@ -79,12 +81,13 @@ func (o Origin) Parse(text string) (*Config, error) {
 
 	dir := filepath.Dir(o.Path)
 	file.Get("sources").Named(decode.MaxEntries, func(name string, m *yamlcheck.Map) { c.readSource(name, m, dir) })
-	if url := setting("prometheus"); url.Present() {
+	if address := setting("prometheus"); address.Present() {
 		if len(c.Sources) > 0 {
-			url.Fail("platform.prometheusWithSources")
+			address.Fail("platform.prometheusWithSources")
 		}
-		c.addSource("prometheus", url, yamlcheck.Node{}.Map(), dir)
+		c.addSource("prometheus", address, yamlcheck.Node{}.Map(), dir)
 	}
+	c.KEDAMetrics = readURL(setting("kedaMetrics"))
 	c.Platform.Read(file, &inFile)
 	c.readHistory(file.Get("history").Map())
 	if o.Rest != nil {

@@ -15,6 +15,7 @@ type Setting struct {
 // Settings lists them all.
 var Settings = []Setting{
 	{Key: "prometheus", Flag: "prometheus", Usage: "`URL` of the one source, when the config names none"},
+	{Key: "kedaMetrics", Flag: "keda-metrics", Usage: "`URL` of the metrics of KEDA's operator, for policies that read another trigger"},
 	{Key: "timezone", Flag: "timezone", Usage: "IANA `zone` of windows that name none (default UTC)"},
 	{Key: "hpaSyncPeriod", Flag: "hpa-sync-period", Default: "15s", Usage: "the controller manager's HPA sync `period`"},
 	{Key: "hpaTolerance", Flag: "hpa-tolerance", Usage: "the controller manager's HPA tolerance, as a `share` (default 0.1)"},

@@ -2,12 +2,9 @@ package config
 
 import (
 	"net/url"
-	"regexp"
-	"strings"
 	"time"
 
 	promconfig "github.com/prometheus/common/config"
-	"go.yaml.in/yaml/v3"
 
 	"github.com/headroom/headroom/internal/config/decode"
 	"github.com/headroom/headroom/internal/config/yamlcheck"
@@ -23,6 +20,7 @@ type Source struct {
 	Concurrency int // queries in flight at once
 	HTTP        promconfig.HTTPClientConfig
 	HTTPPlace   string // its path in the config, for a fault that shows only when a client is built
+	Cloud
 }
 
 func (c *Config) readSource(name string, m *yamlcheck.Map, dir string) {
@@ -31,12 +29,10 @@ func (c *Config) readSource(name string, m *yamlcheck.Map, dir string) {
 
 func (c *Config) addSource(name string, address yamlcheck.Node, m *yamlcheck.Map, dir string) {
 	s := Source{Name: name, Flavor: "prometheus", HTTPPlace: m.Get("http").Path(), Timeout: 10 * time.Second, Concurrency: 128, Params: url.Values{}}
-	text, ok := address.Text()
-	u, err := url.Parse(text)
-	if ok && (err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https") {
-		address.Fail("platform.notAURL") // not quoted: it may contain a password
+	var text string
+	if s.URL = readURL(address); s.URL != nil {
+		text, _ = address.Text()
 	}
-	s.URL = u
 
 	if flavor, ok := m.Get("flavor").OneOf("prometheus", "victoriametrics"); ok {
 		s.Flavor = flavor
@@ -50,9 +46,8 @@ func (c *Config) addSource(name string, address yamlcheck.Node, m *yamlcheck.Map
 	for key, value := range m.Get("params").Strings() {
 		s.Params.Set(key, value)
 	}
-	if s.HTTP, err = httpSettings(m.Get("http").YAML(), dir); err != nil {
-		m.Get("http").Fail("text", quoted.ReplaceAllString(strings.Join(strings.Fields(err.Error()), " "), "a value"))
-	}
+	s.HTTP = httpSettings(m.Get("http"), dir)
+	s.readCloud(m, dir)
 
 	c.Sources = append(c.Sources, s)
 	c.Platform.Sources = append(c.Platform.Sources, decode.Source{
@@ -60,24 +55,16 @@ func (c *Config) addSource(name string, address yamlcheck.Node, m *yamlcheck.Map
 	})
 }
 
-// quoted matches the part of a YAML error that repeats the value, which here may be a credential.
-var quoted = regexp.MustCompile("`[^`]*`")
-
-func httpSettings(node *yaml.Node, dir string) (none promconfig.HTTPClientConfig, _ error) {
-	settings := map[string]any{}
-	if node != nil {
-		if err := yamlcheck.Decode(node, &settings); err != nil {
-			return none, err
-		}
+// readURL returns nil for one that is absent or wrong.
+func readURL(n yamlcheck.Node) *url.URL {
+	text, ok := n.Text()
+	if !ok {
+		return nil
 	}
-	text, err := yaml.Marshal(settings)
-	if err != nil {
-		return none, err
+	u, err := url.Parse(text)
+	if err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
+		n.Fail("platform.notAURL") // not quoted: it may contain a password
+		return nil
 	}
-	cfg, err := promconfig.LoadHTTPConfig(string(text))
-	if err != nil {
-		return none, err
-	}
-	cfg.SetDirectory(dir)
-	return *cfg, nil
+	return u
 }

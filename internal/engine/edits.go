@@ -79,7 +79,7 @@ func (e *Engine) Reload(c *config.Config, sources source.Set) error {
 			case before.Err != nil || before.Rejected != nil:
 			case t.Err != nil:
 				broken = append(broken, t.Err.Error())
-			case lacksSource(t.Policy) && !lacksSource(before.Policy):
+			case lacksSource(t.Policy, sources) && !lacksSource(before.Policy, e.Sources()):
 				broken = append(broken, o.Key()+": its queries would have no source")
 			}
 		}
@@ -99,8 +99,8 @@ func (e *Engine) Reload(c *config.Config, sources source.Set) error {
 	return nil
 }
 
-func lacksSource(p *policy.Policy) bool {
-	return slices.ContainsFunc(p.Inputs, func(in *policy.Input) bool { return in.Query != nil && in.Query.Source == "" })
+func lacksSource(p *policy.Policy, sources source.Set) bool {
+	return slices.ContainsFunc(p.Inputs, func(in *policy.Input) bool { return in.Query != nil && sources[in.Query.Source] == nil })
 }
 
 // build gives an object's triggers their feeds, and what its last version's triggers or a former leader remember.

@@ -9,6 +9,7 @@ import (
 	"github.com/headroom/headroom/internal/engine/forecasts"
 	"github.com/headroom/headroom/internal/engine/leader"
 	"github.com/headroom/headroom/internal/engine/status"
+	"github.com/headroom/headroom/internal/source"
 	"github.com/headroom/headroom/internal/text/message"
 	"github.com/headroom/headroom/pkg/decide"
 )
@@ -92,6 +93,12 @@ func (e *Engine) observe(t *Trigger, now time.Time) *evaluation {
 	}
 	ev.early = t.inputs.Pending()
 	o.Readings = e.feeds.Read(t.runs.Inputs, t.inputs, now)
+	if t.Object.Paused() || t.Object.Status.Failing {
+		t.suspended = now
+	}
+	if !t.suspended.IsZero() {
+		source.Distrust(t.runs.Inputs, o.Readings, now.Sub(t.suspended))
+	}
 	// An election must cost no failed sync, though the replica that takes over has read nothing yet.
 	ev.holds = ev.early && e.role() != leader.Sole && !o.Target.Stale
 	t.usuals = e.models.AddUsual(o, t.runs, forecasts.Asker{Namespace: t.Object.Metadata.Namespace, Known: t.usuals, Trial: t.trial})

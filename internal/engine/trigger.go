@@ -47,6 +47,7 @@ type state struct {
 	replicas     int           // at the last decision
 	scaled       time.Time     // when they were last seen to change
 	startup      time.Duration // the last that its pods showed, which outlives them
+	suspended    time.Time     // when the object was last paused or in fallback
 	usuals       []forecasts.Usual
 	comparison   status.Comparison
 	active       bool

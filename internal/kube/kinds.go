@@ -160,7 +160,9 @@ func ResourceOf(ctx context.Context, client rest.Interface, kind schema.GroupVer
 	if err := getJSON(ctx, client, &list, root, kind.Group, kind.Version); err != nil {
 		return resource, false, err
 	}
-	i := slices.IndexFunc(list.APIResources, func(r metav1.APIResource) bool { return r.Kind == kind.Kind && !strings.Contains(r.Name, "/") })
+	i := slices.IndexFunc(list.APIResources, func(r metav1.APIResource) bool {
+		return strings.EqualFold(r.Kind, kind.Kind) && !strings.Contains(r.Name, "/")
+	})
 	if i < 0 {
 		return resource, false, message.NewError("target.noSuchKind")
 	}

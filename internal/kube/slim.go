@@ -3,6 +3,7 @@ package kube
 import (
 	"encoding/json"
 	"hash/fnv"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -81,6 +82,7 @@ func slimObject(u *unstructured.Unstructured) identified {
 	o := &scaledObject{identity: identify(u), ScaledObject: new(manifest.ScaledObject)}
 	u.SetManagedFields(nil)
 	o.err = recast(u.Object, o.ScaledObject)
+	o.Status.Failing = isFailing(u)
 	for i := range o.Spec.Triggers {
 		t := &o.Spec.Triggers[i]
 		if !t.External() {
@@ -91,6 +93,19 @@ func slimObject(u *unstructured.Unstructured) identified {
 		}
 	}
 	return o
+}
+
+// isFailing reads what KEDA records of an object that has a fallback. The rest of its status changes too often to keep.
+func isFailing(u *unstructured.Unstructured) bool {
+	type state struct{ Type, Status string }
+	var status struct {
+		Conditions []state
+		Health     map[string]state
+	}
+	if _, has, _ := unstructured.NestedFieldNoCopy(u.Object, "spec", "fallback"); !has || recast(u.Object["status"], &status) != nil {
+		return false
+	}
+	return slices.Contains(status.Conditions, state{"Fallback", "True"}) || slices.Contains(slices.Collect(maps.Values(status.Health)), state{Status: "Failing"})
 }
 
 func (o *scaledObject) hasExternalTrigger() bool {

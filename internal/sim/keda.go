@@ -82,6 +82,9 @@ func (k stock) answer(object *decide.Object) (a Answer) {
 	for i := range p.Signals {
 		s := &p.Signals[i]
 		value := prometheusTrigger(s, o)
+		if s.Max != nil { // clamp_max can say that
+			value = min(value, float64(*s.Max))
+		}
 		trigger("prometheus", value, value > 0 && (s.ActiveAbove == nil || o.Readings[s.Main.Index].Value > *s.ActiveAbove))
 	}
 	for i := range p.Windows {
@@ -121,7 +124,7 @@ func (k stock) open(w *policy.Window, now time.Time) bool {
 	schedule, span := w.Schedule, k[w.Schedule]
 	if !now.Before(span.End) {
 		var ok bool
-		if span, ok = schedule.Next(now); !ok {
+		if span, ok = schedule.InKEDA().Next(now); !ok {
 			never := now.AddDate(100, 0, 0)
 			span = window.Span{Start: never, End: never}
 		}

@@ -2,6 +2,7 @@ package sim
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"time"
 
@@ -80,8 +81,9 @@ func Modeled(p *policy.Policy, in *policy.Input) bool {
 
 func (w *world) offerToReplicas(f *fleet, fl *flow) {
 	fl.capacity = float64(f.ready) * f.actual(fl.PerReplica, w.step)
-	if fl.Partitions != nil {
-		fl.capacity = min(fl.capacity, f.actual(fl.Partitions, w.step)*f.actual(fl.PerReplica, w.step))
+	if fl.Partitions != nil && f.ready > 0 { // the consumer that owns the most sets the pace
+		partitions := max(1, math.Floor(f.actual(fl.Partitions, w.step)))
+		fl.capacity = partitions / math.Ceil(partitions/float64(f.ready)) * f.actual(fl.PerReplica, w.step)
 	}
 	fl.attempted = min(fl.capacity, fl.load+fl.backlog()/w.Step.Seconds())
 }

@@ -106,9 +106,9 @@ func (w *world) record() {
 			push(w, &r.Accesses, u.accesses)
 			push(w, &r.AccessLimit, u.accessLimit)
 		}
-		if d.budget.MaxConnections > 0 {
+		if d.budget.LimitsConnections() {
 			push(w, &r.Connections, u.connections)
-			push(w, &r.ConnectionLimit, d.budget.MaxConnections)
+			push(w, &r.ConnectionLimit, u.connectionLimit)
 		}
 	}
 }

@@ -23,7 +23,7 @@ type world struct {
 }
 
 // usage is what a downstream is asked for in one step.
-type usage struct{ accesses, accessLimit, connections float64 }
+type usage struct{ accesses, accessLimit, connections, connectionLimit float64 }
 
 // Run simulates the whole load, scaled by v.
 func (s *Simulation) Run(ctx context.Context, v Variant) (*Run, error) {
@@ -136,6 +136,9 @@ func (w *world) advance(ctx context.Context, scaler Scaler) error {
 func (w *world) serve() {
 	for i, d := range w.downstreams {
 		w.usage[i] = usage{accessLimit: d.accessLimit(w.step)}
+		if in := d.budget.MaxConnectionsInput; in != nil {
+			w.usage[i].connectionLimit = d.owner.actual(in, w.step)
+		}
 	}
 	for i := range w.fleets {
 		w.attempt(&w.fleets[i], &w.answers[i])
@@ -149,7 +152,7 @@ func (w *world) serve() {
 				fl := &f.flows[b.Signal]
 				fl.completed, overdrawn = min(fl.completed, fl.attempted*u.accessLimit/u.accesses), true
 			}
-			overdrawn = overdrawn || b.MaxConnections > 0 && over(u.connections, b.MaxConnections)
+			overdrawn = overdrawn || b.LimitsConnections() && over(u.connections, u.connectionLimit)
 		}
 		if overdrawn {
 			w.run.Objects[i].Overdrawn += w.Step
@@ -184,7 +187,9 @@ func (w *world) attempt(f *fleet, a *Answer) {
 	}
 	for j, d := range f.drawsOn {
 		b, u := &f.Policy.Budgets[j], &w.usage[d.index]
-		u.connections += float64(len(f.pods)) * b.ConnectionsPerReplica
+		if in := b.ConnectionsPerReplicaInput; in != nil {
+			u.connections += float64(len(f.pods)) * f.actual(in, w.step)
+		}
 		if b.Accesses != nil {
 			u.accesses += f.flows[b.Signal].attempted * f.accessesPerEvent(b, w.step)
 		}

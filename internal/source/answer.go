@@ -11,6 +11,7 @@ type Answer struct {
 	table[float64]
 	count      int // more than its rows when those were not wanted
 	notNumbers error
+	triggers   map[TriggerID]TriggerValue
 
 	mu   sync.Mutex
 	pods map[podsKey]*decide.Reading // made once, since all of a namespace's objects may match the same pods

@@ -108,7 +108,7 @@ func (f *Forecaster) AddTo(r *decide.Reading, now time.Time, fault error) {
 // Forecasted returns the inputs of a policy that are to be forecast, and how long its replicas take to start.
 func Forecasted(p *policy.Policy, target *decide.Target) (inputs []*policy.Input, startup time.Duration) {
 	for i := range p.Signals {
-		if s := &p.Signals[i]; s.Forecast && s.Main.Query != nil {
+		if s := &p.Signals[i]; s.Forecast && s.Main.HasHistory() {
 			inputs = append(inputs, s.Main)
 		}
 	}

@@ -52,6 +52,9 @@ func (set Set) ReadOnce(ctx context.Context, inputs []*policy.Input, at time.Tim
 		}
 		freshness, _ := FreshnessRequest(in)
 		readings[i] = Reading(in, results[ValueRequest(in)], results[freshness], at)
+		if r := &readings[i]; r.Quality == decide.Kept { // one request cannot tell whether KEDA is refreshing a trigger
+			*r = decide.Read(in, r.Value)
+		}
 	}
 	return readings
 }

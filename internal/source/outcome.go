@@ -1,10 +1,16 @@
 package source
 
 import (
+	"context"
 	"errors"
+	"net/http"
+	"net/url"
+	"strconv"
 	"strings"
+	"time"
 
 	"github.com/headroom/headroom/internal/text/format"
+	"github.com/headroom/headroom/internal/text/message"
 )
 
 // Outcome is how a query ended, as far as that tells of its source's health.
@@ -43,3 +49,19 @@ func OutcomeOf(err error) Outcome {
 
 // Excerpt makes text from a source fit to quote in a message.
 func Excerpt(text string) string { return strings.Join(strings.Fields(format.Clip(text, 300)), " ") }
+
+// NetworkError words the failure of a request to a source. It leaves out the URL, which may contain a credential.
+func NetworkError(source string, timeout time.Duration, err error) error {
+	if errors.Is(err, context.DeadlineExceeded) {
+		return message.NewError("source.timeout", message.Subject, source, timeout)
+	}
+	if withURL, ok := errors.AsType[*url.Error](err); ok {
+		err = withURL.Err
+	}
+	return message.NewError("source.unreachable", message.Subject, source, message.Private(Excerpt(err.Error())))
+}
+
+// StatusError words a source's reply that has only an HTTP status to go by.
+func StatusError(source string, status int) error {
+	return message.NewError("source.httpStatus", message.Subject, strconv.Itoa(status)+" "+http.StatusText(status), source)
+}

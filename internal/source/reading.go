@@ -56,7 +56,9 @@ func Reading(in *policy.Input, value, freshness Result, now time.Time) decide.Re
 	}
 
 	var r decide.Reading
-	if answered {
+	if answered && q.Trigger != "" {
+		r = value.Answer.readTrigger(in, value.At, now)
+	} else if answered {
 		r = value.Answer.read(in)
 		if q.Freshness != "" {
 			r = unlessStale(r, q, freshness)
@@ -66,10 +68,14 @@ func Reading(in *policy.Input, value, freshness Result, now time.Time) decide.Re
 		if r.Quality != decide.Good || now.Sub(value.At) > q.KeepLastFor || now.Sub(freshness.At) > q.KeepLastFor {
 			r = decide.Reading{}
 		} else {
-			r.Quality, r.Age = decide.Kept, now.Sub(value.At)
+			r.Quality, r.Age = decide.Kept, max(r.Age, now.Sub(value.At))
 		}
 		SetFault(&r, decide.QueryFailed, message.Of(failure))
 	}
+	return orDefault(r, q)
+}
+
+func orDefault(r decide.Reading, q *policy.Query) decide.Reading {
 	if r.Quality == decide.Unusable && q.Default != nil {
 		r.Quality, r.Value = decide.Default, *q.Default
 	}
@@ -147,6 +153,7 @@ func perPod(in *policy.Input, rows []Series[float64]) decide.Reading {
 	r := decide.Reading{Quality: decide.Good, Pods: make(map[string]float64, len(rows))}
 	var bad []string
 	var fault message.Message
+	var twice string
 	for _, row := range rows {
 		pod := row.Labels.Get(in.PodLabel)
 		_, repeated := r.Pods[pod]
@@ -154,13 +161,16 @@ func perPod(in *policy.Input, rows []Series[float64]) decide.Reading {
 		case pod == "":
 			fault = message.New("reading.noPodLabel", message.Subject, format.Quoted(in.PodLabel))
 		case repeated:
-			bad, fault = append(bad, pod), message.New("reading.severalForPod", message.Subject, Excerpt(pod), in.PodLabel)
+			bad, twice = append(bad, pod), pod
 		case s.Quality != decide.Good:
 			why := message.Message(s.Cause.Message).About(message.New("reading.pod", Excerpt(pod)))
 			bad, fault = append(bad, pod), message.New("reading.badSample", message.Subject, why)
 		default:
 			r.Pods[pod] = s.Value
 		}
+	}
+	if twice != "" {
+		fault = severalForPod(rows, in.PodLabel, twice)
 	}
 	for _, pod := range bad {
 		delete(r.Pods, pod)
@@ -175,4 +185,19 @@ func perPod(in *policy.Input, rows []Series[float64]) decide.Reading {
 		r.Value += v / float64(len(r.Pods))
 	}
 	return r
+}
+
+// severalForPod advises a sum, except beside a pod's own total, as cAdvisor has. That would count each container twice.
+func severalForPod(rows []Series[float64], podLabel, pod string) message.Message {
+	var containers, totals bool
+	for _, row := range rows {
+		if row.Labels.Get(podLabel) == pod {
+			named := row.Labels.Get("container") != ""
+			containers, totals = containers || named, totals || !named
+		}
+	}
+	if containers && totals {
+		return message.New("reading.podAndContainers", message.Subject, Excerpt(pod), podLabel)
+	}
+	return message.New("reading.severalForPod", message.Subject, Excerpt(pod), podLabel)
 }

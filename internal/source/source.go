@@ -7,6 +7,7 @@ import (
 
 	"github.com/prometheus/common/model"
 
+	"github.com/headroom/headroom/internal/config/decode"
 	"github.com/headroom/headroom/internal/text/message"
 )
 
@@ -49,6 +50,7 @@ type Vector struct {
 	Count  int               // of all the series
 	// NotNumbers is set if the query ran, but gave something other than plain numbers.
 	NotNumbers error
+	Triggers   map[TriggerID]TriggerValue // in place of Series, from KEDA's own metrics
 }
 
 // Set is the platform's sources, by name.
@@ -58,12 +60,16 @@ var errNoSource = message.NewError("source.none", message.Subject)
 
 // Query evaluates a request at a time.
 func (s Set) Query(ctx context.Context, r Request, at time.Time) (*Answer, error) {
-	if s[r.Source] == nil {
+	switch {
+	case s[r.Source] != nil:
+	case r.Source == decode.KEDASource:
+		return nil, message.NewError("trigger.noMetrics", message.Subject)
+	default:
 		return nil, errNoSource
 	}
 	v, err := s[r.Source].Query(ctx, r, at)
 	if err != nil {
 		return nil, err
 	}
-	return &Answer{table: table[float64]{rows: v.Series}, count: v.Count, notNumbers: v.NotNumbers}, nil
+	return &Answer{table: table[float64]{rows: v.Series}, count: v.Count, notNumbers: v.NotNumbers, triggers: v.Triggers}, nil
 }

@@ -29,8 +29,7 @@ type served struct {
 
 // RoundTrip is the source, as one replica reaches it.
 func (p *process) RoundTrip(r *http.Request) (*http.Response, error) {
-	body, _ := io.ReadAll(r.Body)
-	form, _ := url.ParseQuery(string(body))
+	form := r.URL.Query()
 	query, ranged := form.Get("query"), path.Base(r.URL.Path) == "query_range"
 	hash := fnv.New32a()
 	_, _ = io.WriteString(hash, query)

@@ -53,6 +53,8 @@ type Claim struct {
 	CostUnknown bool   // its Accesses may be more than Cost says
 	RateLimited bool   // its replicas obey a permitted rate, so it can use part of one
 
+	ConnectionsUnknown bool // they may be more than Cost says
+
 	Min  int // granted whatever the capacity
 	Live Ask // without any backlog
 	Need Ask
@@ -198,6 +200,9 @@ func release(limit Amount, members []*member, frozen bool) Amount {
 		}
 		if m.CostUnknown {
 			cost.Accesses = max(cost.Accesses, costliest.Accesses)
+		}
+		if m.ConnectionsUnknown {
+			cost.Connections = costliest.Connections
 		}
 		use := cost.times(held + m.Lingering)
 		if m.RateLimited && held == m.entitled+1 {

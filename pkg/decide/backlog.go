@@ -17,7 +17,7 @@ var backlogKind = signalKind{
 // queue is a backlog signal's readings. Rates are in events per second.
 type queue struct {
 	waiting, arriving, perReplica float64
-	partitions                    int
+	partitions                    int // MaxReplicas if it has none
 }
 
 func (r *run) queue(s *policy.Signal) queue {
@@ -32,11 +32,32 @@ func (r *run) queue(s *policy.Signal) queue {
 func (q queue) rateToDrain(seconds float64) float64 { return q.arriving + q.waiting/seconds }
 
 func (q queue) replicasToDrain(seconds float64) int {
-	return round.Up(q.rateToDrain(seconds) / q.perReplica)
+	return evenly(q.rateToDrain(seconds)/q.perReplica, q.partitions)
 }
 
+// evenly rounds replicas up to the fewest whose busiest keeps up. Five consumers would do for 4.5 replicas' work, but
+// of 12 partitions two of them would own three, and fall behind for ever. Six own two each.
+func evenly(exact float64, partitions int) int {
+	n := round.Up(exact)
+	if n == 0 || n >= partitions || partitions == policy.MaxReplicas {
+		return n
+	}
+	each := max(1, round.Down(float64(partitions)/exact))
+	return (partitions + each - 1) / each
+}
+
+// rateOf returns the events per second at which the busiest of the replicas just keeps up.
 func (q queue) rateOf(replicas int) float64 {
-	return float64(min(replicas, q.partitions)) * q.perReplica
+	if replicas == 0 || q.partitions == policy.MaxReplicas {
+		return float64(replicas) * q.perReplica
+	}
+	busiest := (q.partitions + replicas - 1) / replicas
+	return float64(q.partitions) / float64(busiest) * q.perReplica
+}
+
+// tooNegative reports whether the backlog was read as less than minus a minute of one replica's work.
+func (r *run) tooNegative(s *policy.Signal) bool {
+	return -r.o.Readings[s.Main.Index].Negative > 60*r.value(s.PerReplica)
 }
 
 // secondsAt returns how long the queue takes to empty at a rate, or nil if it never does.
@@ -48,13 +69,21 @@ func (q queue) secondsAt(rate float64) *float64 {
 }
 
 func (r *run) backlog(s *policy.Signal, m *episodes) proposal {
-	q, within := r.queue(s), s.DrainWithin.Seconds()
+	q, within, negative := r.queue(s), s.DrainWithin.Seconds(), r.o.Readings[s.Main.Index].Negative
+	if r.tooNegative(s) {
+		r.warn(BadReading, s.Name, "reading.negative", s.Name, negative)
+		return r.hold(s.Main)
+	}
 	// Consumers that keep up leave no backlog, so a minute's arrivals count toward being active.
 	p := proposal{replicas: q.replicasToDrain(within), reads: q.waiting + 60*q.arriving}
-	p.load, p.mostMultiplied = p.replicas, q.partitions
+	p.load, p.mostMultiplied, p.partitions = p.replicas, q.partitions, q.partitions
+	p.mayBeUnknown = negative < 0 && s.ArrivalRate.Query == nil && q.arriving == 0
 	p.exact = min(q.rateToDrain(within)/q.perReplica, float64(q.partitions))
 	p.reason = say("backlog.size",
 		q.arriving, q.waiting, s.DrainWithin, q.rateToDrain(within), q.perReplica)
+	if uneven := round.Up(p.exact); uneven < min(p.replicas, q.partitions) {
+		p.reason = p.reason.and("backlog.uneven", q.partitions, uneven)
+	}
 
 	if startup := r.startup(); p.replicas > r.n && startup > 0 {
 		later := q
@@ -87,7 +116,7 @@ func (r *run) backlog(s *policy.Signal, m *episodes) proposal {
 	if p.replicas > r.n && !r.o.NoPast && q.rateOf(r.n) < q.rateToDrain(1.05*within) && q.waiting > 0 {
 		r.drainIsLate = r.drainIsLate || r.o.HPA.NearestUp(r.o.Target.Running) <= q.partitions
 	}
-	p.catchUp = max(0, p.replicas-round.Up(q.arriving/q.perReplica))
+	p.catchUp = max(0, p.replicas-evenly(q.arriving/q.perReplica, q.partitions))
 	return p
 }
 

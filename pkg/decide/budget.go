@@ -39,7 +39,7 @@ func (l *limit) force(ceiling int, reason Message) {
 
 // doubted returns the first of the budget's inputs that has no good reading, or nil.
 func (l *limit) doubted() *policy.Input {
-	return cmp.Or(l.cost.doubted, l.capacity.doubted, l.levelTrust.doubted)
+	return cmp.Or(l.cost.doubted, l.capacity.doubted, l.cost.connections.doubted, l.capacity.connections.doubted, l.levelTrust.doubted)
 }
 
 func (l *limit) doubt() bool { return l.doubted() != nil }
@@ -85,7 +85,28 @@ func (r *run) limitAccesses(l *limit) {
 	}
 	fit := toReplicas(rate / l.perReplica)
 	reason := say("limit.accesses", l.capacity.Accesses, perEvent, rate, l.perReplica)
-	switch doubted := cmp.Or(l.cost.doubted, l.capacity.doubted); {
+	r.limitTo(l, fit, reason, cmp.Or(l.cost.doubted, l.capacity.doubted))
+	if l.cost.steady > l.cost.Accesses || l.capacity.steady < l.capacity.Accesses {
+		steady := toReplicas(l.capacity.steady / l.cost.steady)
+		l.lower(max(steady, r.stay), reason.and("limit.noisy", steady))
+	}
+}
+
+func (r *run) limitConnections(l *limit) {
+	if l.use.ConnectionLimit == nil || l.cost.connections.unknown != nil {
+		return
+	}
+	fit := round.Down(l.capacity.Connections / l.cost.Connections)
+	reason := say("limit.connections", l.capacity.Connections, l.cost.Connections)
+	r.limitTo(l, fit, reason, cmp.Or(l.cost.connections.doubted, l.capacity.connections.doubted))
+	if lingering := r.o.Target.lingering(); lingering > 0 {
+		l.lower(max(r.stay, fit-lingering), reason.and("limit.lingeringPods", lingering))
+	}
+}
+
+// limitTo sets a ceiling, which lowers the count only if none of its inputs is doubted.
+func (r *run) limitTo(l *limit, fit int, reason Message, doubted *policy.Input) {
+	switch {
 	case doubted == nil:
 		l.force(fit, reason)
 		r.warnIfOverdrawn(l, fit)
@@ -94,24 +115,6 @@ func (r *run) limitAccesses(l *limit) {
 	default:
 		l.lower(fit, reason)
 	}
-	if l.cost.steady > l.cost.Accesses || l.capacity.steady < l.capacity.Accesses {
-		steady := toReplicas(l.capacity.steady / l.cost.steady)
-		l.lower(max(steady, r.stay), reason.and("limit.noisy", steady))
-	}
-}
-
-func (r *run) limitConnections(l *limit) {
-	b := l.budget
-	if b.MaxConnections == 0 {
-		return
-	}
-	fit := round.Down(b.MaxConnections / b.ConnectionsPerReplica)
-	reason := say("limit.connections", b.MaxConnections, b.ConnectionsPerReplica)
-	l.force(fit, reason)
-	if lingering := r.o.Target.lingering(); lingering > 0 {
-		l.lower(max(r.stay, fit-lingering), reason.and("limit.lingeringPods", lingering))
-	}
-	r.warnIfOverdrawn(l, fit)
 }
 
 func (r *run) warnIfOverdrawn(l *limit, fit int) {
@@ -128,7 +131,7 @@ func (r *run) stopGrowth(l *limit) {
 	if b := l.budget; b.HoldWhen != nil && l.level > b.HoldAbove {
 		l.lower(r.stay, say("limit.overloaded", l.level, b.HoldAbove))
 	}
-	if unknown := cmp.Or(l.capacity.unknown, l.cost.unknown, l.levelTrust.unknown); unknown != nil {
+	if unknown := cmp.Or(l.capacity.anyUnknown(), l.cost.anyUnknown(), l.levelTrust.unknown); unknown != nil {
 		l.lower(r.stay, say("limit.unknown", unknown.Name))
 	}
 }
@@ -174,7 +177,7 @@ func (r *run) recordBudgets() {
 			continue
 		}
 		l.use.MaxReplicas = l.ceiling
-		l.use.CostUnknown, l.use.CapacityUnknown, l.use.InDoubt = l.cost.unknown != nil, l.capacity.unknown != nil, l.doubt()
+		l.use.CostUnknown, l.use.CapacityUnknown, l.use.InDoubt = l.cost.anyUnknown() != nil, l.capacity.anyUnknown() != nil, l.doubt()
 		l.use.Held = r.held() + r.o.Target.lingering()
 		l.use.Connections = float64(l.use.Held) * l.cost.Connections
 		if l.cost.unknown == nil {

@@ -86,7 +86,7 @@ func (c *checker) signals() {
 	for i := range c.p.Signals {
 		s := &c.p.Signals[i]
 		kind := signalKinds[s.Kind]
-		c.need(kind != nil && s.Main != nil && kind.complete(s), "signal", s.Name, "lacks its Kind, its Main or a field that its kind needs, or has one out of range")
+		c.need(kind != nil && s.Main != nil && kind.complete(s) && (s.Max == nil || *s.Max > 0), "signal", s.Name, "lacks its Kind, its Main or a field that its kind needs, or has one out of range")
 		c.inputs(s.Main, s.PerReplica, s.ArrivalRate, s.Partitions, s.OldestAge, s.ProcessedRate)
 		if c.err == nil && s.PerReplica != nil {
 			r := &c.o.Readings[s.PerReplica.Index]
@@ -116,7 +116,7 @@ func (c *checker) budgets() {
 		}
 		c.need(b.MaxConnections >= 0 && b.ConnectionsPerReplica >= 0, "budget", b.Name, "has negative connections")
 		c.need(b.Member == nil || b.Member.Weight > 0 && b.Member.MaxShare > 0, "budget", b.Name, "has a Member whose Weight or MaxShare is not above 0")
-		c.inputs(b.Capacity, b.Accesses, b.HoldWhen)
+		c.inputs(b.Capacity, b.Accesses, b.HoldWhen, b.MaxConnectionsInput, b.ConnectionsPerReplicaInput)
 		for _, in := range b.Reserved {
 			c.need(in != nil, "budget", b.Name, "has a nil in Reserved")
 			c.inputs(in)

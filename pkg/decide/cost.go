@@ -22,10 +22,14 @@ type trust struct {
 // estimate is what a replica costs, or what there is to spend.
 type estimate struct {
 	budget.Amount
-	trust
+	trust       // in its Accesses
+	connections trust
 	// steady is the Accesses at the unfavorable end of their noise. Growth goes by it, so that a ceiling does not flap.
 	steady float64
 }
+
+// anyUnknown returns an input that has no value at all, or nil.
+func (e *estimate) anyUnknown() *policy.Input { return cmp.Or(e.unknown, e.connections.unknown) }
 
 func (e *estimate) forGrowth() budget.Amount {
 	return budget.Amount{Accesses: e.steady, Connections: e.Connections}
@@ -77,9 +81,8 @@ func (r *run) estimateBudget(l *limit, m *budgetMemory) {
 	b := l.budget
 	inputs := figureReader{readings: r.o.Readings, before: m.figures, now: make([]figure, 0, len(m.figures))}
 	l.capacity.Amount = budget.Amount{Accesses: math.Inf(1), Connections: math.Inf(1)}
-	if b.MaxConnections > 0 {
-		l.capacity.Connections, l.cost.Connections = b.MaxConnections, b.ConnectionsPerReplica
-		l.use.ConnectionLimit = &b.MaxConnections
+	if b.LimitsConnections() {
+		l.readConnections(&inputs)
 	}
 	reserved := l.readCapacity(&inputs)
 	if b.Accesses != nil {
@@ -99,6 +102,20 @@ func (r *run) estimateBudget(l *limit, m *budgetMemory) {
 		if m.scarcity = m.scarcity.add(1/l.capacity.Accesses, r.o.Now, r.elapsed); m.scarcity.top > m.scarcity.last {
 			l.capacity.steady = 1 / m.scarcity.top
 		}
+	}
+}
+
+func (l *limit) readConnections(inputs *figureReader) {
+	b := l.budget
+	if l.cost.Connections = b.ConnectionsPerReplica; b.ConnectionsPerReplicaInput != nil {
+		l.cost.Connections = inputs.read(b.ConnectionsPerReplicaInput, &l.cost.connections)
+	}
+	most := b.MaxConnections
+	if b.MaxConnectionsInput != nil {
+		most = inputs.read(b.MaxConnectionsInput, &l.capacity.connections)
+	}
+	if l.capacity.connections.unknown == nil {
+		l.capacity.Connections, l.use.ConnectionLimit = most, &most
 	}
 }
 

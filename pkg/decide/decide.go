@@ -93,6 +93,7 @@ func (r *run) answer() Decision {
 	r.report()
 	r.remember()
 	r.applyIdle()
+	r.applyFormula()
 	r.predictDrains()
 	r.warnOfFloors()
 	r.warnOfOverrides()

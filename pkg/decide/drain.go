@@ -14,7 +14,7 @@ func (r *run) predictDrains() {
 		if s.Kind != policy.Backlog {
 			continue
 		}
-		if quality, _ := r.worst(s.Main, s.PerReplica, s.ArrivalRate, s.Partitions); quality != Unusable {
+		if quality, _ := r.worst(s.Main, s.PerReplica, s.ArrivalRate, s.Partitions); quality != Unusable && !r.tooNegative(s) {
 			r.predictDrain(i)
 		}
 	}

@@ -42,9 +42,13 @@ func (r *run) sizeExpected(s *policy.Signal, e policy.Expectation, headroom floa
 		headroom = 0
 	}
 	n, why := r.size(s, load, max(s.Headroom, headroom))
-	if quality, _ := r.worst(s.Partitions); s.Partitions != nil && quality == Good && n > r.queue(s).partitions {
-		n = r.queue(s).partitions
-		why = why.and("backlog.partitions", n)
+	if quality, _ := r.worst(s.Partitions); s.Partitions != nil && quality == Good {
+		q := r.queue(s)
+		if even := evenly(load/q.perReplica, q.partitions); n > q.partitions {
+			n, why = q.partitions, why.and("backlog.partitions", q.partitions)
+		} else if even > n {
+			n, why = even, why.and("backlog.uneven", q.partitions, n)
+		}
 	}
 	if e.Times > 0 {
 		return n, say("floor.multiple", e.Times, s.Name, r.value(e.Load), why)

@@ -64,6 +64,21 @@ func (r *run) applyIdle() {
 	}
 }
 
+// applyFormula reports 0 for an object that is not active, since any other value would wake it or keep it awake.
+// One that never goes to zero is told what it needs, as it is without a formula.
+func (r *run) applyFormula() {
+	least := r.o.HPA.Min
+	if !r.o.Formula || r.Active || r.p.Shadow || least > 0 && r.o.Idle == nil && r.Desired > least {
+		return
+	}
+	if r.Reported = 0; r.Desired > least && (r.o.canShrink() || r.Current == 0) {
+		r.step(Rule{Kind: ByIdle}, least, say("keda.formula"))
+	}
+	if r.o.canShrink() {
+		r.Landing = r.Desired
+	}
+}
+
 // errorScalesDown reports whether KEDA would answer a failed call by lowering the count.
 func (r *run) errorScalesDown() bool {
 	return r.o.FallbackLowers && r.o.Fallback < max(r.Current, r.stay)

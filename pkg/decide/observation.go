@@ -23,7 +23,8 @@ type Observation struct {
 	Idle           *int // its idleReplicaCount
 	Pause          Pause
 	Polling        time.Duration // its pollingInterval, which is how late KEDA can be to wake it from zero
-	OtherTriggers  bool          // it has a trigger that is no shadow besides this one
+	OtherTriggers  bool          // the HPA hears a trigger that is no shadow besides this one
+	Formula        bool          // its scalingModifiers pass on this trigger's value, by which alone KEDA then judges activity
 
 	Memory  Memory // from the last Decision, or the zero value
 	NoPast  bool   // a single what-if: scaleUp, scaleDown and holdFor are skipped

@@ -26,7 +26,8 @@ type Reading struct {
 	Fault   string // Cause in English, without the reading's name. It is used if Cause is nil
 
 	Value    float64
-	Age      time.Duration      // of a Kept reading
+	Negative float64            // what was really read, if that was under 0 and is forgiven
+	Age      time.Duration      // of a Kept reading; of another trigger's value, the most that it can be
 	Pods     map[string]float64 // by pod name, usable samples only; if nil, every pod reads Value
 	Forecast *Forecast
 	Learning bool // its history has not been read up to the present, and a forecast may be why the replicas run
@@ -75,6 +76,8 @@ func Read(in *policy.Input, value float64) Reading {
 		return unusable(BadValue, "reading.nan", message.Subject)
 	case math.IsInf(value, 0):
 		return unusable(BadValue, "reading.infinite", message.Subject)
+	case value < 0 && -value <= in.Forgives:
+		return Reading{Quality: Good, Negative: value}
 	case value < 0:
 		return unusable(BadValue, "reading.negative", message.Subject, value)
 	case value == 0 && in.Range == policy.Positive:

@@ -14,6 +14,7 @@ func (r *run) report() {
 
 	lowest := min(ceiling, r.ceiling.replicas)
 	r.Blind = r.Blind && r.least() == 0 && lowest >= max(r.n, r.o.Fallback)
+	r.Blind = r.Blind && !r.p.ReadsTriggers() // KEDA would count the error, and its count of errors is what shows a trigger to be failing
 	r.Blind = (r.countIsUnknown() || r.Blind) && !r.errorScalesDown()
 
 	switch n := r.unmoved(); {
@@ -39,7 +40,7 @@ func (r *run) least() int { return max(r.floor.replicas, r.overrides.least) }
 func (r *run) shadow() {
 	r.Blind, r.overshoots = false, false
 	r.Reported, r.Landing = 0, r.Current
-	if !r.o.OtherTriggers {
+	if !r.o.OtherTriggers || r.o.Formula {
 		r.Reported = float64(r.n)
 		if value, ok := r.o.HPA.ValueFor(r.n, r.o.Target.Running); ok {
 			r.Reported = value

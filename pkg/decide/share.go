@@ -89,10 +89,13 @@ func divideAmong(members []*member) {
 			continue // its policy may date from an older config
 		}
 		capacity = budget.Amount{Accesses: min(capacity.Accesses, c.steady), Connections: min(capacity.Connections, c.Connections)}
-		if sureCapacity.Connections = capacity.Connections; c.doubted == nil {
+		if c.doubted == nil {
 			sureCapacity.Accesses = min(sureCapacity.Accesses, c.Accesses)
 		}
-		known = known || c.unknown == nil
+		if c.connections.doubted == nil {
+			sureCapacity.Connections = min(sureCapacity.Connections, c.Connections)
+		}
+		known = known || c.anyUnknown() == nil
 	}
 	for i, grant := range budget.Divide(capacity, claims, frozen || !known) {
 		members[i].grant, members[i].keep, members[i].frozen = grant, grant.Entitled, frozen || !known
@@ -114,11 +117,14 @@ func (m *member) makeClaims() {
 	c := budget.Claim{
 		Key: r.key, Terms: *l.budget.Member, Cost: l.cost.forGrowth(), CostUnknown: l.cost.unknown != nil, RateLimited: l.budget.RateLimited,
 		Current: r.Current, NearestUp: min(spec.NearestUp(t.Running), spec.Max), Held: r.held(), Lingering: t.lingering(),
-		Fixed: t.Frozen || l.cost.unknown != nil,
+		ConnectionsUnknown: l.cost.connections.unknown != nil, Fixed: t.Frozen || l.cost.anyUnknown() != nil,
 	}
 	m.claim, m.sure = c, c
 	if m.sure.Cost.Accesses = l.cost.Accesses; l.cost.doubted != nil {
 		m.sure.Cost.Accesses = 0
+	}
+	if l.cost.connections.doubted != nil {
+		m.sure.Cost.Connections = 0
 	}
 	wakes := r.awake && r.Desired > 0 && !r.o.Pause.ScaleOut
 	if c.Fixed || r.unmoved() == 0 && !wakes {

@@ -1,7 +1,7 @@
 package decide
 
 import (
-	"github.com/headroom/headroom/internal/round"
+	"cmp"
 	"github.com/headroom/headroom/pkg/policy"
 )
 
@@ -36,21 +36,24 @@ func measureOf(value, threshold float64) Measure {
 
 // proposal is one signal's count.
 type proposal struct {
-	replicas int
-	reason   Message
-	exact    float64 // the replicas before rounding; 0 for a level, which has no such figure
-	catchUp  int     // how many of those are for a backlog alone
-	reads    float64 // what activeAbove is compared with
+	replicas   int
+	reason     Message
+	exact      float64 // the replicas before rounding; 0 for a level, which has no such figure
+	most       int     // the signal's max
+	partitions int     // among which the replicas must divide the load; 0 for none
+	catchUp    int     // how many of those are for a backlog alone
+	reads      float64 // what activeAbove is compared with
 
 	// These are for an override's factor.
 	load           int // the replicas that the load alone asks for, whatever N is
 	cold           int // pods that are not measured, and so may be carrying load
 	mostMultiplied int // 0 for no limit
 
-	doubted   bool // it may raise the count, and never lower it
-	held      bool // it stays at N because its data cannot be trusted
-	unusable  bool
-	stepsDown bool
+	doubted      bool // it may raise the count, and never lower it
+	held         bool // it stays at N because its data cannot be trusted
+	unusable     bool
+	mayBeUnknown bool // its reading is one that some exporters use for "unknown"
+	stepsDown    bool
 }
 
 func (r *run) takeHighestSignal() {
@@ -106,7 +109,7 @@ func (r *run) propose(s *policy.Signal, m *signalMemory) proposal {
 		p = r.hold(culprit)
 	} else {
 		r.episodes = m.past()
-		p = signalKinds[s.Kind].propose(r, s, &r.episodes)
+		p = r.proposeUpToMax(s)
 		m.keep(r.episodes)
 	}
 
@@ -117,6 +120,8 @@ func (r *run) propose(s *policy.Signal, m *signalMemory) proposal {
 		why = say("hold.default", culprit.Name)
 	case quality == Kept:
 		why = say("hold.lastReading", culprit.Name)
+	case p.mayBeUnknown:
+		why, quality = say("hold.negative", s.Name, r.o.Readings[s.Main.Index].Negative), Kept
 	case r.o.Readings[s.Main.Index].Learning:
 		r.sure = max(r.sure, p.replicas)
 		why = say("hold.learning")
@@ -133,13 +138,31 @@ func (r *run) propose(s *policy.Signal, m *signalMemory) proposal {
 	return p
 }
 
+func (r *run) proposeUpToMax(s *policy.Signal) proposal {
+	stepsUp, drainIsLate := r.stepsUp, r.drainIsLate
+	p := signalKinds[s.Kind].propose(r, s, &r.episodes)
+	if p.most = policy.MaxReplicas; s.Max == nil || p.unusable {
+		return p
+	}
+	most := *s.Max
+	p.most = most
+	if r.o.HPA.NearestUp(r.o.Target.Running) > most { // a push through the HPA's tolerance would pass it
+		r.stepsUp, r.drainIsLate = stepsUp, drainIsLate
+	}
+	if p.replicas > most {
+		p.replicas, p.catchUp, p.reason = most, max(0, p.catchUp-(p.replicas-most)), p.reason.and("signal.max", most)
+	}
+	p.load, p.exact, p.mostMultiplied = min(p.load, most), min(p.exact, float64(most)), min(cmp.Or(p.mostMultiplied, most), most)
+	return p
+}
+
 // steady keeps the replicas that a noisy load has recently needed.
 func (r *run) steady(p proposal, m *signalMemory) proposal {
 	m.load = m.load.add(min(p.exact, policy.MaxReplicas), r.o.Now, r.elapsed)
 	if m.load.top <= p.exact {
 		return p
 	}
-	keep := min(r.n, round.Up(m.load.top))
+	keep := min(r.n, evenly(m.load.top, p.partitions), p.most)
 	if p.load = max(p.load, keep); keep > p.replicas {
 		p.replicas, p.reason = keep, p.reason.and("signal.noisy", keep)
 	}

@@ -209,3 +209,46 @@ func TestLosingTheAPIServerWakesNoIdleObject(t *testing.T) {
 		}
 	}
 }
+
+func TestUnderAFormulaOnlyAValueOfZeroIsInactive(t *testing.T) {
+	const policy = "signals: [{name: mail, total: {trigger: queue}, perReplica: 10, activeAbove: 50}]"
+	for _, c := range []struct {
+		min      int
+		idle     *int
+		policy   string
+		waiting  float64
+		reported float64
+	}{
+		{0, nil, policy, 30, 0}, {0, nil, policy, 60, 6}, {2, new(0), policy, 30, 0},
+		{1, nil, policy, 30, 3}, // it never goes to zero, so activity means nothing
+		{0, nil, policy + "\nshadow: true", 30, 9},
+	} {
+		l := newTimeline(t, c.policy, 9)
+		l.set("mail", c.waiting)
+		o := l.observe(noon)
+		o.HPA.Min, o.Idle, o.Formula, o.OtherTriggers = c.min, c.idle, true, true
+		if d := decide.Decide(l.policy, o); d.Reported != c.reported {
+			t.Errorf("%+v: reports %v", c, d.Reported)
+		}
+	}
+}
+
+func TestATriggerThatCannotBeReadHoldsWithNoError(t *testing.T) {
+	l := newTimeline(t, "signals: [{name: mail, total: {trigger: queue}, perReplica: 10}]", 9)
+	if l.expect(time.Minute, 9); l.last.Blind || l.last.Reported != 9 {
+		t.Errorf("got %+v", l.last)
+	}
+}
+
+func TestNoiseDoesNotFlapBetweenTwoDivisorsOfThePartitions(t *testing.T) {
+	l := newTimeline(t, "signals: [{name: q, backlog: 0, arrivalRate: 400, perReplica: 100, drainWithin: 10m, partitions: 12}]", 6)
+	var counts []int
+	for i := range 60 {
+		l.set("q.arrivalRate", 404-8*float64(i%2))
+		l.now, _ = l.run(l.now, sync)
+		counts = append(counts, l.replicas)
+	}
+	if !steady(counts[4:]) || counts[4] != 6 {
+		t.Errorf("the counts were %v", counts)
+	}
+}

@@ -41,8 +41,8 @@ func (p *Platform) Policy(owner Owner, text string) (*policy.Policy, error) {
 	if strings.TrimSpace(text) == "" {
 		return nil, errors.New("the policy is empty; give it a signal or a window")
 	}
-	owner.Target = cmp.Or(owner.Target, owner.Name)
-	parsed, err := p.platform.Trigger(decode.Owner(owner), map[string]string{"policy": text})
+	known := decode.Owner{Namespace: owner.Namespace, Name: owner.Name, Target: cmp.Or(owner.Target, owner.Name), Labels: owner.Labels}
+	parsed, err := p.platform.Trigger(known, map[string]string{"policy": text})
 	if broken, ok := errors.AsType[*decode.Error](err); ok && owner.Name == "" {
 		return nil, broken.Problems
 	}

@@ -12,10 +12,23 @@ type Input struct {
 	Index    int    // its place in Policy.Inputs, and so that of its reading
 	Range    Range
 	PodLabel string // set when there is one series for each pod, told apart by this label
+	// Forgives is how far below 0 a value still reads as 0. An exporter that reads two offsets at different moments reports a lag of -3.
+	Forgives float64
 
 	Value float64 // when Query and Usual are nil
 	Query *Query
 	Usual *Usual
+}
+
+// HasHistory reports whether the input's past can be read from its source.
+func (in *Input) HasHistory() bool { return in.Query != nil && in.Query.Trigger == "" }
+
+// Trigger returns the name of the trigger that the input reads, or nothing.
+func (in *Input) Trigger() string {
+	if in.Query == nil {
+		return ""
+	}
+	return in.Query.Trigger
 }
 
 // Usual says that an input is a signal's usual peak before a window. See package usual.
@@ -43,12 +56,13 @@ type Query struct {
 	Source   string  // empty when the platform has none
 	Platform bool    // one of the platform's own queries, which serves many objects
 	Match    []Label // picks this object's rows out of the answer; sorted by name
+	Trigger  string  // if set, the reading is KEDA's latest value of the object's trigger with this name, and has no history
 
 	ZeroOnEmpty bool
 	Default     *float64
 	KeepLastFor time.Duration
-	Freshness   string // a selector that must have a sample younger than MaxAge
-	MaxAge      time.Duration
+	Freshness   string        // a selector that must have a sample younger than MaxAge
+	MaxAge      time.Duration // also for a Trigger's value
 }
 
 // Label is a series label and the value that it must have.

@@ -3,6 +3,7 @@
 package policy
 
 import (
+	"slices"
 	"time"
 
 	"github.com/headroom/headroom/pkg/window"
@@ -39,6 +40,11 @@ func (p *Policy) Shares() bool {
 	return false
 }
 
+// ReadsTriggers reports whether any input is another trigger of the object.
+func (p *Policy) ReadsTriggers() bool {
+	return slices.ContainsFunc(p.Inputs, func(in *Input) bool { return in.Trigger() != "" })
+}
+
 // Kind is how a signal turns its reading into replicas.
 type Kind string
 
@@ -56,6 +62,7 @@ type Signal struct {
 	Kind        Kind
 	Main        *Input   // the value of the key that names the Kind
 	ActiveAbove *float64 // at or below this, the signal does not keep the object awake
+	Max         *int     // the most replicas that it proposes
 
 	PerReplica *Input // Total and Backlog
 
@@ -124,13 +131,20 @@ type Budget struct {
 	Signal      int // index of the signal whose PerReplica is the event rate; set with Accesses
 	RateLimited bool
 
-	MaxConnections        float64 // 0 when connections are not limited
+	MaxConnections        float64
 	ConnectionsPerReplica float64
+	// If these are set, their readings take the place of those two numbers.
+	MaxConnectionsInput, ConnectionsPerReplicaInput *Input
 
 	HoldWhen  *Input
 	HoldAbove float64
 
 	Member *Member // set when the budget is the platform's, and shared
+}
+
+// LimitsConnections reports whether the downstream has a limit on them.
+func (b *Budget) LimitsConnections() bool {
+	return b.MaxConnections > 0 || b.MaxConnectionsInput != nil
 }
 
 // Class is a share of events that cost Factor times as much as the rest.

@@ -6,15 +6,14 @@ import (
 	"strings"
 	"time"
 
-	cron "github.com/netresearch/go-cron"
-
 	"github.com/headroom/headroom/internal/text/message"
 )
 
 // Moment is a window's start or end: a date and time, a time of day, or a cron schedule.
 type Moment struct {
 	recurs   *recurrence
-	endOfDay bool // it was written 24:00
+	forKEDA  *recurrence // the same text as KEDA reads it
+	endOfDay bool        // it was written 24:00
 	wall     time.Time
 	zone     *time.Location // the date's own offset, if it was written with one
 }
@@ -34,17 +33,21 @@ const (
 var (
 	clockForm = regexp.MustCompile(`^` + clockPattern + `$`)
 	dateForm  = regexp.MustCompile(`(?i)^` + datePattern + `(?:[T ]` + clockPattern + ` ?(Z|UTC|[+-]\d\d(?::?\d\d)?)?)?$`)
-
-	cronParser = cron.MustNewParser(cron.Minute | cron.Hour | cron.Dom | cron.Month | cron.Dow | cron.DowOrDom)
 )
 
 // ParseMoment reads "2026-11-11 20:00", with or without an offset, "9:30", or five-field cron.
-func ParseMoment(text string) (Moment, error) {
+func ParseMoment(text string) (Moment, error) { return parseMoment(text, cronOptions) }
+
+// ParseKEDAMoment is ParseMoment for what KEDA's cron trigger takes, which includes a step as long as its field: */60.
+func ParseKEDAMoment(text string) (Moment, error) { return parseMoment(text, lenientOptions) }
+
+func parseMoment(text string, options cronOption) (Moment, error) {
 	fields := strings.Fields(strings.ReplaceAll(text, "：", ":"))
 	text = strings.Join(fields, " ")
 	if m := clockForm.FindStringSubmatch(text); m != nil {
 		clock, err := parseClock(m[1:])
-		return Moment{recurs: daily(clock % day), endOfDay: clock == day}, err
+		recurs := daily(clock % day)
+		return Moment{recurs: recurs, forKEDA: recurs, endOfDay: clock == day}, err
 	}
 	if m := dateForm.FindStringSubmatch(text); m != nil {
 		return parseDateTime(m[1], m[2:5], m[5])
@@ -55,15 +58,7 @@ func ParseMoment(text string) (Moment, error) {
 	case len(fields) != 5:
 		return Moment{}, message.NewError("time.notATime", message.Subject)
 	}
-	schedule, err := cronParser.Parse(text)
-	if err != nil {
-		return Moment{}, message.NewError("time.badCron", message.Subject, err)
-	}
-	spec, ok := schedule.(*cron.SpecSchedule)
-	if !ok {
-		return Moment{}, message.NewError("time.notFiveFields", message.Subject)
-	}
-	return Moment{recurs: fromCron(spec)}, nil
+	return parseCron(fields, options)
 }
 
 func parseDateTime(date string, clock []string, zone string) (Moment, error) {
@@ -112,23 +107,34 @@ func parseDate(text string) (time.Time, error) {
 }
 
 // Dates is a run of whole local days.
-type Dates struct{ first, last time.Time }
+type Dates struct {
+	first, last time.Time
+	yearly      bool
+}
 
-// ParseDates reads "2026-10-01" or "2026-10-01..2026-10-07", both ends included.
+var yearlyForm = regexp.MustCompile(`^\s*\d\d?[-/]\d\d?\s*$`)
+
+// ParseDates reads "2026-10-01" or "2026-10-01..2026-10-07", both ends included. With no year, as in "11-15"
+// or "12-24..01-02", they are those days of every year.
 func ParseDates(text string) (Dates, error) {
 	from, to, isRange := strings.Cut(text, "..")
 	if !isRange {
 		to = from
+	}
+	yearly := yearlyForm.MatchString(from) && yearlyForm.MatchString(to)
+	if yearly {
+		const leapYear = "2000-"
+		from, to = leapYear+strings.TrimSpace(from), leapYear+strings.TrimSpace(to)
 	}
 	first, errFirst := parseDate(from)
 	last, errLast := parseDate(to)
 	switch {
 	case errFirst != nil || errLast != nil:
 		return Dates{}, message.NewError("time.notADateRange", message.Subject)
-	case last.Before(first):
+	case last.Before(first) && !yearly:
 		return Dates{}, message.NewError("time.rangeBackwards", message.Subject)
 	}
-	return Dates{first, last}, nil
+	return Dates{first, last, yearly}, nil
 }
 
 // Days is a set of weekdays. Sets join with |.

@@ -3,8 +3,6 @@ package window
 import (
 	"math/bits"
 	"time"
-
-	cron "github.com/netresearch/go-cron"
 )
 
 // A recurrence is a repeating wall time: some times of day, on some dates.
@@ -16,8 +14,10 @@ type recurrence struct {
 	minutes, hours set
 
 	months, days set
-	weekdays     Days // narrows days
-	orWeekdays   Days // adds to days, as cron's day of the week does when both fields are restricted
+	beforeLast   set      // adds to days: 0 is the month's last, 1 the day before that
+	skipped      *[12]set // days of each month that are taken out again; nil if there are none
+	weekdays     Days     // narrows days
+	orWeekdays   Days     // adds to days, as cron's day of the week does when both fields are restricted
 }
 
 const everyDay Days = 1<<7 - 1
@@ -29,31 +29,29 @@ func daily(clock time.Duration) *recurrence {
 	}
 }
 
-func fromCron(s *cron.SpecSchedule) *recurrence {
-	const star = 1 << 63 // how the parser marks a field that was written *
-	r := &recurrence{minutes: set(s.Minute &^ star), hours: set(s.Hour &^ star), months: set(s.Month &^ star), days: set(s.Dom &^ star)}
-	if weekdays := Days(s.Dow) & everyDay; (s.Dom|s.Dow)&star != 0 {
-		r.weekdays = weekdays
-	} else {
-		r.weekdays, r.orWeekdays = everyDay, weekdays
-	}
-	return r
-}
-
-// on returns r on some weekdays only.
-func (r recurrence) on(weekdays Days) *recurrence {
+// on returns r on some weekdays only, and never on some days of the year.
+func (r recurrence) on(weekdays Days, skipped *[12]set) *recurrence {
 	r.weekdays &= weekdays
 	r.orWeekdays &= weekdays
+	r.skipped = skipped
 	return &r
 }
 
-// daysIn returns the days on which r occurs in a month that starts on a weekday. February has 29.
-func (r *recurrence) daysIn(month time.Month, first time.Weekday) set {
+// daysIn returns the days on which r occurs in a month that starts on a weekday.
+func (r *recurrence) daysIn(month time.Month, isLeap bool, first time.Weekday) set {
 	if !r.months.has(int(month)) {
 		return 0
 	}
-	lengths := [...]int{31, 29, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31}
-	return (r.days&r.weekdays.inMonth(first) | r.orWeekdays.inMonth(first)) & between(1, lengths[month-1])
+	length := [...]int{31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31}[month-1]
+	if isLeap && month == time.February {
+		length++
+	}
+	days := r.days | set(bits.Reverse64(uint64(r.beforeLast))>>(63-length))
+	days = (days&r.weekdays.inMonth(first) | r.orWeekdays.inMonth(first)) & between(1, length)
+	if r.skipped != nil {
+		days &^= r.skipped[month-1]
+	}
+	return days
 }
 
 // inMonth returns the days that fall on these weekdays, in a month that starts on first.
@@ -63,17 +61,18 @@ func (d Days) inMonth(first time.Weekday) set {
 }
 
 // calendar returns daysIn for every kind of month. Each kind comes at least once in 40 years, so this is all of r's dates.
-func (r *recurrence) calendar() (days [12][7]set) {
-	for month := range days {
-		for first := range days[month] {
-			days[month][first] = r.daysIn(time.Month(month+1), time.Weekday(first))
+func (r *recurrence) calendar() (days [13][7]set) {
+	for first := range time.Weekday(7) {
+		days[0][first] = r.daysIn(time.February, true, first)
+		for month := time.January; month <= time.December; month++ {
+			days[month][first] = r.daysIn(month, false, first)
 		}
 	}
 	return days
 }
 
 func (r *recurrence) never() bool {
-	return r.minutes == 0 || r.hours == 0 || r.calendar() == [12][7]set{}
+	return r.minutes == 0 || r.hours == 0 || r.calendar() == [13][7]set{}
 }
 
 // equal sees through spelling: "0 8 * * 7" is "0 8 * * sun", and "0 8 * * *" is "8:00".
@@ -86,11 +85,8 @@ func (r *recurrence) daysOf(year int, month time.Month) set {
 	if !r.months.has(int(month)) {
 		return 0
 	}
-	days := r.daysIn(month, time.Date(year, month, 1, 0, 0, 0, 0, time.UTC).Weekday())
-	if isLeap := year%4 == 0 && (year%100 != 0 || year%400 == 0); month == time.February && !isLeap {
-		days &= between(1, 28)
-	}
-	return days
+	isLeap := year%4 == 0 && (year%100 != 0 || year%400 == 0)
+	return r.daysIn(month, isLeap, time.Date(year, month, 1, 0, 0, 0, 0, time.UTC).Weekday())
 }
 
 // next returns the first occurrence after a wall time. r must have one: see never.

@@ -14,7 +14,7 @@ import (
 func randomCron(random *rand.Rand) string {
 	var fields []string
 	for _, choices := range []string{
-		"* 0 59 */7 15,45 50-10", "* 0 23 2 */5 22-2", "* * ? 1 29 30 31 8-14 */2 1-31 28-3", "* * 2 feb 4,6 12 nov-feb */5", "* * ? 0 7 mon 1-5 */2 0-6 fri-mon",
+		"* 0 59 */7 15,45 50-10", "* 0 23 2 */5 22-2", "* * ? 1 29 30 31 8-14 */2 1-31 28-3 L L-2 1,L", "* * 2 feb 4,6 12 nov-feb */5", "* * ? 0 7 mon 1-5 */2 0-6 fri-mon",
 	} {
 		list := strings.Fields(choices)
 		fields = append(fields, list[random.IntN(len(list))])
@@ -26,7 +26,7 @@ func TestSearchAgreesWithTheCronLibrary(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 4))
 	for range 3000 {
 		text := randomCron(random)
-		r, reference := must(ParseMoment(text)).recurs, must(cronParser.WithMaxSearchYears(9).Parse(text)).(*cron.SpecSchedule)
+		r, reference := must(ParseMoment(text)).recurs, must(cron.MustNewParser(cronOptions).WithMaxSearchYears(9).Parse(text)).(*cron.SpecSchedule)
 		at := time.Unix(random.Int64N(5e9), 0).UTC()
 		if never := reference.Next(at).IsZero(); r.never() != never {
 			t.Fatalf("%s: never is %v, want %v", text, r.never(), never)
@@ -55,7 +55,7 @@ func TestDaysAndExceptAgreeWithAWalk(t *testing.T) {
 		excepted := map[time.Time]bool{}
 		for range random.IntN(30) {
 			first, length := now.AddDate(0, 0, random.IntN(90)), random.IntN(20)
-			spec.Except = append(spec.Except, Dates{first, first.AddDate(0, 0, length)})
+			spec.Except = append(spec.Except, Dates{first: first, last: first.AddDate(0, 0, length)})
 			for i := range length + 1 {
 				excepted[first.AddDate(0, 0, i)] = true
 			}
@@ -110,7 +110,7 @@ func leapMondays() (spec Spec, opens time.Time) {
 		if len(spec.Except) == 250 {
 			return spec, date
 		}
-		spec.Except = append(spec.Except, Dates{date, date})
+		spec.Except = append(spec.Except, Dates{first: date, last: date})
 	}
 }
 

@@ -23,6 +23,7 @@ type Spec struct {
 	Location *time.Location // of moments that carry no offset of their own; nil is UTC
 	Days     Days           // the start's local weekday; none means every day
 	Except   []Dates        // local dates on which it does not start
+	KEDA     bool           // it follows the rule of KEDA's cron trigger, and has only a Start and an End that recur
 }
 
 // Schedule is a Spec that is known to open at least once.
@@ -30,6 +31,7 @@ type Schedule struct {
 	spec   Spec
 	once   *Span
 	starts *recurrence // spec.Start on spec.Days, if it recurs
+	yearly *[12]set    // the days that are excepted every year, or nil
 }
 
 // New checks spec and compiles it.
@@ -37,15 +39,21 @@ func New(spec Spec) (*Schedule, error) {
 	if spec.Location == nil {
 		spec.Location = time.UTC
 	}
-	spec.Days, spec.Except = cmp.Or(spec.Days, everyDay), merged(spec.Except)
-	s := &Schedule{spec: spec}
+	s := &Schedule{spec: spec, yearly: everyYear(spec.Except)}
+	s.spec.Days, s.spec.Except = cmp.Or(spec.Days, everyDay), merged(spec.Except)
 	if (spec.Duration > 0) == (spec.End != Moment{}) || spec.Start == (Moment{}) {
 		return nil, message.NewError("window.incomplete")
+	}
+	if spec.KEDA {
+		if !s.fitsKEDA() {
+			return nil, message.NewError("window.notForKEDA")
+		}
+		s.spec.Start.recurs, s.spec.End.recurs = spec.Start.forKEDA, spec.End.forKEDA
 	}
 	if spec.Start.recurs == nil {
 		return s, s.fixOnce()
 	}
-	s.starts = spec.Start.recurs.on(spec.Days)
+	s.starts = s.spec.Start.recurs.on(s.spec.Days, s.yearly)
 	return s, s.checkRecurring()
 }
 
@@ -105,6 +113,9 @@ func (s *Schedule) Next(t time.Time) (Span, bool) {
 	if s.once != nil {
 		return *s.once, t.Before(s.once.End)
 	}
+	if s.spec.KEDA {
+		return s.nextForKEDA(t), true
+	}
 	loc, ends := s.spec.Location, s.spec.End.recurs
 	if ends == nil {
 		start := instant(s.nextStart(latestWall(t.Add(-s.spec.Duration), loc)), loc)
@@ -137,5 +148,6 @@ func (s *Schedule) nextStart(after time.Time) time.Time {
 
 func (s *Schedule) allows(wall time.Time) bool {
 	_, excepted := find(s.spec.Except, wall)
+	excepted = excepted || s.yearly != nil && s.yearly[wall.Month()-1].has(wall.Day())
 	return !excepted && s.spec.Days&(1<<wall.Weekday()) != 0
 }

@@ -4,4 +4,9 @@ metadata:
   {{- include "headroom.metadata" . | nindent 2 }}
 data:
   headroom.yaml: |
-    {{- toYaml .Values.config | nindent 4 }}
+    {{- $config := .Values.config }}
+    {{- /* Helm merges the default source into a config that gives prometheus in its place. */}}
+    {{- if and $config.prometheus (eq (toJson $config.sources) `[{"name":"prometheus","url":"http://prometheus-operated.monitoring.svc:9090"}]`) }}
+    {{- $config = omit $config "sources" }}
+    {{- end }}
+    {{- toYaml $config | nindent 4 }}

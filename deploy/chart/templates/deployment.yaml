@@ -135,6 +135,9 @@ spec:
             {{- range $i, $name := .Values.secrets }}
             - {name: secret-{{ $i }}, mountPath: /etc/headroom/secrets/{{ $name }}, readOnly: true}
             {{- end }}
+        {{- with .Values.sidecars }}
+        {{- toYaml . | nindent 8 }}
+        {{- end }}
       volumes:
         - {name: config, configMap: {name: {{ .Release.Name }}}}
         {{- if .Values.tls.enabled }}
@@ -148,4 +151,7 @@ spec:
         {{- end }}
         {{- range $i, $name := .Values.secrets }}
         - {name: secret-{{ $i }}, secret: {secretName: {{ $name | quote }}}}
+        {{- end }}
+        {{- with .Values.extraVolumes }}
+        {{- toYaml . | nindent 8 }}
         {{- end }}

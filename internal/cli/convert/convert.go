@@ -1,97 +1,85 @@
-// Package convert rewrites KEDA's prometheus and cron triggers as one headroom trigger for each target.
+// Package convert rewrites ScaledObjects so that one headroom trigger scales each target, to the same counts.
 // It edits the YAML tree in place, so comments and every other field are kept.
 package convert
 
 import (
-	"errors"
 	"fmt"
-	"io"
+	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"go.yaml.in/yaml/v3"
+	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/headroom/headroom/internal/config/decode"
 	"github.com/headroom/headroom/internal/config/manifest"
 )
 
-// maxTriggers is how many old triggers one policy can replace.
-const maxTriggers = decode.MaxSignals + decode.MaxWindows
-
 // Options say how to convert.
 type Options struct {
 	ScalerAddress string
+	TLS           bool
 	Shadow        bool             // add the trigger beside the old ones, to change nothing yet
 	Platform      *decode.Platform // if it has sources, each serverAddress must be one of them
+	Now           time.Time
+
+	authenticationKind, authenticationName string
 }
 
-// Files converts the objects in files. An object that cannot be converted faithfully is left as it
-// is, with an error that says why. The notes are what a person should still check.
-func Files(files []*manifest.File, o Options) (notes []string, err error) {
-	var errs []error
-	for _, members := range byTarget(files) {
-		g := &group{Options: o, members: members, noted: map[string]bool{}}
-		if !g.collect() {
-			continue
-		}
-		if len(g.old) > maxTriggers {
-			errs = append(errs, refusal(members[0], "its target has %d prometheus and cron triggers, and a policy takes at most %d; merge some by hand", len(g.old), maxTriggers))
-			continue
-		}
-		trigger := g.trigger()
-		if len(g.refusals) > 0 {
-			errs = append(errs, g.refusals...)
-			continue
-		}
-		g.rewrite(trigger)
-		notes = append(notes, g.notes...)
-	}
-	return notes, errors.Join(errs...)
-}
-
-// Write writes every document that is left, as one stream. The comments around one that is gone move to its neighbor.
-func Write(w io.Writer, files []*manifest.File) error {
-	var kept []*yaml.Node
-	var orphans string
-	for _, f := range files {
-		for _, doc := range f.Documents {
-			if root := doc.Content[0]; prune(root) || root.Tag == "!!null" {
-				orphans = joinComments([]string{orphans, doc.HeadComment, root.FootComment, doc.FootComment})
-				continue
-			}
-			doc.HeadComment, orphans = joinComments([]string{orphans, doc.HeadComment}), ""
-			kept = append(kept, doc)
-		}
-	}
-	if len(kept) == 0 {
+// SetAuthentication reads [KIND/]NAME, unless that is empty.
+func (o *Options) SetAuthentication(ref string) error {
+	if ref == "" {
 		return nil
 	}
-	last := kept[len(kept)-1]
-	last.FootComment = joinComments([]string{last.FootComment, orphans})
+	kinds := []string{"TriggerAuthentication", "ClusterTriggerAuthentication"}
+	kind, name, hasKind := strings.Cut(ref, "/")
+	if !hasKind {
+		kind, name = kinds[0], ref
+	}
+	i := slices.IndexFunc(kinds, func(known string) bool { return strings.EqualFold(known, kind) })
+	if i < 0 || len(validation.IsDNS1123Subdomain(name)) > 0 {
+		return fmt.Errorf("--authentication-ref: %q is not the name of a %s, or %s/NAME", ref, kinds[0], kinds[1])
+	}
+	o.TLS, o.authenticationKind, o.authenticationName = true, kinds[i], name
+	return nil
+}
 
-	encoder := yaml.NewEncoder(w)
-	encoder.SetIndent(2)
-	for _, doc := range kept {
-		if err := encoder.Encode(doc); err != nil {
-			return err
+// Files converts the objects in files. One that cannot be converted faithfully is left as it is.
+func Files(files []*manifest.File, o Options) *Summary {
+	s := &Summary{objects: map[verdict]int{}, changed: map[*yaml.Node]bool{}}
+	for _, members := range byTarget(files) {
+		g := &group{Options: o, members: members, said: map[line]bool{}}
+		v := g.convert()
+		s.objects[v] += len(members)
+		s.lines = append(s.lines, slices.DeleteFunc(g.lines, func(l line) bool { return v != converted && l.verdict != v })...)
+		for _, m := range members {
+			s.changed[m.Node] = v == converted
 		}
 	}
-	return encoder.Close()
+	for _, f := range files {
+		for _, job := range f.Jobs {
+			s.objects[kept]++
+			s.lines = append(s.lines, newLine(kept, job, "it is a ScaledJob, and headroom answers in replicas"))
+		}
+	}
+	return s
 }
 
 // byTarget groups the objects that scale one workload. The one with the shortest name, app before app-cron, leads.
-func byTarget(files []*manifest.File) [][]manifest.Found {
-	var groups [][]manifest.Found
-	index := map[string]int{}
+func byTarget(files []*manifest.File) (groups [][]manifest.Found) {
+	var all []manifest.Found
 	for _, f := range files {
-		for _, o := range f.Objects {
-			target := o.Target()
-			apiGroup, _, _ := strings.Cut(target.APIVersion, "/")
-			key := strings.Join([]string{o.Metadata.Namespace, apiGroup, target.Kind, target.Name}, "/")
-			if _, seen := index[key]; !seen {
-				index[key], groups = len(groups), append(groups, nil)
-			}
-			groups[index[key]] = append(groups[index[key]], o)
+		if !f.Broken {
+			all = append(all, f.Objects...)
+		}
+	}
+	for _, g := range groupBy(all, workloadOf) {
+		// A repository has copies of an object for its environments, each in a folder of its own.
+		if !g[0].NamesNamespace || len(groupBy(g, func(o manifest.Found) string { return o.Key() })) < len(g) {
+			groups = append(groups, groupBy(g, func(o manifest.Found) string { return filepath.Dir(o.Place) })...)
+		} else {
+			groups = append(groups, g)
 		}
 	}
 	for _, g := range groups {
@@ -100,82 +88,98 @@ func byTarget(files []*manifest.File) [][]manifest.Found {
 	return groups
 }
 
+func workloadOf(o manifest.Found) string {
+	if o.Target().Name == "" {
+		return o.Place + o.Key()
+	}
+	return o.Workload()
+}
+
+func groupBy(objects []manifest.Found, key func(manifest.Found) string) (groups [][]manifest.Found) {
+	index := map[string]int{}
+	for _, o := range objects {
+		k := key(o)
+		if _, seen := index[k]; !seen {
+			index[k], groups = len(groups), append(groups, nil)
+		}
+		groups[index[k]] = append(groups[index[k]], o)
+	}
+	return groups
+}
+
 // group is the objects of one target, on their way to being one.
 type group struct {
 	Options
-	members  []manifest.Found
-	old      []oldTrigger
-	notes    []string
-	noted    map[string]bool
-	refusals []error
+	members []manifest.Found
+	old     []*oldTrigger
+	shadow  *oldTrigger // headroom's own, if one of them has it
+
+	lines   []line
+	said    map[line]bool
+	refused bool
 }
 
-// oldTrigger is a prometheus or cron trigger.
-type oldTrigger struct {
-	manifest.TriggerSpec
-	owner manifest.Found
-	index int
-	node  *yaml.Node
+func (g *group) say(v verdict, o manifest.Found, format string, args ...any) {
+	if l := newLine(v, o, format, args...); !g.said[l] {
+		g.lines, g.said[l] = append(g.lines, l), true
+	}
 }
 
 func (g *group) refuse(o manifest.Found, format string, args ...any) {
-	g.refusals = append(g.refusals, refusal(o, format, args...))
+	g.refused = true
+	g.say(refused, o, format, args...)
 }
 
-func refusal(o manifest.Found, format string, args ...any) error {
-	return fmt.Errorf("%s: %s: not converted: %s", o.Place, o.Key(), fmt.Sprintf(format, args...))
-}
+func (g *group) note(o manifest.Found, format string, args ...any) { g.say(noted, o, format, args...) }
 
-func (g *group) note(o manifest.Found, format string, args ...any) {
-	note := fmt.Sprintf("%s: note: %s: %s", o.Place, o.Key(), fmt.Sprintf(format, args...))
-	if !g.noted[note] {
-		g.noted[note] = true
-		g.notes = append(g.notes, note)
-	}
-}
-
-// collect finds the triggers to convert, and reports whether there are any.
-func (g *group) collect() bool {
-	for _, o := range g.members {
-		list, anchored, ours := at(o.Node, "spec", "triggers"), usesAnchors(o.Node), o.ForHeadroom()
-		for i, t := range o.Spec.Triggers {
-			switch {
-			case ours(&t):
-				g.refuse(o, "triggers[%d] is headroom's already; merge the others into its policy by hand, or remove it", i)
-			case t.Type != "prometheus" && t.Type != "cron":
-			case list == nil || list.Kind != yaml.SequenceNode || len(list.Content) != len(o.Spec.Triggers) || anchored:
-				g.refuse(o, "it uses YAML anchors, which an edit could break; expand them first")
-				return true
-			default:
-				g.old = append(g.old, oldTrigger{TriggerSpec: t, owner: o, index: i, node: list.Content[i]})
-			}
+func (g *group) convert() verdict {
+	lead := g.members[0]
+	if why := g.collect(); why != "" {
+		for _, o := range g.members {
+			g.say(kept, o, "%s", why)
 		}
-		if o.Spec.Advanced.ScalingModifiers.Formula != "" {
-			g.refuse(o, "its scalingModifiers formula combines the triggers in a way that a policy cannot; rewrite it as PromQL by hand")
-		}
+		return kept
 	}
-	if len(g.old) > 0 {
+	var trigger *yaml.Node
+	if !g.refused {
 		g.checkMerge()
+		trigger = g.trigger()
 	}
-	return len(g.old) > 0
+	if g.refused {
+		return refused
+	}
+	g.say(converted, lead, "%s", g.describe())
+	g.rewrite(trigger)
+	return converted
 }
 
-// rewrite puts the new trigger where the first old one was, and folds the other members into the first.
+// rewrite puts the new trigger where the first replaced one was, and folds the other members into the first.
 func (g *group) rewrite(trigger *yaml.Node) {
 	lead := g.members[0]
 	for _, o := range g.members[1:] {
 		g.fold(o)
 	}
 	g.mergeFields()
+	replaced := map[*yaml.Node]bool{}
+	for _, t := range g.old {
+		if replaced[t.node] = t.fate == folded && !g.Shadow; t.fate == read && t.Name != t.name {
+			putAfter(t.node, "type", "name", text(t.name))
+		}
+	}
+	if g.shadow != nil {
+		replaced[g.shadow.node] = true
+	}
 	list := at(lead.Node, "spec", "triggers")
-	list.Style = 0
-	if g.Shadow {
-		list.Content = append(list.Content, trigger)
-		return
+	first := slices.IndexFunc(list.Content, func(n *yaml.Node) bool { return replaced[n] })
+	if list.Content = slices.DeleteFunc(list.Content, func(n *yaml.Node) bool { return replaced[n] }); first < 0 {
+		first = len(list.Content)
 	}
-	isOld := func(n *yaml.Node) bool {
-		return slices.ContainsFunc(g.old, func(t oldTrigger) bool { return t.node == n })
+	list.Content, list.Style = slices.Insert(list.Content, first, trigger), 0
+
+	if g.reads() && !g.Shadow {
+		modifiers := ensure(lead.Node, "spec", "advanced", "scalingModifiers")
+		put(modifiers, "formula", text(at(trigger, "name").Value))
+		put(modifiers, "target", text("1"))
+		put(modifiers, "metricType", text("AverageValue"))
 	}
-	first := slices.IndexFunc(list.Content, isOld)
-	list.Content = slices.Insert(slices.DeleteFunc(list.Content, isOld), first, trigger)
 }

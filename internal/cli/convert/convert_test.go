@@ -23,10 +23,12 @@ func TestManyObjectsOnOneTargetCostLittleEach(t *testing.T) {
 	}
 	var before, after runtime.MemStats
 	runtime.ReadMemStats(&before)
-	_, err = convert.Files([]*manifest.File{file}, convert.Options{Platform: new(decode.Platform)})
+	summary := convert.Files([]*manifest.File{file}, convert.Options{Platform: new(decode.Platform)})
 	runtime.ReadMemStats(&after)
-	if want := "has 1000 prometheus and cron triggers, and a policy takes at most 160"; !strings.Contains(fmt.Sprint(err), want) {
-		t.Errorf("got %.200v, want %q", err, want)
+	var said strings.Builder
+	summary.Write(&said)
+	if want := "has 1000 prometheus and cron triggers, and a policy takes at most 160"; !strings.Contains(said.String(), want) {
+		t.Errorf("got %.200v, want %q", said.String(), want)
 	}
 	if each := (after.TotalAlloc - before.TotalAlloc) / count; each > 10_000 {
 		t.Errorf("allocated %d bytes for each object", each)

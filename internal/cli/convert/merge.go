@@ -15,7 +15,7 @@ var mergeable = [][]string{{"metadata", "labels"}, {"metadata", "annotations"}, 
 
 // settled keys need not agree: they are merged by rules of their own, or describe the object that goes.
 var settled = []string{"scaleTargetRef", "triggers", "minReplicaCount", "maxReplicaCount",
-	"scaledobject.keda.sh/name", "kubectl.kubernetes.io/last-applied-configuration"}
+	"scaledobject.keda.sh/name", lastApplied}
 
 // A field is a key of one of the mergeable maps, which is named by the last part of its path.
 type field struct{ in, key string }

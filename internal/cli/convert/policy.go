@@ -1,10 +1,6 @@
 package convert
 
 import (
-	"cmp"
-	"fmt"
-	"maps"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,104 +8,155 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/headroom/headroom/internal/config/decode"
+	"github.com/headroom/headroom/internal/config/scalers"
+	"github.com/headroom/headroom/pkg/policy"
+	"github.com/headroom/headroom/pkg/window"
 )
-
-var keptKeys = map[string][]string{
-	"prometheus": {"serverAddress", "query", "threshold", "activationThreshold", "ignoreNullValues", "metricName"},
-	"cron":       {"timezone", "start", "end", "desiredReplicas"},
-}
 
 // trigger returns the headroom trigger that asks for what the old ones did.
 func (g *group) trigger() *yaml.Node {
-	doc, names := decode.NewDraft(), map[string]bool{}
+	lead, remarks := g.members[0], ""
+	written := g.policy(!g.Shadow)
+	if !fitsABlock(written) { // for a character in a comment, which would turn it into one escaped line
+		written, remarks = g.policy(false), g.replacedComments()
+	}
+	fresh := g.decode(map[string]string{"policy": written})
+	if lead.Spec.Fallback != nil && !g.reads() {
+		g.note(lead, "fallback.replicas is a count now as before, but applies only when every signal is unusable and no window or budget binds")
+	}
+
+	trigger := &yaml.Node{Kind: yaml.MappingNode, HeadComment: remarks}
+	if g.shadow != nil {
+		trigger = g.promote(fresh)
+	} else {
+		put(trigger, "type", text("external"))
+		put(ensure(trigger, "metadata"), "scalerAddress", text(g.ScalerAddress))
+		put(ensure(trigger, "metadata"), "policy", text(written))
+	}
+	if name := at(trigger, "name"); g.reads() && (name == nil || notInFormula.MatchString(name.Value)) {
+		taken := map[string]bool{}
+		for _, t := range g.old {
+			taken[t.name] = true
+		}
+		putAfter(trigger, "type", "name", text(unique(taken, "headroom", "_")))
+	}
+	if g.TLS {
+		putAfter(at(trigger, "metadata"), "scalerAddress", "enableTLS", text("true"))
+	}
+	if g.authenticationName != "" {
+		put(ensure(trigger, "authenticationRef"), "kind", text(g.authenticationKind))
+		put(ensure(trigger, "authenticationRef"), "name", text(g.authenticationName))
+	}
+	return trigger
+}
+
+// decode returns nil, and refuses the group, if the metadata is not valid.
+func (g *group) decode(metadata map[string]string) *policy.Policy {
+	lead := g.members[0]
+	owner := lead.Owner()
+	owner.Triggers = func() (names []string) {
+		for _, t := range g.old {
+			names = append(names, t.name, t.Name)
+		}
+		return names
+	}
+	p, err := g.Platform.Trigger(owner, metadata)
+	if err != nil && !g.refused {
+		g.refuse(lead, "its triggers make a policy that is not valid: %v", decode.Problems(err))
+	}
+	return p
+}
+
+func (g *group) policy(withComments bool) string {
+	doc := decode.NewDraft()
 	if g.Shadow {
 		doc.Set("shadow", "true")
 	}
 	for _, t := range g.old {
-		g.checkKeys(t)
-		m := t.Metadata
-		name := unique(names, strings.Trim(notInName.ReplaceAllString(cmp.Or(t.Name, m["metricName"], t.Type), "-"), "-."))
 		var entry decode.Draft
-		if t.Type == "cron" {
-			entry = doc.Add("windows").Set("name", name).Set("timezone", m["timezone"]).Set("start", m["start"]).Set("end", m["end"])
-			entry.Set("min", m["desiredReplicas"]).Set("lead", "0s")
-		} else {
-			entry = doc.Add("signals").Set("name", name)
+		switch {
+		case t.fate == stays:
+			continue
+		case t.fate == read:
+			g.reader(doc.Add("signals").Set("name", t.name), t)
+			continue
+		case t.Type == "cron":
+			entry = doc.Add("windows").Set("name", t.name)
+			g.window(entry, t)
+		default:
+			entry = doc.Add("signals").Set("name", t.name)
 			g.input(entry.Map("total"), t)
-			entry.Set("perReplica", m["threshold"]).Set("activeAbove", m["activationThreshold"])
+			entry.Set("perReplica", t.Metadata["threshold"]).Set("activeAbove", t.Metadata["activationThreshold"])
 		}
-		if !g.Shadow {
+		if !t.IsAverageValue() {
+			g.refuse(t.owner, "%v: metricType %s scales in proportion to the pods; write it by hand as a level signal, or as a total", t, t.MetricType)
+		}
+		if withComments {
 			entry.Comment(joinComments(comments(t.node)))
 		}
 	}
-	lead := g.members[0]
-	policy, err := doc.YAML()
+	written, err := doc.YAML()
 	if err != nil {
-		g.refuse(lead, "its triggers cannot be written as YAML: %v", err)
+		g.refuse(g.members[0], "its triggers cannot be written as YAML: %v", err)
 	}
-	metadata := map[string]string{"policy": policy}
-	owner := decode.Owner{Namespace: lead.Metadata.Namespace, Name: lead.Metadata.Name}
-	if _, err := g.Platform.Trigger(owner, metadata); err != nil && len(g.refusals) == 0 {
-		g.refuse(lead, "its triggers make a policy that is not valid:\n%v", err)
-	}
-	if lead.Spec.Fallback != nil {
-		g.note(lead, "fallback.replicas is a count now as before, but applies only when every signal is unusable and no window or budget binds")
-	}
-
-	trigger := &yaml.Node{Kind: yaml.MappingNode}
-	put(trigger, "type", text("external"))
-	put(ensure(trigger, "metadata"), "scalerAddress", text(g.ScalerAddress))
-	put(ensure(trigger, "metadata"), "policy", text(policy))
-	return trigger
+	return written
 }
 
-var notInName = regexp.MustCompile(`[^\w.-]+`)
-
-func unique(taken map[string]bool, base string) string {
-	base = cmp.Or(base[:min(len(base), 56)], "trigger")
-	name := base
-	for i := 2; taken[name]; i++ {
-		name = base + "-" + strconv.Itoa(i)
+func (g *group) replacedComments() string {
+	var all []string
+	for _, t := range g.having(folded) {
+		all = append(all, comments(t.node)...)
 	}
-	taken[name] = true
-	return name
+	return joinComments(all)
 }
 
-// checkKeys refuses whatever a policy has no place for.
-func (g *group) checkKeys(t oldTrigger) {
-	refuse := func(format string, args ...any) {
-		g.refuse(t.owner, "triggers[%d]: %s", t.index, fmt.Sprintf(format, args...))
+func (g *group) reader(signal decode.Draft, t *oldTrigger) {
+	number := func(v float64) string { return strconv.FormatFloat(v, 'f', -1, 64) }
+	signal.Map("total").Set("trigger", t.name)
+	if signal.Set("perReplica", number(t.terms.Target)); t.terms.Activation > 0 {
+		signal.Set("activeAbove", number(t.terms.Activation))
 	}
-	if t.MetricType != "" && t.MetricType != "AverageValue" {
-		refuse("metricType %s scales in proportion to the pods; write it by hand as a level signal, or as a total", t.MetricType)
-	}
-	if at(t.node, "authenticationRef") != nil {
-		refuse("authenticationRef has no place in a policy; put the credentials in the source's http in the platform's config, and remove it")
-	}
-	if t.Type == "cron" && strings.TrimSpace(t.Metadata["timezone"]) == "" {
-		refuse("timezone is missing; give it, as KEDA requires")
-	}
-	for _, key := range slices.Sorted(maps.Keys(t.Metadata)) {
-		i := slices.IndexFunc(decode.SourceKeys, func(pair [2]string) bool { return pair[0] == key })
-		switch {
-		case slices.Contains(keptKeys[t.Type], key):
-		case i >= 0:
-			refuse("%s belongs to the source; set its %s in the platform's config, and remove the key", key, decode.SourceKeys[i][1])
-		default:
-			refuse("%s has no equal in a policy; remove it, or move it to the source in the platform's config", key)
-		}
+	if _, capped := scalers.Cap(&t.TriggerSpec); capped && t.terms.Activation >= t.terms.Target && t.owner.ReachesZero() {
+		g.refuse(t.owner, "%v caps the lag that it reports, perhaps under its activation threshold, so the object might never wake; lower that under its target", t)
 	}
 }
 
-func (g *group) input(in decode.Draft, t oldTrigger) {
+func (g *group) window(w decode.Draft, t *oldTrigger) {
+	m := t.Metadata
+	if strings.TrimSpace(m["timezone"]) == "" {
+		g.refuse(t.owner, "%v: timezone is missing; give it, as KEDA requires", t)
+	}
+	if strings.TrimSpace(m["desiredReplicas"]) == "0" {
+		g.refuse(t.owner, "%v: desiredReplicas is a floor, and KEDA refuses 0; to stop the workload then, write a window with max: 0", t)
+	}
+	if g.needsKEDAsRule(m) {
+		w.Set("rule", "keda")
+	}
+	w.Set("timezone", m["timezone"]).Set("start", m["start"]).Set("end", m["end"]).Set("min", m["desiredReplicas"]).Set("lead", "0s")
+}
+
+// needsKEDAsRule reports whether a window with a cron trigger's times might ever be open when that is not, or the reverse.
+func (g *group) needsKEDAsRule(m map[string]string) bool {
+	times := map[string]string{"timezone": m["timezone"], "start": m["start"], "end": m["end"], "desiredReplicas": "1"}
+	p, err := g.Platform.Trigger(decode.Owner{}, times)
+	if err != nil {
+		return false // the policy's own check says why
+	}
+	_, errStart := window.ParseMoment(m["start"])
+	_, errEnd := window.ParseMoment(m["end"])
+	differs, sure := p.Windows[0].Schedule.DiffersFromKEDA(g.Now)
+	return errStart != nil || errEnd != nil || !differs.IsZero() || !sure
+}
+
+func (g *group) input(in decode.Draft, t *oldTrigger) {
 	in.Set("query", t.Metadata["query"])
 	if strings.Contains(t.Metadata["query"], "kube_pod_start_time") {
 		g.note(t.owner, "triggers[%d] leaves young pods out in PromQL, which makes a fleet look idle while it warms up; use a podUsage signal with warmup in its place", t.index)
 	}
 
 	address := t.Metadata["serverAddress"]
-	otherAddress := func(o oldTrigger) bool {
-		return o.Type == t.Type && strings.TrimRight(o.Metadata["serverAddress"], "/") != strings.TrimRight(address, "/")
+	otherAddress := func(o *oldTrigger) bool {
+		return o.Type == t.Type && o.fate == folded && strings.TrimRight(o.Metadata["serverAddress"], "/") != strings.TrimRight(address, "/")
 	}
 	switch source := g.Platform.SourceAt(address); {
 	case source != nil:

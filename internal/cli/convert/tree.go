@@ -2,6 +2,7 @@ package convert
 
 import (
 	"iter"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -66,6 +67,47 @@ func put(mapping *yaml.Node, key string, value *yaml.Node) {
 	mapping.Content = append(mapping.Content, text(key), value)
 }
 
+// putAfter is put, for a key that goes after another if it is new.
+func putAfter(mapping *yaml.Node, after, key string, value *yaml.Node) {
+	if i := slices.Index(mapping.Content, at(mapping, after)); i >= 0 && at(mapping, key) == nil {
+		mapping.Content = slices.Insert(mapping.Content, i+1, text(key), value)
+		return
+	}
+	put(mapping, key, value)
+}
+
+func remove(mapping *yaml.Node, keys ...string) {
+	for _, key := range keys {
+		if value := at(mapping, key); value != nil {
+			i := slices.Index(mapping.Content, value)
+			mapping.Content = slices.Delete(mapping.Content, i-1, i+1)
+		}
+	}
+}
+
+// item returns an entry of a list, or nil.
+func item(list *yaml.Node, i int) *yaml.Node {
+	if list == nil || i >= len(list.Content) {
+		return nil
+	}
+	return list.Content[i]
+}
+
+func clone(n *yaml.Node) *yaml.Node {
+	c := *n
+	c.Content = slices.Clone(n.Content)
+	for i, child := range c.Content {
+		c.Content[i] = clone(child)
+	}
+	return &c
+}
+
+// fitsABlock reports whether a text of several lines is written as they are, under a |.
+func fitsABlock(s string) bool {
+	written, _ := yaml.Marshal(text(s)) // any string can be
+	return strings.HasPrefix(string(written), "|")
+}
+
 func text(s string) *yaml.Node { return &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: s} }
 
 func plain(n *yaml.Node) (value any) {
@@ -86,7 +128,11 @@ func comments(n *yaml.Node) []string {
 	return slices.DeleteFunc(append(all, n.FootComment), func(c string) bool { return c == "" })
 }
 
-func joinComments(lines []string) string { return strings.TrimSpace(strings.Join(lines, "\n")) }
+var trailingSpace = regexp.MustCompile(`(?m)[ \t\r]+$`)
+
+func joinComments(lines []string) string {
+	return strings.TrimSpace(trailingSpace.ReplaceAllString(strings.Join(lines, "\n"), ""))
+}
 
 func dropComments(n *yaml.Node) {
 	n.HeadComment, n.LineComment, n.FootComment = "", "", ""

@@ -91,7 +91,7 @@ func details(w io.Writer, d *pb.Decision) {
 	for _, r := range d.GetReadings() {
 		if r.AgeSeconds != nil {
 			read = append(read, format.Sprintf("%v = %v (%v old)", r.GetName(), r.GetValue(), format.Seconds(r.GetAgeSeconds()).Round(time.Second)))
-		} else if (r.GetQuery() != "" || d.GetRecorded()) && r.Value != nil {
+		} else if (r.GetQuery() != "" || r.GetTrigger() != "" || d.GetRecorded()) && r.Value != nil {
 			read = append(read, format.Sprintf("%v = %v", r.GetName(), r.GetValue()))
 		}
 		if f := r.GetForecast(); f != nil {

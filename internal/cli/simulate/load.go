@@ -4,10 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
-	"os"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/headroom/headroom/internal/config/yamlcheck"
@@ -54,13 +51,13 @@ func (p *planner) set(given string) {
 	}
 }
 
-func (p *planner) trace(given string) {
+func (p *planner) trace(given string, countsPer time.Duration) {
 	found, value := p.flags().Readings("--trace", given, "FILE")
 	if found == nil {
 		return
 	}
-	path := value.YAML().Value
-	load, notes, err := readFile(path, p.Zone)
+	readings, path := p.unset(found, value), value.YAML().Value
+	load, notes, err := trace.ReadFile(path, TraceOptions(readings[0].Policy, readings[0].input, p.Zone, countsPer))
 	if err != nil {
 		value.FailWith(err)
 		return
@@ -68,28 +65,21 @@ func (p *planner) trace(given string) {
 	for _, note := range notes {
 		p.note("%v: %v", path, note)
 	}
-	for _, r := range p.unset(found, value) {
+	for _, r := range readings {
 		r.Traces[r.input.Name] = load
 	}
 }
 
-// readFile reads FILE or FILE#COLUMN. A file whose own name has a # in it comes first.
-func readFile(path string, zone *time.Location) (trace.Trace, []string, error) {
-	options := trace.Options{Zone: zone}
-	f, err := os.Open(path)
-	if i := strings.LastIndex(path, "#"); errors.Is(err, fs.ErrNotExist) && i >= 0 {
-		path, options.Column = path[:i], path[i+1:]
-		f, err = os.Open(path)
+// TraceOptions says how to read an input's file. Parts of a load add up, and only a rate can have been given as counts.
+func TraceOptions(p *policy.Policy, in *policy.Input, zone *time.Location, countsPer time.Duration) trace.Options {
+	o := trace.Options{Zone: zone}
+	for _, s := range p.Signals {
+		if in == s.ArrivalRate || in == s.ProcessedRate || in == s.Main && s.Kind == policy.Total {
+			o.Additive, o.CountsPer = true, countsPer
+		}
+		o.Additive = o.Additive || in == s.Main && s.Kind != policy.Level
 	}
-	if err != nil {
-		return nil, nil, err
-	}
-	defer f.Close()
-	load, notes, err := trace.Read(f, options)
-	if err != nil {
-		return nil, nil, fmt.Errorf("%s: %w", path, err)
-	}
-	return load, notes, nil
+	return o
 }
 
 // fetch reads the recent past of every query that no flag replaces.

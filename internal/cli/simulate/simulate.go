@@ -21,12 +21,13 @@ import (
 
 // Flags are simulate's, as typed. An empty one was not given.
 type Flags struct {
-	Traces   []string // [OBJECT:]READING=FILE[#COLUMN]
-	Set      []string // [OBJECT:]READING=VALUE
-	Replicas []string // [OBJECT=]COUNT
-	Days     string
-	Duration string
-	Goal     string
+	Traces    []string // [OBJECT:]READING=FILE[#COLUMN]
+	Set       []string // [OBJECT:]READING=VALUE
+	Replicas  []string // [OBJECT=]COUNT
+	CountsPer string
+	Days      string
+	Duration  string
+	Goal      string
 
 	Scale, ShiftTo, MaxPods string
 	Actual                  []string // [OBJECT:]READING=VALUE
@@ -77,8 +78,9 @@ func (f *Flags) Plan(ctx context.Context, s Setting) (Plan, error) {
 	for _, given := range f.Set {
 		p.set(given)
 	}
+	countsPer, _ := p.option("--counts-per", f.CountsPer).PositiveDuration()
 	for _, given := range f.Traces {
-		p.trace(given)
+		p.trace(given, countsPer)
 	}
 	for i, count := range p.flags().Replicas(f.Replicas) {
 		p.scenario.Objects[i].Replicas = count
@@ -134,7 +136,7 @@ func (p *planner) addObjects() error {
 		key := t.Object.Key()
 		if seen[key] {
 			faults = append(faults, fmt.Errorf("%s: has several headroom triggers; merge them into one policy", key))
-		} else if len(t.Object.Spec.Triggers) > 1 {
+		} else if len(t.Object.Spec.Triggers) > 1 && (!t.Formula || t.OtherTriggers) {
 			p.note("%v: only its headroom trigger is simulated", key)
 		}
 		seen[key] = true

@@ -35,18 +35,29 @@ func (d *decoder) reservedKeys(b *policy.Budget, name string) keys {
 	})}}
 }
 
-func connectionLimitKeys(b *policy.Budget) keys {
-	return keys{{"max", numberValue, "Connections that the downstream allows.", required("give.maxConnections", into(&b.MaxConnections, node.Positive))}}
+func (d *decoder) connectionLimitKeys(b *policy.Budget) keys {
+	return keys{{"max", inputValue, "Connections that the downstream allows.",
+		required("give.maxConnections", d.connections(b, &b.MaxConnectionsInput, &b.MaxConnections))}}
+}
+
+// connections reads an input, and also stores it as a number if it is one.
+func (d *decoder) connections(b *policy.Budget, field **policy.Input, number *float64) func(node) {
+	return func(n node) {
+		if d.part(b.Name+".connections", field, policy.Positive)(n); *field != nil && (*field).Value > 0 {
+			*number = (*field).Value
+		}
+	}
 }
 
 // budgetKeys are those of a policy's budget. One that is the platform's may not set the limits.
 func (d *decoder) budgetKeys(b *policy.Budget, shared bool) keys {
-	limits, connections := d.limitKeys(b), connectionLimitKeys(b)
+	limits, connections := d.limitKeys(b), d.connectionLimitKeys(b)
 	if shared {
 		limits, connections = refused(limits, "budget.isShared", b.Name), refused(connections, "budget.isShared", b.Name)
 	}
 	connections = append(connections,
-		key{"perReplica", numberValue, "Connections that one replica opens.", required("give.connections", into(&b.ConnectionsPerReplica, node.Positive))})
+		key{"perReplica", inputValue, "Connections that one replica opens.",
+			required("give.connections", d.connections(b, &b.ConnectionsPerReplicaInput, &b.ConnectionsPerReplica))})
 	holdWhen := keys{
 		{"level", inputValue, "How loaded the downstream is.", required("give.holdLevel", func(n node) { b.HoldWhen = d.input(n, b.Name+".holdWhen", policy.NotNegative) })},
 		{"above", numberValue, "No scale-up over this.", required("give.holdAbove", into(&b.HoldAbove, node.Number))},
@@ -82,7 +93,7 @@ func (d *decoder) budget(name string, m *yamlcheck.Map) {
 		m.Get("accesses").Need("give.accessesForClasses")
 	}
 	switch {
-	case limitsAccesses || isShared && b.MaxConnections > 0 && connections.Present():
+	case limitsAccesses || isShared && b.LimitsConnections() && connections.Present():
 	case b.Capacity != nil:
 		m.Get("accesses").Need("give.accesses")
 	case isShared:
@@ -104,7 +115,9 @@ func (d *decoder) join(b *policy.Budget, shared *sharedBudget, m *yamlcheck.Map)
 	for _, in := range shared.limits.Reserved {
 		b.Reserved = append(b.Reserved, d.add(*in))
 	}
-	b.MaxConnections = shared.limits.MaxConnections
+	if in := shared.limits.MaxConnectionsInput; in != nil {
+		b.MaxConnectionsInput, b.MaxConnections = d.add(*in), in.Value
+	}
 	if d.owner == nil {
 		return
 	}

@@ -36,6 +36,9 @@ type Owner struct {
 	Namespace, Name string
 	Target          string
 	Labels          map[string]string
+	// Triggers returns the names of those that a policy may read. It is nil if they are not known.
+	Triggers func() []string
+	Polling  time.Duration // its pollingInterval
 }
 
 func (o Owner) String() string { return o.Namespace + "/" + o.Name }
@@ -87,17 +90,37 @@ func Problems(err error) message.Message {
 }
 
 type decoder struct {
-	platform *Platform
-	owner    *Owner // nil while reading the platform's own text, which may use any source
-	policy   *policy.Policy
-	problems *yamlcheck.Problems
-	open     map[*Source]bool // to the owner, for each source checked so far
-	badRules bool             // a signal or a window has a problem, so nothing can be said of them as a whole
+	platform  *Platform
+	owner     *Owner // nil while reading the platform's own text, which may use any source
+	policy    *policy.Policy
+	problems  *yamlcheck.Problems
+	open      map[*Source]bool // to the owner, for each source checked so far
+	badRules  bool             // a signal or a window has a problem, so nothing can be said of them as a whole
+	inProfile bool
+	queries   *[]Written // collects the PromQL, if it is set
+}
+
+func (p *Platform) decoderFor(owner *Owner) *decoder {
+	return &decoder{platform: p, owner: owner, policy: &policy.Policy{}, problems: new(yamlcheck.Problems), open: map[*Source]bool{}}
+}
+
+// Written is PromQL, and the path at which it is written.
+type Written struct{ Path, Query string }
+
+// Queries returns those of the platform's config.
+func (p *Platform) Queries() []Written { return p.queries }
+
+// QueriesOf returns those that a trigger's metadata has itself.
+func (p *Platform) QueriesOf(owner Owner, metadata map[string]string) (queries []Written) {
+	d := p.decoderFor(&owner)
+	d.queries = &queries
+	d.metadata(metadata)
+	return queries
 }
 
 // Trigger decodes a trigger's metadata. Its error is an *Error.
 func (p *Platform) Trigger(owner Owner, metadata map[string]string) (*policy.Policy, error) {
-	d := &decoder{platform: p, owner: &owner, policy: &policy.Policy{}, problems: new(yamlcheck.Problems), open: map[*Source]bool{}}
+	d := p.decoderFor(&owner)
 	d.metadata(metadata)
 	if len(*d.problems) > 0 {
 		d.policy.Shadow = d.policy.Shadow || p.meantAsShadow(metadata)

@@ -87,7 +87,7 @@ func (d *decoder) multiply(w *policy.Window, signal int, times float64) bool {
 	if load == nil {
 		return true // its kind is unclear
 	}
-	if load == s.ArrivalRate && load.Query == nil && load.Value == 0 {
+	if load == s.ArrivalRate && load.Query == nil && load.Value == 0 || load.Trigger() != "" {
 		return false
 	}
 	in := policy.Input{Name: s.Name + ".usual", Value: load.Value}

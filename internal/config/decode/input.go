@@ -38,7 +38,7 @@ func (d *decoder) input(n node, name string, r policy.Range) *policy.Input {
 		in.Value = number(n, r)
 	default:
 		in.Query = newQuery()
-		in.Query.Expr = expression(n)
+		in.Query.Expr = d.expression(n)
 		in.Query.ZeroOnEmpty = r == policy.Share
 		d.useSource(n, in.Query, d.platform.defaultSource())
 	}
@@ -66,18 +66,20 @@ func number(n node, r policy.Range) float64 {
 	return v
 }
 
-func expression(n node) string {
-	text, _ := n.Text()
+func (d *decoder) expression(n node) string {
+	text, given := n.Text()
 	if len(text) > maxQueryBytes {
 		n.Fail("input.tooLong", len(text), maxQueryBytes)
+	} else if given && d.queries != nil && !n.Inherited() {
+		*d.queries = append(*d.queries, Written{n.Path(), text})
 	}
 	return text
 }
 
 func (d *decoder) longForm(n node, r policy.Range) *policy.Query {
-	// A new query or metric replaces the profile's whole input; a lone default only amends it.
+	// A new query, metric or trigger replaces the profile's whole input; a lone default only amends it.
 	own := new(yamlcheck.Problems).Root(n.YAML(), "").Map()
-	if own.Get("query").Present() || own.Get("metric").Present() {
+	if own.Get("query").Present() || own.Get("metric").Present() || own.Get("trigger").Present() {
 		n = n.Alone()
 	}
 	m := n.Map()
@@ -85,6 +87,11 @@ func (d *decoder) longForm(n node, r policy.Range) *policy.Query {
 
 	q := newQuery()
 	switch query, metric := m.Get("query"), m.Get("metric"); {
+	case m.Get("trigger").Present():
+		if query.Present() || metric.Present() {
+			n.Fail("input.triggerAndQuery")
+		}
+		d.triggerKeys(m, q).read(m)
 	case metric.Present():
 		if query.Present() {
 			n.Fail("input.queryAndMetric")
@@ -99,10 +106,10 @@ func (d *decoder) longForm(n node, r policy.Range) *policy.Query {
 	return q
 }
 
-// anyInputKeys has the keys of both long forms.
+// anyInputKeys has the keys of every long form.
 func (d *decoder) anyInputKeys() keys {
 	q := newQuery()
-	return slices.Concat(d.queryKeys(nil, q), d.catalogKeys(nil, q), failureKeys(q, policy.NotNegative))
+	return slices.Concat(d.queryKeys(nil, q), d.catalogKeys(nil, q), d.triggerKeys(nil, q), failureKeys(q, policy.NotNegative))
 }
 
 var (
@@ -114,7 +121,7 @@ var (
 func (d *decoder) queryKeys(m *yamlcheck.Map, q *policy.Query) keys {
 	source := d.platform.defaultSource()
 	return keys{
-		{"query", textValue, "PromQL.", required("give.query", func(n node) { q.Expr = expression(n) })},
+		{"query", textValue, "PromQL.", required("give.query", func(n node) { q.Expr = d.expression(n) })},
 		{"source", textValue, "The platform's source to ask. Default: its first.", func(n node) {
 			if n.Present() {
 				source, _ = lookUp(n, "platform.noSuchSource", d.platform.sources)
@@ -122,7 +129,7 @@ func (d *decoder) queryKeys(m *yamlcheck.Map, q *policy.Query) keys {
 			d.useSource(m.Get("query"), q, source)
 		}},
 		{"freshness", textValue, "query: a bare selector that must have a recent sample.", func(n node) {
-			if q.Freshness = expression(n); !selectorForm.MatchString(q.Freshness) {
+			if q.Freshness = d.expression(n); !selectorForm.MatchString(q.Freshness) {
 				n.Reject("input.notASelector")
 			}
 			if n.Present() && source != nil {

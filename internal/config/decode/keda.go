@@ -1,6 +1,7 @@
 package decode
 
 import (
+	"math"
 	"slices"
 	"strings"
 	"time"
@@ -19,10 +20,10 @@ var (
 // connectionKeys are for KEDA, which passes them on with the rest.
 var connectionKeys = []string{"scalerAddress", "enableTLS", "unsafeSsl"}
 
-// SourceKeys pairs the other keys of KEDA's prometheus trigger with the source setting that replaces each.
-var SourceKeys = [][2]string{
+// sourceKeys pairs the other keys of KEDA's prometheus trigger with the source setting that replaces each.
+var sourceKeys = [][2]string{
 	{"authModes", "http.basic_auth, http.authorization or http.tls_config"},
-	{"awsRegion", "url, with a signing proxy"},
+	{"awsRegion", "sigv4"},
 	{"cortexOrgID", "http.http_headers"},
 	{"customHeaders", "http.http_headers"},
 	{"namespace", "params"},
@@ -33,7 +34,7 @@ var SourceKeys = [][2]string{
 // KnowsKeys reports whether headroom takes, or has advice on, every key of a trigger that has no policy.
 func KnowsKeys(metadata map[string]string) bool {
 	known := slices.Concat(connectionKeys, prometheusKeys, cronKeys, []string{"shadow"})
-	for _, pair := range SourceKeys {
+	for _, pair := range sourceKeys {
 		known = append(known, pair[0])
 	}
 	for key := range metadata {
@@ -45,7 +46,7 @@ func KnowsKeys(metadata map[string]string) bool {
 }
 
 func (d *decoder) refuseSourceKeys(m *yamlcheck.Map) {
-	for _, pair := range SourceKeys {
+	for _, pair := range sourceKeys {
 		if key, setting := pair[0], pair[1]; slices.Contains(m.Keys(), key) {
 			m.Get(key).Fail("policy.sourceKey", setting)
 		}
@@ -75,7 +76,7 @@ func (d *decoder) prometheusTrigger(m *yamlcheck.Map) {
 	const name = "prometheus"
 	query := m.Get("query").Need("give.query")
 	q := newQuery()
-	q.Expr = expression(query)
+	q.Expr = d.expression(query)
 	q.ZeroOnEmpty = !m.Get("ignoreNullValues").Present() || m.Get("ignoreNullValues").Bool()
 
 	source, place := d.platform.defaultSource(), query
@@ -91,7 +92,7 @@ func (d *decoder) prometheusTrigger(m *yamlcheck.Map) {
 	s := policy.Signal{
 		Name:       name,
 		Kind:       policy.Total,
-		Main:       d.add(policy.Input{Name: name, Query: q}),
+		Main:       d.add(policy.Input{Name: name, Query: q, Forgives: math.Inf(1)}),
 		PerReplica: d.add(policy.Input{Name: name + ".perReplica", Range: policy.Positive, Value: threshold}),
 	}
 	if above, ok := m.Get("activationThreshold").Number(); ok {
@@ -101,12 +102,13 @@ func (d *decoder) prometheusTrigger(m *yamlcheck.Map) {
 }
 
 func (d *decoder) cronTrigger(m *yamlcheck.Map) {
-	m.Get("end").Need("give.cron")
 	w := policy.Window{Name: "cron", Lead: new(time.Duration)}
 	w.Min, _ = m.Get("desiredReplicas").Need("give.count").Int(0, policy.MaxReplicas)
-	spec := window.Spec{Location: d.platform.Location}
-	startAndEndKeys(&spec).read(m)
-	w.Schedule = compile(m, spec)
+	w.Schedule = compile(m, window.Spec{
+		Location: Location(m.Get("timezone"), d.platform.Location),
+		Start:    parsed(m.Get("start").Need("give.start"), window.ParseKEDAMoment),
+		End:      parsed(m.Get("end").Need("give.cron"), window.ParseKEDAMoment),
+	})
 	d.policy.Windows = append(d.policy.Windows, w)
 }
 

@@ -28,6 +28,7 @@ type Platform struct {
 	budgets  map[string]*sharedBudget
 	calendar map[string]calendarEntry
 	promos   []window.Span // of the calendar's one-off entries that have a multiple
+	queries  []Written
 }
 
 type calendarEntry struct {
@@ -67,7 +68,7 @@ func (p *Platform) Read(config *yamlcheck.Map, problems *yamlcheck.Problems) {
 	for i, s := range p.Sources {
 		p.sources[s.Name] = &p.Sources[i]
 	}
-	d := &decoder{platform: p, policy: &policy.Policy{}, problems: problems}
+	d := &decoder{platform: p, policy: &policy.Policy{}, problems: problems, queries: &p.queries}
 
 	// Budgets come first: their inputs are the same for every member, so the catalog is not theirs to use.
 	config.Get("budgets").Named(MaxEntries, d.sharedBudget)
@@ -119,7 +120,7 @@ func (d *decoder) lenient(read func(*decoder)) {
 	if d.problems.Full() {
 		return
 	}
-	trial := &decoder{platform: d.platform, policy: &policy.Policy{}, problems: new(yamlcheck.Problems)}
+	trial := &decoder{platform: d.platform, policy: &policy.Policy{}, problems: new(yamlcheck.Problems), queries: d.queries, inProfile: true}
 	read(trial)
 	for _, p := range *trial.problems {
 		if !p.Missing {
@@ -132,7 +133,7 @@ func (d *decoder) sharedBudget(name string, m *yamlcheck.Map) {
 	b := &sharedBudget{limits: policy.Budget{Name: name}}
 	connections := m.Get("connections")
 	d.limitKeys(&b.limits).read(m)
-	connectionLimitKeys(&b.limits).readAll(connections)
+	d.connectionLimitKeys(&b.limits).readAll(connections)
 	if !connections.Present() || m.Get("reserved").Present() {
 		m.Get("capacity").Need("give.capacity")
 	}

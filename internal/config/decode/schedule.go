@@ -9,18 +9,21 @@ import (
 	"github.com/headroom/headroom/pkg/window"
 )
 
-// startAndEndKeys are the part of a schedule that KEDA's cron trigger has too.
-func startAndEndKeys(spec *window.Spec) keys {
-	return keys{
-		{"timezone", textValue, "IANA zone of this window's times.", func(n node) { spec.Location = Location(n, spec.Location) }},
-		{"start", textValue, "2026-11-11 20:00, or 20:00, or five-field cron.", required("give.start", func(n node) { spec.Start = parsed(n, window.ParseMoment) })},
-		{"end", textValue, "As start. The window closes at the first end after its start.", func(n node) { spec.End = parsed(n, window.ParseMoment) }},
-	}
-}
-
 // scheduleKeys say when the window or the calendar entry in m is open.
 func scheduleKeys(m *yamlcheck.Map, spec *window.Spec) keys {
-	return append(startAndEndKeys(spec), keys{
+	moment := func(n node) window.Moment {
+		if spec.KEDA {
+			return parsed(n, window.ParseKEDAMoment)
+		}
+		return parsed(n, window.ParseMoment)
+	}
+	return keys{
+		{"rule", textValue, "keda: open whenever the next end is no later than the next start, as KEDA's cron trigger is.", func(n node) {
+			_, spec.KEDA = n.OneOf("keda")
+		}},
+		{"timezone", textValue, "IANA zone of this window's times.", func(n node) { spec.Location = Location(n, spec.Location) }},
+		{"start", textValue, "2026-11-11 20:00, or 20:00, or five-field cron.", required("give.start", func(n node) { spec.Start = moment(n) })},
+		{"end", textValue, "As start. The window closes at the first end after its start.", func(n node) { spec.End = moment(n) }},
 		{"duration", durationValue, "In place of end.", func(n node) {
 			if spec.Duration, _ = n.PositiveDuration(); !n.Present() {
 				m.Get("end").Need("give.endOrDuration")
@@ -37,12 +40,12 @@ func scheduleKeys(m *yamlcheck.Map, spec *window.Spec) keys {
 				n.Fail("window.noDays")
 			}
 		}},
-		{"except", textsValue, "Dates on which it does not start, such as 2026-10-01..2026-10-07.", func(n node) {
+		{"except", textsValue, "Dates on which it does not start, such as 2026-10-01..2026-10-07, or 11-15 for every year.", func(n node) {
 			for _, item := range n.Items(maxExcept) {
 				spec.Except = append(spec.Except, parsed(item, window.ParseDates))
 			}
 		}},
-	}...)
+	}
 }
 
 func schedule(m *yamlcheck.Map, zone *time.Location) *window.Schedule {

@@ -1,6 +1,7 @@
 package decode
 
 import (
+	"math"
 	"slices"
 	"strings"
 	"time"
@@ -28,7 +29,11 @@ func (d *decoder) totalKeys(s *policy.Signal) keys {
 		{"perReplica", inputValue, "total: the load that one replica can take.", required("give.load", d.part(s.Name, &s.PerReplica, policy.Positive))},
 		{"headroom", shareValue, "total: the share of each replica to keep free.", into(&s.Headroom, headroom)},
 		{"spare", countValue, "total: extra replicas, while there is any load.", into(&s.Spare, count)},
-		{"forecast", boolValue, "total: also size for the load expected when a new replica would be serving.", flag(&s.Forecast)},
+		{"forecast", boolValue, "total: also size for the load expected when a new replica would be serving.", func(n node) {
+			if s.Forecast = n.Bool(); s.Forecast {
+				needsQuery(n, s.Main, "input.triggerHasNoHistory")
+			}
+		}},
 	}
 }
 
@@ -62,7 +67,10 @@ func (d *decoder) levelKeys(s *policy.Signal) keys {
 
 func (d *decoder) backlogKeys(s *policy.Signal) keys {
 	return keys{
-		{"perReplica", inputValue, "backlog: the events per second that one replica completes.", required("give.eventRate", d.part(s.Name, &s.PerReplica, policy.Positive))},
+		{"perReplica", inputValue, "backlog: the events per second that one replica completes.", required("give.eventRate", func(n node) {
+			d.part(s.Name, &s.PerReplica, policy.Positive)(n)
+			forgiveNegatives(s)
+		})},
 		{"drainWithin", durationValue, "backlog: how long a drain may take.", required("give.drainWithin", into(&s.DrainWithin, node.PositiveDuration))},
 		{"arrivalRate", inputValue, "backlog: events arriving per second. Default 0.", func(n node) {
 			if d.part(s.Name, &s.ArrivalRate, policy.NotNegative)(n); s.ArrivalRate == nil {
@@ -75,8 +83,22 @@ func (d *decoder) backlogKeys(s *policy.Signal) keys {
 	}
 }
 
+// forgiveNegatives lets a backlog read as 0 down to a minute of one replica's work. A trigger's -1 is KEDA's own mark of a failure.
+func forgiveNegatives(s *policy.Signal) {
+	switch {
+	case !s.Main.HasHistory() || s.PerReplica == nil:
+	case s.PerReplica.Query != nil:
+		s.Main.Forgives = math.Inf(1) // the decision checks it
+	case s.PerReplica.Value > 0:
+		s.Main.Forgives = 60 * s.PerReplica.Value
+	}
+}
+
 func commonSignalKeys(s *policy.Signal) keys {
-	return keys{{"activeAbove", numberValue, "At or below this reading, the signal does not keep the object active.", optional(&s.ActiveAbove, node.Number)}}
+	return keys{
+		{"activeAbove", numberValue, "At or below this reading, the signal does not keep the object active.", optional(&s.ActiveAbove, node.Number)},
+		{"max", countValue, "The most replicas that this signal proposes.", optional(&s.Max, func(n node) (int, bool) { return n.Int(1, policy.MaxReplicas) })},
+	}
 }
 
 // anySignalKeys has the keys of every kind.
@@ -101,6 +123,9 @@ func (d *decoder) signal(name string, m *yamlcheck.Map) {
 	case 1:
 		s.Kind, s.Main = kind.kind, d.input(m.Get(found[0]), name, policy.NotNegative)
 		kind.keys(d, &s).read(m)
+		if s.Kind == policy.PodUsage {
+			needsQuery(m.Get(found[0]), s.Main, "input.triggerHasNoPods")
+		}
 	case 0:
 		m.Lack("signal.noKind", strings.Join(all, ", "))
 		d.anySignalKeys().accept(m)

@@ -3,76 +3,22 @@ package lint
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
 
-	"github.com/headroom/headroom/internal/config/decode"
 	"github.com/headroom/headroom/internal/config/manifest"
 	"github.com/headroom/headroom/internal/text/message"
 	"github.com/headroom/headroom/pkg/decide"
 	"github.com/headroom/headroom/pkg/policy"
 )
 
-// Report is what Check found. Each error and warning starts with its file, line and object.
-type Report struct {
-	Triggers, Overrides int
-	Errors              []error
-	Warnings            []string
-
-	Valid  []*manifest.Trigger // those with no error
-	places []string
-}
-
-// CheckCounts adds the warnings that need to know what runs now. There is a count, or nil, for each of Valid.
-func (r *Report) CheckCounts(counts []*int) {
-	for i, t := range r.Valid {
-		if most := t.Observe(time.Time{}).HPA.Max; counts[i] != nil && *counts[i] > most && (i == 0 || t.Object != r.Valid[i-1].Object) {
-			r.warn(r.places[i], t.Object.Key(), message.New("lint.cutsAtOnce", most, *counts[i]))
-		}
-	}
-}
-
-func (r *Report) warn(place, key string, m message.Message) {
-	r.Warnings = append(r.Warnings, fmt.Sprintf("%s: warning: %s: %s", place, key, m))
-}
-
-// Check looks at every headroom trigger and override in files.
-func Check(files []*manifest.File, platform *decode.Platform, now time.Time) Report {
-	var r Report
-	if _, err := manifest.Overrides(files, now); err != nil {
-		r.Errors = append(r.Errors, err)
-	}
-	for _, f := range files {
-		for _, o := range f.Overrides {
-			if r.Overrides++; !now.Before(o.Until) {
-				r.warn(o.Place, o.Key(), message.New("lint.overrideEnded", o.Until))
-			}
-		}
-		for _, o := range f.Objects {
-			for _, t := range o.Compile(platform) {
-				r.Triggers++
-				if t.Policy == nil {
-					for line := range strings.SplitSeq(t.Err.Error(), "\n") {
-						r.Errors = append(r.Errors, fmt.Errorf("%s: %s", o.Place, line))
-					}
-					continue
-				}
-				r.Valid, r.places = append(r.Valid, t), append(r.places, o.Place)
-				for _, pitfall := range Pitfalls(t, now) {
-					r.warn(o.Place, o.Key(), pitfall)
-				}
-			}
-		}
-	}
-	return r
-}
-
 // Pitfalls lists what would surprise the owner of a trigger whose policy is valid.
 func Pitfalls(t *manifest.Trigger, now time.Time) []message.Message {
 	c := &checker{Trigger: t, spec: &t.Object.Spec, now: now}
-	for _, check := range []func(){c.metricType, c.fallback, c.escapes, c.slowCeiling, c.windows, c.wakes, c.cooldown, c.warmup} {
+	for _, check := range []func(){
+		c.metricType, c.formula, c.caps, c.fallback, c.escapes, c.slowCeiling, c.windows, c.wakes, c.cooldown, c.warmup, c.signals,
+	} {
 		check()
 	}
 	return c.found
@@ -96,14 +42,6 @@ func (c *checker) metricType() {
 	if c.Spec().UseCachedMetrics {
 		c.warn("lint.cachedMetrics")
 	}
-	if c.spec.Advanced.ScalingModifiers.Formula != "" && !c.Shadow {
-		c.warn("lint.scalingModifiers")
-	}
-}
-
-// reachesZero reports whether KEDA takes the object to zero, or to its idle count, when it is inactive.
-func (c *checker) reachesZero() bool {
-	return c.spec.MinReplicaCount == 0 || c.spec.IdleReplicaCount != nil
 }
 
 func (c *checker) fallback() {
@@ -112,7 +50,7 @@ func (c *checker) fallback() {
 		return
 	}
 	is := func(behavior string) bool { return strings.EqualFold(cmp.Or(f.Behavior, "static"), behavior) }
-	if f.Replicas == 0 && c.reachesZero() {
+	if f.Replicas == 0 && c.Object.ReachesZero() {
 		c.warn("lint.fallbackZero")
 	}
 	if is("static") {
@@ -146,7 +84,7 @@ func (c *checker) ceiling() (message.Message, bool) {
 func (c *checker) escapes() {
 	ceiling, ok := c.ceiling()
 	for i, other := range c.spec.Triggers {
-		if ok && i != c.Index && c.OtherTriggers {
+		if ok && i != c.Index && c.OtherTriggers && (other.IsResource() || !c.Formula && !c.reads(&other)) {
 			c.warn("lint.otherTrigger", i, other.Type, ceiling)
 		}
 	}
@@ -178,6 +116,7 @@ func (c *checker) windows() {
 		if floor > o.HPA.Max {
 			c.warn("lint.floorOverMaximum", w.Name, floor, o.HPA.Max)
 		}
+		c.fixedBudgets(w.Name, min(floor, o.HPA.Max))
 		if w.Max != nil && *w.Max < o.HPA.Min {
 			c.warn("lint.ceilingUnderMinimum", w.Name, *w.Max, o.HPA.Min)
 		}
@@ -200,7 +139,7 @@ func (c *checker) windows() {
 func (c *checker) wakes() {
 	canWake := slices.ContainsFunc(c.Policy.Signals, func(s policy.Signal) bool { return s.PerReplica != nil }) ||
 		slices.ContainsFunc(c.Policy.Windows, func(w policy.Window) bool { return w.HasFloor() })
-	if c.reachesZero() && !canWake && !c.OtherTriggers {
+	if c.Object.ReachesZero() && !canWake && !c.OtherTriggers {
 		c.warn("lint.cannotWake")
 	}
 }
@@ -208,7 +147,7 @@ func (c *checker) wakes() {
 // cooldown looks for a first pod that is removed before it serves. A window is safe from that: its lead covers the start.
 func (c *checker) cooldown() {
 	startup, cooldown := c.Policy.Startup, c.Object.Cooldown()
-	if startup != nil && *startup > cooldown && c.reachesZero() && len(c.Policy.Signals) > 0 && !c.Shadow {
+	if startup != nil && *startup > cooldown && c.Object.ReachesZero() && len(c.Policy.Signals) > 0 && !c.Shadow {
 		c.warn("lint.shortCooldown", *startup, cooldown)
 	}
 }

@@ -6,9 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
-	"os"
-	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -30,7 +28,11 @@ type File struct {
 	Documents []*yaml.Node
 	Objects   []Found
 	Overrides []FoundOverride
+	Jobs      []Found      // ScaledJobs
 	Others    []*yaml.Node // the objects of every other kind
+
+	Skipped error // why the file is left out, if it is
+	Broken  bool  // some of it could not be read
 }
 
 // Found is a ScaledObject and where it is defined.
@@ -64,52 +66,6 @@ func Overrides(files []*File, now time.Time) (all []*Override, _ error) {
 	return all, errors.Join(errs...)
 }
 
-// ReadAll reads files, folders and "-". It returns all that it could read, and every error.
-func ReadAll(paths []string, stdin io.Reader) ([]*File, error) {
-	var files []*File
-	var errs []error
-	read := func(name string, r io.Reader) {
-		f, err := Read(name, r)
-		files, errs = append(files, f), append(errs, err)
-	}
-	for _, root := range paths {
-		if root == "-" {
-			read("standard input", stdin)
-			continue
-		}
-		names, err := filesUnder(root)
-		errs = append(errs, err)
-		for _, name := range names {
-			r, err := os.Open(name)
-			if errs = append(errs, err); err == nil {
-				read(name, r)
-				errs = append(errs, r.Close())
-			}
-		}
-	}
-	return files, errors.Join(errs...)
-}
-
-func filesUnder(root string) (names []string, err error) {
-	if info, err := os.Stat(root); err != nil || !info.IsDir() {
-		return []string{root}, nil //nolint:nilerr // opening it reports the error
-	}
-	err = fs.WalkDir(os.DirFS(root), ".", func(name string, entry fs.DirEntry, err error) error {
-		switch {
-		case err != nil:
-			return fmt.Errorf("%s: %w", root, err)
-		case name != "." && strings.HasPrefix(entry.Name(), "."):
-			if entry.IsDir() {
-				return fs.SkipDir
-			}
-		case !entry.IsDir() && slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(name))):
-			names = append(names, filepath.Join(root, name))
-		}
-		return nil
-	})
-	return names, err
-}
-
 // Read reads one file. The File has whatever could be read, even beside an error.
 func Read(name string, r io.Reader) (*File, error) {
 	f := &File{Name: name}
@@ -120,15 +76,39 @@ func Read(name string, r io.Reader) (*File, error) {
 	if text.Len() > maxFileBytes {
 		return f, fmt.Errorf("%s: larger than the limit of %d MiB; split it", name, maxFileBytes>>20)
 	}
+	err := f.parse(text.String())
+	switch f.Broken = err != nil; {
+	case err != nil && helmAction.MatchString(text.String()), slices.ContainsFunc(f.Objects, func(o Found) bool { return usesHelmValues(o.Node) }):
+		return &File{Name: name, Skipped: errTemplate}, nil
+	case err != nil && !strings.Contains(text.String(), "kind"):
+		return &File{Name: name, Skipped: errNoManifest}, err
+	}
+	return f, err
+}
+
+var (
+	errTemplate   = errors.New("it is a Helm template that has not been rendered; pipe the output of helm template to -f -")
+	errNoManifest = errors.New("it is not YAML, and has no Kubernetes object")
+
+	// helmAction leaves out what an alert's or a dashboard's own templates have, such as {{ $labels.pod }}.
+	helmAction = regexp.MustCompile(`\{\{-?\s*(include|template|toYaml|define|/\*|[^{}\n]*\.(Values|Release|Chart|Capabilities)\b)|(?m)^\s*\{\{-?\s*(if|range|with|end)\b`)
+)
+
+// usesHelmValues finds a template whose actions are all in quotes, so that it is valid YAML.
+func usesHelmValues(n *yaml.Node) bool {
+	return strings.Contains(n.Value, "{{") && helmAction.MatchString(n.Value) || slices.ContainsFunc(n.Content, usesHelmValues)
+}
+
+func (f *File) parse(text string) error {
 	var errs []error
-	for doc, err := range yamlcheck.Documents(text.String(), maxFileValues) {
+	for doc, err := range yamlcheck.Documents(text, maxFileValues) {
 		if err != nil {
-			return f, errors.Join(append(errs, fmt.Errorf("%s: %w", name, err))...)
+			return errors.Join(append(errs, fmt.Errorf("%s: %w", f.Name, err))...)
 		}
 		f.Documents = append(f.Documents, doc)
 		errs = append(errs, f.collect(doc.Content[0]))
 	}
-	return f, errors.Join(errs...)
+	return errors.Join(errs...)
 }
 
 var kedaKinds = []string{"ScaledObject", "ScaledJob", "TriggerAuthentication", "ClusterTriggerAuthentication"}
@@ -161,11 +141,14 @@ func (f *File) collect(node *yaml.Node) error {
 		if err != nil {
 			return fmt.Errorf("%s: %w", place, err)
 		}
+		found := Found{o, place, root.YAML(), m.Get("metadata").Map().Get("namespace").Present()}
 		switch ours := o.ForHeadroom(); {
 		case kind == "ScaledObject":
-			f.Objects = append(f.Objects, Found{o, place, root.YAML(), m.Get("metadata").Map().Get("namespace").Present()})
+			f.Objects = append(f.Objects, found)
 		case slices.ContainsFunc(o.Spec.Triggers, func(t TriggerSpec) bool { return ours(&t) }):
 			errs = append(errs, fmt.Errorf("%s: %s: a ScaledJob is not supported, since headroom answers in replicas; use a ScaledObject", place, o.Key()))
+		default:
+			f.Jobs = append(f.Jobs, found)
 		}
 	case strings.HasPrefix(apiVersion, OverrideGroup) && !slices.Contains(overrideKinds, kind):
 		errs = append(errs, fmt.Errorf("%s: %q is not a kind of headroom's; %s", place, kind, yamlcheck.Suggest(kind, overrideKinds)))
@@ -210,10 +193,7 @@ func decodeObject(m *yamlcheck.Map) (*ScaledObject, error) {
 	}
 	o := new(ScaledObject)
 	if err := yamlcheck.Decode(m.YAML(), o); err != nil {
-		if wrong, ok := errors.AsType[*yaml.TypeError](err); ok {
-			return nil, fmt.Errorf("not a valid ScaledObject: %s; outside a trigger's metadata, write numbers without quotes", strings.Join(wrong.Errors[:min(len(wrong.Errors), 10)], "; "))
-		}
-		return nil, err
+		return nil, fmt.Errorf("not a valid ScaledObject: %s", whyNotDecoded(m.YAML(), err))
 	}
 	o.Metadata.Namespace = cmp.Or(o.Metadata.Namespace, "default")
 	return o, o.check()

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"maps"
 	"strconv"
+	"strings"
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/resource"
@@ -33,7 +34,9 @@ type ScaledObject struct {
 	Spec   Spec
 	Status struct {
 		HPAName string `yaml:"hpaName"`
+		Failing bool   `json:"-" yaml:"-"` // KEDA has fallen back, or is counting a trigger's failures toward that
 	}
+	Partial bool `json:"-" yaml:"-"` // it is known only from a call, which shows one trigger
 }
 
 // Spec is a ScaledObject's spec.
@@ -53,9 +56,25 @@ type Spec struct {
 			// In a cluster it is read from the HPA, since the API server may have dropped its tolerance.
 			Behavior *Behavior
 		} `json:"-" yaml:"horizontalPodAutoscalerConfig"`
-		ScalingModifiers struct{ Formula string } `yaml:"scalingModifiers"`
+		ScalingModifiers Modifiers `yaml:"scalingModifiers"`
 	}
 	Triggers []TriggerSpec
+}
+
+// Modifiers is a formula, whose result the HPA hears in place of every trigger but cpu and memory.
+type Modifiers struct {
+	Formula, Target  string
+	ActivationTarget string `yaml:"activationTarget"`
+	MetricType       string `yaml:"metricType"`
+}
+
+// Passes reports whether the formula hands one trigger's value on unchanged.
+func (m *Modifiers) Passes(trigger string) bool {
+	formula := strings.TrimSpace(m.Formula)
+	target, _ := strconv.ParseFloat(m.Target, 64)
+	activation, _ := strconv.ParseFloat(m.ActivationTarget, 64)
+	return trigger != "" && (formula == trigger || formula == "float("+trigger+")") &&
+		target == 1 && activation == 0 && cmp.Or(m.MetricType, "AverageValue") == "AverageValue"
 }
 
 // TargetRef names the workload.
@@ -79,16 +98,31 @@ func (t *TriggerSpec) IsAverageValue() bool {
 	return t.MetricType == "" || t.MetricType == "AverageValue"
 }
 
+// IsResource reports whether the HPA reads the trigger itself, so that KEDA has no value of it and no formula hides it.
+func (t *TriggerSpec) IsResource() bool { return t.Type == "cpu" || t.Type == "memory" }
+
 // Key returns namespace/name.
 func (o *ScaledObject) Key() string { return o.Metadata.Namespace + "/" + o.Metadata.Name }
 
 // Fault returns a message about the object as an error, which names it.
 func (o *ScaledObject) Fault(m message.Message) error { return &message.Error{Message: m.At(o.Key())} }
 
-// Target returns the workload, with KEDA's defaults.
+// Target returns the workload, with KEDA's defaults. KEDA also takes a kind in lower case.
 func (o *ScaledObject) Target() TargetRef {
 	ref := o.Spec.ScaleTargetRef
+	for _, kind := range [...]string{"Deployment", "StatefulSet", "Rollout"} {
+		if strings.EqualFold(ref.Kind, kind) {
+			ref.Kind = kind
+		}
+	}
 	return TargetRef{APIVersion: cmp.Or(ref.APIVersion, "apps/v1"), Kind: cmp.Or(ref.Kind, "Deployment"), Name: ref.Name}
+}
+
+// Workload returns a key that the objects with one target share.
+func (o *ScaledObject) Workload() string {
+	target := o.Target()
+	group, _, _ := strings.Cut(target.APIVersion, "/")
+	return strings.Join([]string{o.Metadata.Namespace, group, strings.ToLower(target.Kind), target.Name}, "/")
 }
 
 // Paused reports whether an annotation has told KEDA to stop scaling.
@@ -127,6 +161,14 @@ func (o *ScaledObject) KeepUnmentioned(live *ScaledObject) {
 // HPA returns the HPA that KEDA makes of the object.
 func (o *ScaledObject) HPA() hpa.Spec {
 	return hpa.Spec{Min: o.Spec.MinReplicaCount, Max: or(o.Spec.MaxReplicaCount, 100), Behavior: o.Spec.Advanced.HPAConfig.Behavior.Model()}
+}
+
+// Polling returns how often KEDA reads the triggers.
+func (o *ScaledObject) Polling() time.Duration { return seconds(or(o.Spec.PollingInterval, 30)) }
+
+// ReachesZero reports whether KEDA takes the object to zero, or to its idle count, when it is inactive.
+func (o *ScaledObject) ReachesZero() bool {
+	return o.Spec.MinReplicaCount == 0 || o.Spec.IdleReplicaCount != nil
 }
 
 // Cooldown returns how long KEDA lets the object be inactive before it goes to zero.

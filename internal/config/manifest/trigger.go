@@ -3,7 +3,9 @@ package manifest
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/headroom/headroom/internal/config/decode"
@@ -29,7 +31,8 @@ type Trigger struct {
 	// Rejected is the error of the policy as it is written, while the last valid one takes its place.
 	Rejected error
 
-	OtherTriggers bool // the object has another trigger that is no shadow
+	OtherTriggers bool // the HPA hears another trigger that is no shadow
+	Formula       bool // the object's scalingModifiers pass on this trigger's value
 }
 
 // Spec returns the trigger as written.
@@ -64,6 +67,9 @@ func (o *ScaledObject) compile(platform *decode.Platform, ours func(*TriggerSpec
 	}
 	for _, t := range triggers {
 		t.OtherTriggers = len(o.Spec.Triggers) > max(shadows, 1)
+		if t.Formula = o.Spec.Advanced.ScalingModifiers.Passes(t.Spec().Name); t.Formula {
+			t.OtherTriggers = slices.ContainsFunc(o.Spec.Triggers, func(other TriggerSpec) bool { return other.IsResource() })
+		}
 	}
 	return triggers
 }
@@ -71,7 +77,7 @@ func (o *ScaledObject) compile(platform *decode.Platform, ours func(*TriggerSpec
 // CompileTrigger decodes one trigger, whatever it looks like.
 func (o *ScaledObject) CompileTrigger(platform *decode.Platform, index int) *Trigger {
 	t := &Trigger{Object: o, Index: index}
-	if t.Policy, t.Err = platform.Trigger(o.owner(), t.Spec().Metadata); t.Err != nil {
+	if t.Policy, t.Err = platform.Trigger(o.Owner(), t.Spec().Metadata); t.Err != nil {
 		t.Shadow = decode.Salvage(t.Err).Shadow
 		return t
 	}
@@ -82,8 +88,23 @@ func (o *ScaledObject) CompileTrigger(platform *decode.Platform, index int) *Tri
 	return t
 }
 
-func (o *ScaledObject) owner() decode.Owner {
-	return decode.Owner{Namespace: o.Metadata.Namespace, Name: o.Metadata.Name, Target: o.Spec.ScaleTargetRef.Name, Labels: o.Metadata.Labels}
+// Owner returns what a policy needs to know of the object.
+func (o *ScaledObject) Owner() decode.Owner {
+	owner := decode.Owner{Namespace: o.Metadata.Namespace, Name: o.Metadata.Name, Target: o.Spec.ScaleTargetRef.Name, Labels: o.Metadata.Labels, Polling: o.Polling()}
+	if !o.Partial {
+		owner.Triggers = sync.OnceValue(o.readable)
+	}
+	return owner
+}
+
+// readable returns the names of the triggers that a policy may read.
+func (o *ScaledObject) readable() (names []string) {
+	for i := range o.Spec.Triggers {
+		if t := &o.Spec.Triggers[i]; t.Name != "" && !t.IsResource() && !t.certainlyOurs() {
+			names = append(names, t.Name)
+		}
+	}
+	return names
 }
 
 // FallBack gives a trigger whose policy is invalid the one in earlier metadata, if that is valid under the present config.
@@ -92,7 +113,7 @@ func (t *Trigger) FallBack(platform *decode.Platform, earlier map[string]string)
 	if decode.Salvage(t.Err) == nil || !t.Spec().IsAverageValue() {
 		return
 	}
-	if p, err := platform.Trigger(t.Object.owner(), earlier); err == nil && p.Shadow == t.Shadow {
+	if p, err := platform.Trigger(t.Object.Owner(), earlier); err == nil && p.Shadow == t.Shadow {
 		t.Policy, t.Err, t.Rejected = p, nil, t.Err
 	}
 }
@@ -100,7 +121,7 @@ func (t *Trigger) FallBack(platform *decode.Platform, earlier map[string]string)
 // Observe returns what the object itself says, for the caller to add readings and the target to.
 func (t *Trigger) Observe(now time.Time) decide.Observation {
 	spec := &t.Object.Spec
-	o := decide.Observation{Now: now, HPA: t.Object.HPA(), Polling: seconds(or(spec.PollingInterval, 30)), OtherTriggers: t.OtherTriggers}
+	o := decide.Observation{Now: now, HPA: t.Object.HPA(), Polling: t.Object.Polling(), OtherTriggers: t.OtherTriggers, Formula: t.Formula}
 	o.Idle, o.Pause = spec.IdleReplicaCount, t.Object.Pause()
 	if f := spec.Fallback; f != nil {
 		// With replicas: 0, whatever the behavior, KEDA takes an error to mean that the object is not active.

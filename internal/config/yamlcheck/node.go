@@ -50,6 +50,12 @@ func (n Node) Alone() Node {
 	return n
 }
 
+// Absent returns the same place with no value.
+func (n Node) Absent() Node {
+	n.yaml = nil
+	return n
+}
+
 // Inherited reports whether the value came from a base, not from the document laid over it.
 func (n Node) Inherited() bool { return n.inherited }
 
@@ -83,6 +89,9 @@ func (n Node) FailWith(err error) {
 
 // Full reports whether the document has so many problems that further ones are dropped.
 func (n Node) Full() bool { return n.problems.Full() }
+
+// Watch returns a function that reports whether no problem has been added since.
+func (n Node) Watch() (sound func() bool) { return n.problems.Watch() }
 
 // Lack records that something is absent at this place.
 func (n Node) Lack(code string, args ...any) {

@@ -66,7 +66,10 @@ func budgetOf(p *policy.Policy, name string) *policy.Budget {
 func (s *Shortfall) present() (l limits) {
 	m := s.group[s.member]
 	b := budgetOf(m.Runs, s.Budget)
-	if l.connections = b.MaxConnections; b.Capacity != nil {
+	if in := b.MaxConnectionsInput; in != nil {
+		l.connections = m.Observation.Readings[in.Index].Value
+	}
+	if b.Capacity != nil {
 		l.capacity = m.Observation.Readings[b.Capacity.Index].Value
 	}
 	return l
@@ -108,7 +111,7 @@ func (s *Shortfall) fits(l limits) bool {
 	objects, shared := s.group.objects(s.open), budgetOf(s.group[s.member].Runs, s.Budget).Member != nil
 	for i := range objects {
 		p, o := objects[i].Policy, &objects[i].Observation
-		p.Budgets, o.Readings = slices.Clone(p.Budgets), slices.Clone(o.Readings)
+		o.Readings = slices.Clone(o.Readings)
 		if m := s.group[i]; m.Fault == nil { // what else holds a floor back will have been fixed too
 			o.Pause, o.Target.Frozen = decide.Pause{}, false
 			for _, booking := range m.bookings {
@@ -122,8 +125,8 @@ func (s *Shortfall) fits(l limits) bool {
 		if b.Capacity != nil {
 			o.Readings[b.Capacity.Index].Value = l.capacity
 		}
-		if b.MaxConnections > 0 {
-			b.MaxConnections = l.connections
+		if in := b.MaxConnectionsInput; in != nil {
+			o.Readings[in.Index].Value = l.connections
 		}
 	}
 	for i, d := range settled(objects) {

@@ -31,7 +31,7 @@ func keyOf(o *manifest.ScaledObject) key { return key{o.Metadata.Namespace, o.Me
 
 // Object returns all that a call tells of its ScaledObject.
 func Object(namespace, name string, metadata map[string]string) *manifest.ScaledObject {
-	o := new(manifest.ScaledObject)
+	o := &manifest.ScaledObject{Partial: true}
 	o.Metadata.Namespace, o.Metadata.Name = namespace, name
 	o.Spec.ScaleTargetRef.Name, o.Spec.MaxReplicaCount = name, new(policy.MaxReplicas)
 	metadata = maps.Clone(metadata)

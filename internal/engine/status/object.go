@@ -35,8 +35,13 @@ func ByObject(statuses []*Status) (objects []Object) {
 // Current returns the target's spec.replicas.
 func (o Object) Current() int { return o[0].Observation.Target.Replicas }
 
-// HasForeignTriggers reports whether the object has triggers that are not headroom's.
-func (o Object) HasForeignTriggers() bool { return len(o[0].Object.Spec.Triggers) > len(o) }
+// HasForeignTriggers reports whether the HPA hears triggers that are not headroom's.
+func (o Object) HasForeignTriggers() bool {
+	if i := slices.IndexFunc(o, func(s *Status) bool { return s.Formula }); i >= 0 {
+		return o[i].OtherTriggers
+	}
+	return len(o[0].Object.Spec.Triggers) > len(o)
+}
 
 // Expected returns the count that the object is heading for. The HPA takes the highest trigger, and one that is not
 // headroom's may be why the replicas run.

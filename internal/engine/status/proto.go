@@ -114,7 +114,7 @@ func reading(in *policy.Input, r *decide.Reading) *pb.Reading {
 		out.Fault = string(r.Cause.Kind)
 	}
 	if in.Query != nil {
-		out.Query = in.Query.Expr
+		out.Query, out.Trigger = in.Query.Expr, in.Query.Trigger
 	}
 	if f := r.Forecast; f != nil {
 		out.Forecast = &pb.Forecast{Value: f.Value, AheadSeconds: f.Ahead.Seconds(), Error: f.Error}

@@ -60,7 +60,7 @@ func (s *site) built(p page) *manifest.Trigger {
 	text, _, _ = strings.Cut(html.UnescapeString(text), "</pre>")
 	file, err := manifest.Read("built.yaml", strings.NewReader(text))
 	platform := &s.scaler.Config().Platform
-	if report := lint.Check([]*manifest.File{file}, platform, s.clock); err != nil || report.Triggers != 1 || len(report.Errors)+len(report.Warnings) > 0 {
+	if report := lint.Check([]*manifest.File{file}, platform, s.clock); err != nil || report.Triggers != 1 || len(slices.DeleteFunc(report.Errors, aboutAQuery))+len(report.Warnings) > 0 {
 		s.t.Fatalf("validate gives %v and %+v for:\n%s", err, report, text)
 	}
 	return file.Objects[0].Compile(platform)[0]
@@ -173,3 +173,6 @@ func FuzzPreview(f *testing.F) {
 		}
 	})
 }
+
+// aboutAQuery finds an error in PromQL, which these tests type on purpose.
+func aboutAQuery(f lint.Finding) bool { return strings.Contains(f.Message, "not a valid query") }

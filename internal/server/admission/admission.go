@@ -86,11 +86,16 @@ func check(e Engine, text string) (o *manifest.ScaledObject, problems, warnings 
 	const name, place = "object", "object:1: "
 	file, errRead := manifest.Read(name, strings.NewReader(text))
 	report := lint.Check([]*manifest.File{file}, &e.Config().Platform, time.Now())
-	if err := errors.Join(append(report.Errors, errRead)...); err != nil {
-		problems = strings.Split(strings.ReplaceAll(err.Error(), place, ""), "\n")
+	report.Fail(errRead)
+	for _, f := range report.Errors {
+		if text := strings.TrimPrefix(f.Text(), place); f.Runs { // the source has the last word on a query
+			warnings = append(warnings, text)
+		} else {
+			problems = append(problems, text)
+		}
 	}
-	for _, warning := range report.Warnings {
-		warnings = append(warnings, strings.TrimPrefix(warning, place+"warning: "))
+	for _, f := range report.Warnings {
+		warnings = append(warnings, f.Text())
 	}
 	return o, problems, warnings
 }

@@ -4,6 +4,7 @@ package setup
 import (
 	"fmt"
 	"io"
+	"net/http"
 	"os"
 	"path/filepath"
 	"slices"
@@ -13,9 +14,11 @@ import (
 	"github.com/spf13/viper"
 
 	"github.com/headroom/headroom/internal/config"
+	"github.com/headroom/headroom/internal/config/decode"
 	"github.com/headroom/headroom/internal/config/yamlcheck"
 	"github.com/headroom/headroom/internal/report/notify"
 	"github.com/headroom/headroom/internal/source"
+	"github.com/headroom/headroom/internal/source/keda"
 	"github.com/headroom/headroom/internal/source/prometheus"
 )
 
@@ -88,6 +91,9 @@ func (l *Loader) Parse(text string) (_ *Setup, err error) {
 				if s.Clients[settings.Name] = client; err != nil {
 					problems.Root(nil, settings.HTTPPlace).FailWith(err)
 				}
+			}
+			if c.KEDAMetrics != nil {
+				s.Clients[decode.KEDASource] = keda.New(c.KEDAMetrics, &http.Client{Transport: new(http.Transport)})
 			}
 			s.Receivers = notify.Read(file, c.Cluster, c.Platform.Location, filepath.Dir(l.Path()))
 		},

@@ -4,7 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
+	"os"
 	"slices"
+	"strings"
 	"time"
 
 	"golang.org/x/text/encoding/unicode"
@@ -21,56 +24,108 @@ const (
 
 // Options say what a file cannot.
 type Options struct {
-	// Column is the name or the number (from 1) of the column of values, when several have numbers.
-	Column string
+	// Choice is the name or the number (from 1) of the column of values, or the name of a series, when there are several.
+	Choice string
 	// Zone is the zone of times that have none.
 	Zone *time.Location
+	// Additive says that several series are parts of one load, and so may be summed.
+	Additive bool
+	// CountsPer is the interval that each value is a count for. If it is 0, the values are rates or levels.
+	CountsPer time.Duration
 }
 
-// Read reads a table with a column of times and a column of values. The notes say what it assumed or left out.
-// Where a file can be read in two ways, it returns an error that says how to settle it.
+// Read reads a table with a column of times and a column of values, or the JSON of a range query. The notes say what it
+// assumed or left out. Where a file can be read in two ways, it returns an error that says how to settle it.
 func Read(r io.Reader, o Options) (t Trace, notes []string, err error) {
-	text, err := io.ReadAll(io.LimitReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), maxBytes+1))
+	data, err := io.ReadAll(io.LimitReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), maxBytes+1))
 	if err != nil {
 		return nil, nil, err
 	}
-	if len(text) > maxBytes {
+	if len(data) > maxBytes {
 		return nil, nil, fmt.Errorf("larger than %d MiB; export fewer columns or a coarser step", maxBytes>>20)
 	}
-	table, err := parseTable(string(text))
+	reader := reader{Options: o}
+	read := reader.table
+	if isJSON(data) {
+		read = reader.rangeQuery
+	}
+	all, err := read(data)
+	if err == nil {
+		t, err = reader.combine(all)
+	}
+	for i := 0; i < len(t) && o.CountsPer > 0; i++ {
+		t[i].Value /= o.CountsPer.Seconds()
+	}
+	return t, reader.notes, err
+}
+
+// ReadFile reads FILE or FILE#CHOICE. A file whose own name has a # in it comes first.
+func ReadFile(path string, o Options) (Trace, []string, error) {
+	f, err := os.Open(path)
+	if i := strings.LastIndex(path, "#"); errors.Is(err, fs.ErrNotExist) && i >= 0 {
+		path, o.Choice = path[:i], path[i+1:]
+		f, err = os.Open(path)
+	}
 	if err != nil {
 		return nil, nil, err
 	}
-	timeCells, valueCells, err := table.columns(o.Column)
+	defer f.Close()
+	t, notes, err := Read(f, o)
 	if err != nil {
-		return nil, nil, err
+		return nil, nil, fmt.Errorf("%s: %w", path, err)
 	}
-	times, zoneless, err := parseTimes(timeCells, o.Zone)
+	return t, notes, nil
+}
+
+type reader struct {
+	Options
+	notes []string
+}
+
+func (r *reader) note(format string, args ...any) {
+	r.notes = append(r.notes, fmt.Sprintf(format, args...))
+}
+
+func (r *reader) table(data []byte) ([]series, error) {
+	table, err := parseTable(string(data))
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	values, err := parseNumbers(valueCells, table.mayGroupWithPoints)
+	c, err := table.columns(r.Choice)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
+	}
+	if c.chosen {
+		r.Choice = ""
+	}
+	times, zoneless, err := parseTimes(c.times, r.Zone)
+	if err != nil {
+		return nil, err
+	}
+	values, err := parseNumbers(c.values, table.mayGroupWithPoints)
+	if err != nil {
+		return nil, err
 	}
 	if zoneless {
-		notes = append(notes, fmt.Sprintf("its times name no zone, so they are read as %s; --timezone changes that", o.Zone))
+		r.note("its times name no zone, so they are read as %s; --timezone changes that", r.Zone)
+	}
+	if table.fromCloudWatch && r.Additive && r.CountsPer == 0 {
+		r.note("it is from CloudWatch, and its values are read as they are; if each is the Sum for a period, pass that as --counts-per, such as 5m")
 	}
 
 	rows := make([]linePoint, 0, len(values))
 	var blank []int
 	for i, v := range values {
-		if line := valueCells[i].line; v.present {
+		if line := c.values[i].line; v.present {
 			rows = append(rows, linePoint{Point{times[i], v.value}, line})
 		} else {
 			blank = append(blank, line)
 		}
 	}
 	if len(blank) > 0 {
-		notes = append(notes, fmt.Sprintf("rows with no value are left out: %d, the first on line %d", len(blank), blank[0]))
+		r.note("rows with no value are left out: %d, the first on line %d", len(blank), blank[0])
 	}
-	t, err = inOrder(rows)
-	return t, notes, err
+	return table.split(rows, c.labels)
 }
 
 type linePoint struct {
@@ -89,10 +144,7 @@ func inOrder(rows []linePoint) (Trace, error) {
 				rows[i-1].line, row.line, row.Time.Format(time.RFC3339))
 		}
 	}
-	if len(t) < 2 {
-		return nil, errors.New("needs values at two times or more")
-	}
-	if t.End().Sub(t.Start()) > MaxSpan {
+	if len(t) > 0 && t.End().Sub(t.Start()) > MaxSpan {
 		return nil, fmt.Errorf("runs from %s (line %d) to %s (line %d); the limit is %d days", t.Start().Format(time.DateOnly), rows[0].line,
 			t.End().Format(time.DateOnly), rows[len(rows)-1].line, MaxSpan/(24*time.Hour))
 	}

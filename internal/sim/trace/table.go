@@ -53,6 +53,7 @@ type table struct {
 	all    iter.Seq2[row, error] // with the titles and the header
 	// mayGroupWithPoints is set by a separator that spreadsheets use where a thousand is written 1.000.
 	mayGroupWithPoints bool
+	fromCloudWatch     bool
 }
 
 // parseTable splits text at the first separator that gives a time and something beside it. The comma comes
@@ -101,6 +102,7 @@ func splitHeader(rows []row) table {
 		if len(r.fields) > 1 {
 			t.header = r
 		}
+		t.fromCloudWatch = t.fromCloudWatch || r.fields[0] == "Full label"
 	}
 	return t
 }
@@ -115,7 +117,7 @@ func (t table) each(visit func(row)) error {
 		switch n := len(t.header.fields); {
 		case err != nil:
 			return err
-		case r.line < t.head[0].line:
+		case r.line < t.head[0].line, n > 0 && slices.Equal(r.fields, t.header.fields): // InfluxDB repeats the header for each table
 		case n > 0 && len(r.fields) > n:
 			return fmt.Errorf("line %d has %d fields, and the header on line %d has %d; quote any number that has a comma in it", r.line, len(r.fields), t.header.line, n)
 		default:
@@ -125,41 +127,63 @@ func (t table) each(visit func(row)) error {
 	return nil
 }
 
-// columns returns the times and the values, which are in the column that the user chose, if they did.
-func (t table) columns(chosen string) (times, values []cell, err error) {
+// columns are the parts of a table that matter.
+type columns struct {
+	times, values []cell
+	labels        []int // the columns that have a value in every row, and may tell series apart
+	chosen        bool  // the user's choice named the values
+}
+
+// columns takes the values from the column that the user chose, if they did.
+func (t table) columns(choice string) (c columns, err error) {
 	date := t.timeColumn()
 	clock := -1
 	if first := t.head[0]; first.at(date+1).text != "" && looksLikeTime(first.at(date).text+" "+first.at(date+1).text) {
 		clock = date + 1
 	}
-	var numeric [maxColumns]bool
+	var numeric, varies [maxColumns]bool
+	var filled [maxColumns]int
 	rows := 0
 	if err := t.each(func(r row) {
 		rows++
 		for i, f := range r.fields {
-			numeric[i] = numeric[i] || i != date && f != "" && looksLikeNumber(f)
+			if varies[i] = varies[i] || f != t.head[0].at(i).text; f != "" {
+				numeric[i] = numeric[i] || i != date && looksLikeNumber(f)
+				filled[i]++
+			}
 		}
 	}); err != nil {
-		return nil, nil, err
+		return c, err
 	}
-	value, err := t.valueColumn(chosen, numeric[:])
+	value, err := t.valueColumn(choice, numeric[:])
+	if c.chosen = choice != "" && err == nil; err != nil && choice != "" && slices.ContainsFunc(t.header.fields, namesASeries) {
+		value, err = t.valueColumn("", numeric[:])
+	}
 	if err != nil {
-		return nil, nil, err
+		return c, err
 	}
-	times, values = make([]cell, 0, rows), make([]cell, 0, rows)
+	for i := range varies {
+		if name := t.header.at(i).text; varies[i] && i != date && i != clock && i != value && (namesASeries(name) || filled[i] == rows && !looksLikeTime(t.head[0].at(i).text)) {
+			c.labels = append(c.labels, i)
+		}
+	}
+	c.times, c.values = make([]cell, 0, rows), make([]cell, 0, rows)
 	err = t.each(func(r row) {
 		when := r.at(date)
 		if clock >= 0 {
 			when.text += " " + r.at(clock).text
 		}
-		times, values = append(times, when), append(values, r.at(value))
+		c.times, c.values = append(c.times, when), append(c.values, r.at(value))
 	})
-	return times, values, err
+	return c, err
 }
 
 // timeColumn prefers a written date, then a name, because a large value can pass for a Unix time.
 func (t table) timeColumn() int {
 	fields := t.head[slices.IndexFunc(t.head, row.isData)].fields
+	if i := slices.Index(t.header.fields, "_time"); i >= 0 { // InfluxDB has the query's own start and stop before it
+		return i
+	}
 	if i := slices.IndexFunc(fields, func(f string) bool { return looksLikeTime(f) && !looksLikeNumber(f) }); i >= 0 {
 		return i
 	}
@@ -177,10 +201,10 @@ func (t table) valueColumn(chosen string, numeric []bool) (int, error) {
 	for i, isNumeric := range numeric {
 		name := t.header.at(i).text
 		// pandas and R write row numbers first, under no name.
-		if isRowNumbers := i == 0 && name == "" && len(t.header.fields) > 2; !isNumeric || isRowNumbers {
+		if isRowNumbers := i == 0 && name == "" && len(t.header.fields) > 2; !isNumeric || isRowNumbers || name == "table" && slices.Contains(t.header.fields, "_time") {
 			continue
 		}
-		if name != "" && strings.EqualFold(name, cmp.Or(chosen, "value")) || chosen == strconv.Itoa(i+1) {
+		if name != "" && strings.EqualFold(name, cmp.Or(chosen, "value")) || chosen == "" && name == "_value" || chosen == strconv.Itoa(i+1) {
 			return i, nil
 		}
 		columns, names = append(columns, i), append(names, fmt.Sprintf("%d %.60q", i+1, name))

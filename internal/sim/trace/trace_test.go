@@ -86,11 +86,11 @@ func TestDoubtIsAnErrorThatNamesItsCause(t *testing.T) {
 func TestChoosingAColumn(t *testing.T) {
 	const text = "Time,cart,checkout\n1796068800,1,2\n1796068860,3,4\n"
 	for _, column := range []string{"Checkout", "3"} {
-		if got, _, err := Read(strings.NewReader(text), Options{Column: column, Zone: time.UTC}); err != nil || got[1].Value != 4 {
+		if got, _, err := Read(strings.NewReader(text), Options{Choice: column, Zone: time.UTC}); err != nil || got[1].Value != 4 {
 			t.Errorf("column %s: got %v, %v", column, got, err)
 		}
 	}
-	if _, _, err := Read(strings.NewReader(text), Options{Column: "search", Zone: time.UTC}); err == nil || !strings.Contains(err.Error(), `"cart"`) {
+	if _, _, err := Read(strings.NewReader(text), Options{Choice: "search", Zone: time.UTC}); err == nil || !strings.Contains(err.Error(), `"cart"`) {
 		t.Errorf("an unknown column: got %v", err)
 	}
 }
@@ -190,4 +190,62 @@ func FuzzRead(f *testing.F) {
 			}
 		}
 	})
+}
+
+// Each has two servers, sampled 7s apart, with 900 and 100.
+var twoSeries = map[string]string{
+	"series as rows": "Series;Time;Value\na;1796068800;900\na;1796068815;900\na;1796068830;900\nb;1796068807;100\nb;1796068822;100\nb;1796068837;100\n",
+	"Prometheus": `{"status":"success","data":{"resultType":"matrix","result":[{"metric":{"pod":"a"},"values":[[1796068800,"900"],[1796068815,"900"],[1796068830,"900"]]},
+		{"metric":{"pod":"b"},"values":[[1796068807,"100"],[1796068822,"NaN"],[1796068837,"100"]]}]}}`,
+	"InfluxDB": `#datatype,string,long,dateTime:RFC3339,dateTime:RFC3339,double,string,string
+,result,table,_start,_time,_value,_field,host
+,,0,2026-11-30T00:00:00Z,2026-11-30T20:00:00Z,900,qps,a
+,,0,2026-11-30T00:00:00Z,2026-11-30T20:00:15Z,900,qps,a
+,,0,2026-11-30T00:00:00Z,2026-11-30T20:00:30Z,900,qps,a
+
+#datatype,string,long,dateTime:RFC3339,dateTime:RFC3339,double,string,string
+,result,table,_start,_time,_value,_field,host
+,,1,2026-11-30T00:00:00Z,2026-11-30T20:00:07Z,100,qps,b
+,,1,2026-11-30T00:00:00Z,2026-11-30T20:00:37Z,100,qps,b
+`,
+}
+
+func TestSeveralSeriesAreSummedOrChosenFromOrRefused(t *testing.T) {
+	for name, text := range twoSeries {
+		got, notes, err := Read(strings.NewReader(text), Options{Zone: time.UTC, Additive: true})
+		if want := (Trace{{eight, 1000}, {eight.Add(15 * time.Second), 1000}, {eight.Add(30 * time.Second), 1000}}); err != nil || !same(got, want) {
+			t.Errorf("%s: got %v, %v", name, got, err)
+		}
+		if !strings.Contains(strings.Join(notes, ""), "are summed") {
+			t.Errorf("%s: the notes are %q", name, notes)
+		}
+		if got, _, err = Read(strings.NewReader(text), Options{Zone: time.UTC, Choice: "b"}); err != nil || got[0].Value != 100 {
+			t.Errorf("%s, series b: got %v, %v", name, got, err)
+		}
+		if _, _, err = Read(strings.NewReader(text), Options{Zone: time.UTC}); err == nil || !strings.Contains(err.Error(), "choose one") {
+			t.Errorf("%s, as a latency: got %v", name, err)
+		}
+	}
+	for text, want := range map[string]string{
+		strings.Replace(twoSeries["series as rows"], "Series", "Origin", 1): "seems to tell several series apart",
+		strings.ReplaceAll(twoSeries["series as rows"], "\nb;", "\nTotal;"): "cannot be summed",
+		strings.ReplaceAll(twoSeries["InfluxDB"], "qps,b", "latency,b"):     "cannot be summed",
+		twoSeries["Prometheus"][:150]:                                       "not the whole JSON",
+		`{"status":"error","error":"too many samples"}`:                     "too many samples",
+	} {
+		if _, _, err := Read(strings.NewReader(text), Options{Zone: time.UTC, Additive: true}); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}
+
+func TestCountsForAnIntervalBecomeRates(t *testing.T) {
+	const export = "Id,m1\nFull label,AWS/ApplicationELB RequestCount\nLabel,RequestCount\n2026/11/30 20:00:00,120000\n2026/11/30 20:05:00,270000\n"
+	got, _, err := Read(strings.NewReader(export), Options{Zone: time.UTC, Additive: true, CountsPer: 5 * time.Minute})
+	if err != nil || !same(got, Trace{{eight, 400}, {eight.Add(5 * time.Minute), 900}}) {
+		t.Errorf("got %v, %v", got, err)
+	}
+	if _, notes, _ := Read(strings.NewReader(export), Options{Zone: time.UTC, Additive: true}); !strings.Contains(strings.Join(notes, ""), "--counts-per") {
+		t.Errorf("with no interval, the notes are %q", notes)
+	}
 }

@@ -686,7 +686,9 @@ type Reading struct {
 	// What is wrong, if anything is: not-read, query-failed, stale, empty, bad-value or no-forecast.
 	Fault string `protobuf:"bytes,6,opt,name=fault,proto3" json:"fault,omitempty"`
 	// Of a kept reading.
-	AgeSeconds    *float64 `protobuf:"fixed64,7,opt,name=age_seconds,json=ageSeconds,proto3,oneof" json:"age_seconds,omitempty"`
+	AgeSeconds *float64 `protobuf:"fixed64,7,opt,name=age_seconds,json=ageSeconds,proto3,oneof" json:"age_seconds,omitempty"`
+	// The trigger of the ScaledObject whose value this is, in place of a query.
+	Trigger       string `protobuf:"bytes,8,opt,name=trigger,proto3" json:"trigger,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -768,6 +770,13 @@ func (x *Reading) GetAgeSeconds() float64 {
 		return *x.AgeSeconds
 	}
 	return 0
+}
+
+func (x *Reading) GetTrigger() string {
+	if x != nil {
+		return x.Trigger
+	}
+	return ""
 }
 
 // Forecast is the load expected when a replica asked for now would be serving.
@@ -2283,7 +2292,7 @@ const file_headroom_v1_decision_proto_rawDesc = "" +
 	"\aWarning\x12\x12\n" +
 	"\x04kind\x18\x01 \x01(\tR\x04kind\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12\x18\n" +
-	"\amessage\x18\x03 \x01(\tR\amessage\"\xf1\x01\n" +
+	"\amessage\x18\x03 \x01(\tR\amessage\"\x8b\x02\n" +
 	"\aReading\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x19\n" +
 	"\x05value\x18\x02 \x01(\x01H\x00R\x05value\x88\x01\x01\x12\x18\n" +
@@ -2292,7 +2301,8 @@ const file_headroom_v1_decision_proto_rawDesc = "" +
 	"\bforecast\x18\x05 \x01(\v2\x15.headroom.v1.ForecastR\bforecast\x12\x14\n" +
 	"\x05fault\x18\x06 \x01(\tR\x05fault\x12$\n" +
 	"\vage_seconds\x18\a \x01(\x01H\x01R\n" +
-	"ageSeconds\x88\x01\x01B\b\n" +
+	"ageSeconds\x88\x01\x01\x12\x18\n" +
+	"\atrigger\x18\b \x01(\tR\atriggerB\b\n" +
 	"\x06_valueB\x0e\n" +
 	"\f_age_seconds\"[\n" +
 	"\bForecast\x12\x14\n" +

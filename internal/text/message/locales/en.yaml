@@ -42,6 +42,7 @@ backlog.partitions: there are only %v partitions
 backlog.waitsElsewhere: but the running replicas are waiting on something else
 backlog.stuck: '%v is stuck: its oldest event has waited %v, over the %v asked for; look for a blocked partition or an event that keeps failing'
 backlog.bottleneck: '%v completes %v/s where its warm replicas could do %v/s: the bottleneck is elsewhere, and more replicas would make it worse'
+backlog.uneven: '%v partitions do not divide evenly among %v replicas, and the busiest would fall behind'
 signal.noisy: '%v stay, since the load is noisy and recently needed that many'
 
 # Holds and waits
@@ -53,6 +54,7 @@ hold.rollout: signals do not scale down during a rollout
 hold.unready: signals do not scale down while over a quarter of the pods are unready, nor just after
 hold.noCluster: signals do not scale down while headroom cannot reach the API server
 hold.standby: only the leader scales down, except for a ceiling
+hold.negative: 'but %v read %v, which can mean unknown, so there is no scale-down; give it an arrivalRate'
 wait.scaleUp: the signals have not asked for more throughout the last %v
 wait.scaleDown: the signals have not asked for fewer throughout the last %v
 wait.noHistory: headroom has watched the signals for only %v of the %v that scaleDown waits
@@ -165,6 +167,7 @@ keda.pausedScaleIn: the annotation paused-scale-in stops a scale-down
 keda.idle: the object is not active, so KEDA takes it to idleReplicaCount
 keda.minimum: the ScaledObject keeps at least %v
 keda.maximum: the ScaledObject allows at most %v
+keda.formula: 'the object is not active, which under a formula only a value of 0 can tell KEDA'
 
 # Readings. The first argument is the reading's name.
 reading.other: '%v %v'
@@ -191,6 +194,7 @@ reading.tooOld: '%v is stale: the newest sample of %v is %v old, over the maxAge
 reading.range: '%v is a range, not a plain number; wrap it in a function such as rate() or last_over_time()'
 reading.string: '%v is a string, not a plain number; check its quotes'
 reading.histogram: '%v is a histogram, not a plain number; wrap it in histogram_quantile() or histogram_count()'
+reading.podAndContainers: '%v has several series for pod %v, one of them its total; add container!="" to the selector, and wrap the query in sum by (%v)'
 source.none: '%v has no source to ask; pass --prometheus URL or --config FILE'
 source.timeout: '%v timed out: source %v gave no answer in %v'
 source.unreachable: '%v could not reach source %v: %v'
@@ -204,6 +208,10 @@ source.garbled: '%v got a reply whose series cannot be read; check the source''s
 source.tooManySeries: '%v returned over %v series, which is the limit; aggregate the query with sum by (…)'
 source.tooManyInNamespace: '%v would take this namespace''s queries past %v series in all, which is the limit; narrow them'
 source.overdue: '%v has not been refreshed in time; the source is slow, or this namespace has too many slow queries'
+source.noCredentials: 'signing in failed: %v'
+source.noRegion: 'no AWS region is known; set sigv4.region'
+source.paused: '%v was not sent: source %v asked for a pause until %v'
+source.redirected: '%v is too long for a GET, and source %v redirected the POST, which drops it; give the source its final URL'
 forecast.noHistory: '%v has no forecast, because %v'
 forecast.history: its history
 forecast.tooMany: '%v has no forecast, because headroom keeps at most %v; turn it off where it is worth least'
@@ -296,6 +304,7 @@ give.until: 'give the time at which it ends, such as 2026-11-11T05:00:00Z'
 give.length: 'give how long it lasts, such as 2h'
 give.reason: 'say why, for whoever sees it later'
 give.operator: 'give In, NotIn, Exists or DoesNotExist'
+give.credential: 'this way of signing in needs it'
 
 # Policies
 policy.missing: the trigger has no policy; give it one with a signal or a window, or name a profile
@@ -315,9 +324,10 @@ signal.allHeadroom: '%v is 100%%, which leaves a replica no room for load; write
 signal.badStep: '%v is not a step; write a whole number of replicas above 0, or a share such as 50%%'
 signal.belowOverAbove: '%v is over above (%v); swap them'
 signal.holdForWithBelow: is only for a guard, which has no below; remove one of them
+signal.max: 'the signal asks for at most %v'
 input.tooLong: is %v bytes and the limit is %v; move it into a recording rule
 input.queryAndMetric: has both query and metric; keep one
-input.noQuery: needs a query or a metric; put quotes around PromQL that starts with {
+input.noQuery: 'needs a query, a metric or a trigger; put quotes around PromQL that starts with {'
 input.notASelector: '%v is not a bare selector; write one like up{job="checkout"}, since a function''s result is always fresh'
 input.sourceClosed: source %v is closed to namespace %v; name another source, or have the platform open it
 input.catalogOnly: 'source %v serves only the catalog; write {metric: NAME} in place of PromQL'
@@ -325,6 +335,13 @@ input.foreignRows: 'may not set %v: an object reads only its own namespace''s ro
 input.placeholdersTooLong: has a label whose placeholders expand to over %v bytes, which is the limit; use fewer of them
 input.badPlaceholder: '%v is not a placeholder; use one of %v'
 input.needsLabel: needs the label %v on the ScaledObject; add it, or give labels here
+input.triggerAndQuery: 'has a trigger beside a query or a metric; keep one'
+input.triggerOnEmpty: 'cannot be used with trigger, whose value is missing only when KEDA cannot read it; remove it'
+input.triggerInPlatform: 'cannot be used in a shared budget, since an object reads only its own triggers; give a number or a query'
+input.noSuchTrigger: '%v is not a trigger of this ScaledObject that can be read; %v'
+input.nameATrigger: 'give that name to one that is not cpu, memory or headroom''s own'
+input.triggerHasNoPods: 'needs a series for each pod, and a trigger has one value; use a query, or make the signal a total'
+input.triggerHasNoHistory: 'needs the load''s history, and a trigger has none; use a query for the load, or remove this'
 window.maxUnderMin: '%v is under min (%v); swap them'
 window.noTotalSignal: has no total signal to act on; add one, or give min
 window.notATotalSignal: '%v is not a total or backlog signal of this policy; %v'
@@ -341,8 +358,9 @@ window.onlyStartExcluded: never opens, because days or except rules out its only
 window.neverOpens: never opens; check the day and month of start, and days
 window.dateAfterRepeat: end is a date but start repeats; give both as dates, or neither
 window.notAMultiple: '%v is not a multiple of the usual peak; write one like 8x, up to %vx'
-window.noHistory: '%v has no history to multiply; give the signal an arrivalRate, or expect a number'
+window.noHistory: '%v has no history to multiply; give it a query as its load or its arrivalRate, or expect a number'
 window.nothingToMultiply: 'has no total or backlog signal to multiply; add one, or give min'
+window.notForKEDA: 'rule: keda needs a start and an end that repeat, with no duration, days or except; remove rule, or those keys'
 time.notAZone: '%v is not an IANA time zone; write one like Asia/Shanghai, Europe/Berlin or UTC'
 time.zoneInCron: '%v names a zone; put that in timezone, and five cron fields here'
 time.notATime: '%v is not a time; write 2026-11-11 20:00, or 20:00, or five cron fields such as 0 20 * * Mon-Fri'
@@ -351,11 +369,16 @@ time.notFiveFields: '%v is not five-field cron'
 time.badOffset: '%v has an impossible offset; write one like +08:00'
 time.notATimeOfDay: '%v is not a time of day; use 00:00 to 24:00'
 time.notADate: '%v is not a date from 1970 on; write one like 2026-10-01'
-time.notADateRange: '%v is not a date or a range; write 2026-10-01 or 2026-10-01..2026-10-07'
+time.notADateRange: '%v is not a date or a range; write 2026-10-01, 2026-10-01..2026-10-07, or month and day for every year, such as 11-15'
 time.rangeBackwards: '%v ends before it starts; swap the dates'
 time.notADay: '%v is not a day; write one like Mon, or a range like Mon-Fri'
 time.notADateAndTime: '%v is not a date and time'
 time.notRFC3339: '%v is not a time with a zone; write one like 2026-11-11T13:00:00+08:00'
+time.badMinute: '%v is not a minute; use 0 to 59, with lists, ranges or steps under 60'
+time.badHour: '%v is not an hour; use 0 to 23, with lists, ranges or steps under 24'
+time.badDayOfMonth: '%v is not a day of the month; use 1 to 31 or L for the last, with lists, ranges or steps'
+time.badMonth: '%v is not a month; use 1 to 12 or Jan to Dec, with lists, ranges or steps'
+time.badDayOfWeek: '%v is not a day of the week; use 0 to 7 or Sun to Sat, with lists, ranges or steps'
 budget.isShared: may not be set here, because %v is the platform's budget; remove it
 budget.noCapacity: is missing, and the platform has no budget named %v; give its capacity in accesses/s, or name one of the platform's
 budget.notAMember: '%v is not a member of the platform''s budget %v; have the platform add it to members'
@@ -379,6 +402,9 @@ platform.notAURL: is not a URL; write one like http://prometheus.monitoring:9090
 platform.badStateName: '%v cannot name a Lease and ConfigMaps; use lower-case letters, digits and -'
 platform.notAnAddress: '%v is not an address; write HOST:PORT, such as 10.0.0.7:9090'
 platform.notALabelName: '%v is not a label''s name; use letters, digits and _'
+platform.badHTTPValue: 'does not have the kind of value that this key takes; see http_config in Prometheus''s documentation'
+platform.severalSignIns: 'has credentials in several places (%v); keep one'
+platform.oneAzureMethod: 'needs exactly one of %v'
 receiver.needsNoSecret: is of no use, since %v takes no signature; remove it
 receiver.notALabelKey: '%v is not the key of a label; write one like example.com/app-id'
 receiver.noKinds: is empty; list some of %v, or remove it to send them all
@@ -421,6 +447,20 @@ lint.unusedWarmup: 'nothing uses warmup: it leaves young pods out of podUsage, l
 lint.cutsAtOnce: 'maxReplicaCount is %v, and %v run now; the HPA removes the rest at once, whatever the policy says'
 lint.overrideEnded: 'it ended at %v, so it does nothing; fix until, or remove it'
 lint.multipleRecurs: 'window %v recurs and expects a multiple, so its own load is in the usual peak that it multiplies; expect a number, or give it a date'
+lint.idleNotZero: 'idleReplicaCount is %v, and KEDA supports only 0, since the HPA undoes any other; set it to 0, or remove it and lower minReplicaCount'
+lint.idleWithoutMinimum: 'KEDA requires idleReplicaCount to be under minReplicaCount, and both are 0; remove idleReplicaCount'
+lint.unusedCooldown: 'cooldownPeriod does nothing, since it delays only the step to zero; remove it, and use scaleDown: {for: …} in the policy'
+lint.sameTarget: 'has the same target as %v (%v), and KEDA allows only one ScaledObject for a target; merge them'
+lint.noAddress: 'is missing, so KEDA cannot reach headroom; give the address of headroom''s Service, such as headroom.headroom.svc:9090'
+lint.cronOfZero: 'is a floor, so 0 does not turn anything off; to stop the workload then, write a policy with a window that has max: 0'
+lint.cronDiffers: 'its start and end do not simply alternate, so headroom and KEDA''s cron trigger differ, first at %v; to follow KEDA, write it as a window with rule: keda'
+lint.unnamedTrigger: 'triggers[%v] (%v) has no name, which KEDA needs under a formula; give it one'
+lint.unheardTrigger: 'triggers[%v] (%v) does nothing, since the formula hides it and the policy does not read it; make it a signal or a window of the policy, or remove it'
+lint.noFormula: 'the trigger that the policy reads scales the object too, past any ceiling, unless the HPA hears only headroom; name this trigger headroom, and under advanced set exactly %v'
+lint.cappedTrigger: 'trigger %v %v'
+lint.latencyAsTotal: '%v looks like a latency, which replicas do not share as they do a total, so the count would not follow the load; make it a level signal, with above'
+lint.throughputAsCapacity: 'the perReplica of %v looks like the throughput that is measured, which falls as replicas are added, so each scale-up asks for another; give a number from a load test or headroom calibrate, or divide events by the time spent on them'
+lint.floorOverBudget: 'window %v has a floor of %v, and budget %v can never allow more than %v; lower the floor, or raise the budget'
 
 # States
 state.steady: Steady
@@ -751,3 +791,36 @@ outlook.noFloor: 'its window %v has max and no floor, since a calendar''s multip
 outlook.underCeiling: 'window %v limits it to %v meanwhile, so signals cannot take it above its floor; add the date to that window''s except'
 outlook.shadow: 'its trigger with window %v is a shadow, which changes no count; remove shadow'
 outlook.otherTriggers: 'it has triggers that are not headroom''s, which may ask for more than was counted'
+
+trigger.noMetrics: '%v reads another trigger, and headroom does not know where KEDA''s metrics are; pass --keda-metrics URL, or set kedaMetrics in the config'
+trigger.noValue: '%v is empty: KEDA has no value of trigger %v; if that lasts, see the ScaledObject''s Events'
+trigger.failing: '%v is stale: KEDA has errors for this object, and has not refreshed trigger %v since. While a trigger fails, KEDA acts on no floor, ceiling or override; see the ScaledObject''s Events, and use paused-replicas to set a count'
+trigger.notRefreshed: '%v is stale: KEDA has not read trigger %v for %v; check KEDA''s operator'
+trigger.notYetRefreshed: '%v may be old: KEDA has not yet been seen to refresh trigger %v'
+trigger.suspended: '%v is stale: the object is or has just been paused, failing or in fallback, so KEDA''s value of trigger %v is not the real one. While a trigger fails, KEDA acts on no floor, ceiling or override'
+trigger.notTheOperator: '%v got no trigger''s value from KEDA''s metrics; check that the URL is the operator''s, and not the metrics server''s'
+trigger.noHistory: '%v is that of another trigger, which has none; give it with --trace'
+trigger.tooLarge: '%v got over %v MiB of metrics from KEDA, which is the limit; check the URL'
+
+crd.missing: 'is missing, and KEDA requires it'
+crd.unknownField: 'is not a field of KEDA''s, so the API server refuses or drops it; %v'
+crd.misplaced: 'is in the wrong place, so the API server refuses or drops it; move it to %v'
+crd.notAnInteger: '%v is not a whole number; outside a trigger''s metadata, write numbers without quotes or units'
+crd.notABoolean: '%v is not true or false; write one of those, without quotes'
+crd.notAString: 'must be text, so the API server refuses it; put quotes around the value'
+
+scaler.external: 'is another external scaler, which alone knows its target'
+scaler.unknown: 'is not a scaler whose one target headroom knows'
+scaler.notAverage: 'has metricType %v, which scales in proportion to the pods; write it by hand as a level signal, or as a total'
+scaler.badNumber: 'has a %v of %v, which cannot be used; give a plain number'
+scaler.fromEnv: 'takes its %v from the workload''s environment; write the number in the trigger'
+scaler.noTarget: 'has no %v; give it in the trigger'
+scaler.kafkaCap: 'caps the lag that it reports at partitions × lagThreshold; set allowIdleConsumers: "true" on it, and give the signal its partitions'
+scaler.cap: 'caps the lag that it reports at partitions × %v; make that key so large that the cap is never reached'
+
+query.variable: 'has the variable %v, which only a dashboard or a template fills in; write its value'
+query.notANumber: '%v is neither a number nor a query; write a number in plain digits, such as 80000'
+query.unknownFunction: 'calls %v, which is not a function that headroom knows; check its spelling'
+query.badRegexp: 'has a label matcher that is not a valid regular expression; check its brackets and backslashes'
+query.endsEarly: 'is not a whole query; close each bracket and quote, and give each operator two sides'
+query.syntax: 'is not a valid query at %v; check its brackets, commas and quotes, which must be plain ASCII ones'

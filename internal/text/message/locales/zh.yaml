@@ -41,6 +41,7 @@ backlog.partitions: 但只有 %v 个分区
 backlog.waitsElsewhere: 但现有副本正在等待别的资源
 backlog.stuck: '%v 卡住了：最早的事件已等待 %v，超过了要求的 %v；请排查阻塞的分区或反复失败的事件'
 backlog.bottleneck: '%v 每秒只完成 %v，而已预热的副本本可完成 %v：瓶颈在别处，扩容只会更糟'
+backlog.uneven: '%v 个分区无法均分给 %v 个副本，最忙的副本会跟不上'
 signal.noisy: 负载有波动，最近需要过 %v 个，因此保留
 
 # Holds and waits
@@ -52,6 +53,7 @@ hold.rollout: 发布期间信号不触发缩容
 hold.unready: 超过四分之一的 Pod 未就绪期间及其后不久，信号不触发缩容
 hold.noCluster: headroom 无法访问 API server 期间，信号不触发缩容
 hold.standby: 除上限外，只有 leader 才会缩容
+hold.negative: '但 %v 的读数是 %v，可能表示未知，因此不缩容；请为它设置 arrivalRate'
 wait.scaleUp: 过去 %v 内，信号并未持续要求扩容
 wait.scaleDown: 过去 %v 内，信号并未持续要求缩容
 wait.noHistory: headroom 只观察了信号 %v，而 scaleDown 需要等待 %v
@@ -164,6 +166,7 @@ keda.pausedScaleIn: 注解 paused-scale-in 阻止了缩容
 keda.idle: 对象不活跃，KEDA 会把它缩到 idleReplicaCount
 keda.minimum: ScaledObject 至少保留 %v 个
 keda.maximum: ScaledObject 至多允许 %v 个
+keda.formula: '对象未激活；使用公式时，只有返回 0 才能让 KEDA 知道这一点'
 
 # Readings. The first argument is the reading's name.
 reading.other: '%v %v'
@@ -190,6 +193,7 @@ reading.tooOld: '%v 已过期：%v 最新的样本是 %v 之前的，超过了 m
 reading.range: '%v 是区间向量，不是单个数值；请用 rate() 或 last_over_time() 等函数包住它'
 reading.string: '%v 是字符串，不是数值；请检查引号'
 reading.histogram: '%v 是直方图，不是单个数值；请用 histogram_quantile() 或 histogram_count() 包住它'
+reading.podAndContainers: '%v 对 Pod %v 有多条序列，其中一条是该 Pod 的合计；请在选择器中加上 container!=""，再用 sum by (%v) 包住查询'
 source.none: '%v 没有可查询的数据源；请传入 --prometheus URL 或 --config FILE'
 source.timeout: '%v 超时：数据源 %v 在 %v 内没有响应'
 source.unreachable: '%v 无法连接数据源 %v：%v'
@@ -203,6 +207,10 @@ source.garbled: '%v 收到的响应中的序列无法解析；请检查数据源
 source.tooManySeries: '%v 返回的序列超过了 %v 条的限制；请用 sum by (…) 聚合查询'
 source.tooManyInNamespace: '%v 会使此命名空间的查询合计超过 %v 条序列的限制；请缩小查询范围'
 source.overdue: '%v 没有按时刷新；数据源响应缓慢，或此命名空间的慢查询过多'
+source.noCredentials: '登录失败：%v'
+source.noRegion: 'AWS 区域未知；请设置 sigv4.region'
+source.paused: '%v 未发送：数据源 %v 要求暂停到 %v'
+source.redirected: '%v 过长，无法使用 GET，而数据源 %v 重定向了 POST，查询因此丢失；请为数据源配置最终的 URL'
 forecast.noHistory: '%v 没有预测，因为%v'
 forecast.history: 它的历史数据
 forecast.tooMany: '%v 没有预测，因为 headroom 至多保留 %v 个；请在最不需要的地方关闭预测'
@@ -295,6 +303,7 @@ give.until: '请填写结束时间，例如 2026-11-11T05:00:00Z'
 give.length: '请填写持续时间，例如 2h'
 give.reason: '请填写原因，供之后查看的人参考'
 give.operator: '请填写 In、NotIn、Exists 或 DoesNotExist'
+give.credential: '此登录方式需要它'
 
 # Policies
 policy.missing: 触发器没有策略；请提供含有信号或窗口的策略，或指定 profile
@@ -314,9 +323,10 @@ signal.allHeadroom: '%v 即 100%%，副本将无法承载任何负载；请写�
 signal.badStep: '%v 不是有效的步长；请写大于 0 的整数，或 50%% 这样的比例'
 signal.belowOverAbove: '%v 高于扩容阈值（%v）；请对调两者'
 signal.holdForWithBelow: 只适用于没有 below 的兜底信号；请删除其中一个
+signal.max: '该信号最多请求 %v 个'
 input.tooLong: 有 %v 字节，上限是 %v；请把它移到记录规则中
 input.queryAndMetric: 同时有 query 和 metric；请只保留一个
-input.noQuery: 需要 query 或 metric；以 { 开头的 PromQL 请加引号
+input.noQuery: '需要 query、metric 或 trigger；以 { 开头的 PromQL 请加引号'
 input.notASelector: '%v 不是单纯的选择器；函数的结果总是最新的，请写成 up{job="checkout"} 这样'
 input.sourceClosed: 数据源 %v 未对命名空间 %v 开放；请改用其他数据源，或请平台开放
 input.catalogOnly: '数据源 %v 只提供指标目录；请用 {metric: 名称} 代替 PromQL'
@@ -324,6 +334,13 @@ input.foreignRows: 不能设置 %v：对象只能读取自己命名空间的行�
 input.placeholdersTooLong: 有一个标签的占位符展开后超过了 %v 字节的限制；请减少占位符
 input.badPlaceholder: '%v 不是占位符；请使用以下之一：%v'
 input.needsLabel: 需要 ScaledObject 上有 %v 标签；请添加它，或在这里填写 labels
+input.triggerAndQuery: '同时有 trigger 和 query 或 metric；请只保留一个'
+input.triggerOnEmpty: '不能与 trigger 同用：只有 KEDA 读取失败时触发器才没有值；请删除'
+input.triggerInPlatform: '不能用于共享预算，因为对象只能读取自己的触发器；请给出数字或查询'
+input.noSuchTrigger: '%v 不是此 ScaledObject 中可读取的触发器；%v'
+input.nameATrigger: '请把这个名称赋给一个不是 cpu、memory 或 headroom 自身的触发器'
+input.triggerHasNoPods: '需要每个 Pod 一条序列，而触发器只有一个值；请改用查询，或把信号改为 total'
+input.triggerHasNoHistory: '需要负载的历史，而触发器没有历史；请用查询读取负载，或删除此项'
 window.maxUnderMin: '%v 小于下限（%v）；请对调两者'
 window.noTotalSignal: 没有可作用的 total 信号；请添加一个，或填写 min
 window.notATotalSignal: '%v 不是此策略的 total 或 backlog 信号；%v'
@@ -340,8 +357,9 @@ window.onlyStartExcluded: days 或 except 排除了唯一的开始时间，永�
 window.neverOpens: 永远不会开启；请检查开始时间的日和月
 window.dateAfterRepeat: 结束是日期而开始是重复的；请都写成日期，或都不写成日期
 window.notAMultiple: '%v 不是日常峰值的倍数；请写成 8x 这样，最大 %vx'
-window.noHistory: '%v 没有可供相乘的历史；请为该信号设置 arrivalRate，或填写数值'
+window.noHistory: '%v 没有可相乘的历史；请用查询作为它的负载或 arrivalRate，或在 expect 中给出数字'
 window.nothingToMultiply: '没有可供相乘的 total 或 backlog 信号；请添加一个，或填写 min'
+window.notForKEDA: 'rule: keda 需要重复的 start 和 end，且不能有 duration、days 或 except；请删除 rule 或这些键'
 time.notAZone: '%v 不是 IANA 时区；请写成 Asia/Shanghai、Europe/Berlin 或 UTC'
 time.zoneInCron: '%v 含有时区；请把时区写在 timezone 中，这里只写五段 cron'
 time.notATime: '%v 不是时间；请写 2026-11-11 20:00、20:00，或五段 cron，如 0 20 * * Mon-Fri'
@@ -350,11 +368,16 @@ time.notFiveFields: '%v 不是五段 cron'
 time.badOffset: '%v 的时区偏移不可能存在；请写成 +08:00 这样'
 time.notATimeOfDay: '%v 不是一天中的时刻；请使用 00:00 到 24:00'
 time.notADate: '%v 不是 1970 年以后的日期；请写成 2026-10-01 这样'
-time.notADateRange: '%v 不是日期或日期范围；请写 2026-10-01 或 2026-10-01..2026-10-07'
+time.notADateRange: '%v 不是日期或日期范围；请写成 2026-10-01、2026-10-01..2026-10-07，或用月-日表示每年，例如 11-15'
 time.rangeBackwards: '%v 的结束早于开始；请对调两个日期'
 time.notADay: '%v 不是星期几；请写成 Mon，或 Mon-Fri 这样的范围'
 time.notADateAndTime: '%v 不是日期和时间'
 time.notRFC3339: '%v 不是带时区的时间；请写成 2026-11-11T13:00:00+08:00 这样'
+time.badMinute: '%v 不是有效的分钟；请用 0 到 59，可用列表、范围或小于 60 的步长'
+time.badHour: '%v 不是有效的小时；请用 0 到 23，可用列表、范围或小于 24 的步长'
+time.badDayOfMonth: '%v 不是有效的日期；请用 1 到 31，或用 L 表示最后一天，可用列表、范围或步长'
+time.badMonth: '%v 不是有效的月份；请用 1 到 12 或 Jan 到 Dec，可用列表、范围或步长'
+time.badDayOfWeek: '%v 不是有效的星期；请用 0 到 7 或 Sun 到 Sat，可用列表、范围或步长'
 budget.isShared: '%v 是平台的预算，不能在这里设置；请删除它'
 budget.noCapacity: 未填写，平台也没有名为 %v 的预算；请填写每秒访问容量，或改用平台的预算
 budget.notAMember: '%v 不是平台预算 %v 的成员；请平台把它加入 members'
@@ -378,6 +401,9 @@ platform.notAURL: 不是 URL；请写成 http://prometheus.monitoring:9090 这�
 platform.badStateName: '%v 不能用作 Lease 和 ConfigMap 的名称；请使用小写字母、数字和 -'
 platform.notAnAddress: '%v 不是地址；请写 HOST:PORT，如 10.0.0.7:9090'
 platform.notALabelName: '%v 不是合法的标签名；请使用字母、数字和 _'
+platform.badHTTPValue: '的值不是此键接受的类型；请参阅 Prometheus 文档中的 http_config'
+platform.severalSignIns: '在多处设置了凭据（%v）；请只保留一处'
+platform.oneAzureMethod: '必须且只能有以下之一：%v'
 receiver.needsNoSecret: 没有用处，%v 不使用签名；请删除它
 receiver.notALabelKey: '%v 不是标签的键；请写成 example.com/app-id 这样'
 receiver.noKinds: 为空；请从 %v 中选择，或删除它以发送全部
@@ -420,6 +446,20 @@ lint.unusedWarmup: 预热时间没有被用到：它只影响 podUsage、level�
 lint.cutsAtOnce: 'maxReplicaCount 为 %v，而当前有 %v 个副本；无论策略如何，HPA 都会立即移除多出的副本'
 lint.overrideEnded: '它已于 %v 结束，不再起作用；请修改 until 或删除它'
 lint.multipleRecurs: '窗口 %v 会重复开启却使用了倍数，它自身的负载会计入所乘的日常峰值；请填写数值，或改为具体日期'
+lint.idleNotZero: 'idleReplicaCount 是 %v，而 KEDA 只支持 0，其他值会被 HPA 撤销；请设为 0，或删除它并调低 minReplicaCount'
+lint.idleWithoutMinimum: 'KEDA 要求 idleReplicaCount 小于 minReplicaCount，而两者都是 0；请删除 idleReplicaCount'
+lint.unusedCooldown: 'cooldownPeriod 不起作用，它只延迟缩到零的那一步；请删除它，改用策略中的 scaleDown: {for: …}'
+lint.sameTarget: '与 %v（%v）的目标相同，而 KEDA 只允许一个目标对应一个 ScaledObject；请合并它们'
+lint.noAddress: '缺失，KEDA 无法连接 headroom；请给出 headroom 的 Service 地址，例如 headroom.headroom.svc:9090'
+lint.cronOfZero: '是下限，设为 0 不会关闭任何东西；若要在此期间停止工作负载，请写一个带有 max: 0 窗口的策略'
+lint.cronDiffers: '它的 start 和 end 不是简单交替，headroom 与 KEDA 的 cron 触发器结果不同，首次出现在 %v；若要与 KEDA 一致，请写成带有 rule: keda 的窗口'
+lint.unnamedTrigger: 'triggers[%v]（%v）没有名称，而使用公式时 KEDA 需要名称；请给它命名'
+lint.unheardTrigger: 'triggers[%v]（%v）不起作用：公式屏蔽了它，策略也没有读取它；请把它改成策略的信号或窗口，或删除'
+lint.noFormula: '除非 HPA 只听 headroom，否则策略读取的触发器也会扩缩该对象并越过上限；请把本触发器命名为 headroom，并在 advanced 下原样设置 %v'
+lint.cappedTrigger: '触发器 %v %v'
+lint.latencyAsTotal: '%v 看起来是延迟，副本不能像分担 total 那样分担它，副本数不会跟随负载；请改成带 above 的 level 信号'
+lint.throughputAsCapacity: '%v 的 perReplica 看起来是实测吞吐量，它会随副本增加而下降，导致每次扩容都引发下一次；请给出压测或 headroom calibrate 得到的数字，或用事件数除以处理耗时'
+lint.floorOverBudget: '窗口 %v 的下限是 %v，而预算 %v 最多只能允许 %v；请调低下限或提高预算'
 
 # States
 state.steady: 稳定
@@ -750,3 +790,36 @@ outlook.noFloor: '它的窗口 %v 有 max 而没有下限，因为日历的倍�
 outlook.underCeiling: '窗口 %v 在此期间把它限制为 %v，信号无法让它超过下限；请把该日期加入那个窗口的 except'
 outlook.shadow: '带有窗口 %v 的触发器是影子触发器，不会改变副本数；请删除 shadow'
 outlook.otherTriggers: '它有不属于 headroom 的触发器，可能需要比已计入的更多的副本'
+
+trigger.noMetrics: '%v 读取的是另一个触发器，但 headroom 不知道 KEDA 指标的地址；请传入 --keda-metrics URL，或在配置中设置 kedaMetrics'
+trigger.noValue: '%v 为空：KEDA 没有触发器 %v 的值；若持续如此，请查看 ScaledObject 的事件'
+trigger.failing: '%v 已过期：KEDA 对此对象报错，此后未刷新触发器 %v。触发器失败期间，KEDA 不会执行任何下限、上限或人工干预；请查看 ScaledObject 的事件，并用 paused-replicas 设置副本数'
+trigger.notRefreshed: '%v 已过期：KEDA 未读取触发器 %v 已达 %v；请检查 KEDA 的 operator'
+trigger.notYetRefreshed: '%v 可能已过时：尚未观察到 KEDA 刷新触发器 %v'
+trigger.suspended: '%v 已过期：对象正处于或刚结束暂停、失败或 fallback 状态，KEDA 记录的触发器 %v 的值不是真实值。触发器失败期间，KEDA 不会执行任何下限、上限或人工干预'
+trigger.notTheOperator: '%v 未从 KEDA 的指标中得到任何触发器的值；请确认 URL 指向 operator，而不是 metrics server'
+trigger.noHistory: '%v 属于另一个触发器，而触发器没有历史；请用 --trace 给出'
+trigger.tooLarge: '%v 从 KEDA 得到的指标超过 %v MiB 的上限；请检查 URL'
+
+crd.missing: '缺失，而 KEDA 要求必须填写'
+crd.unknownField: '不是 KEDA 的字段，API server 会拒绝或丢弃它；%v'
+crd.misplaced: '位置不对，API server 会拒绝或丢弃它；请移到 %v'
+crd.notAnInteger: '%v 不是整数；在触发器的 metadata 之外，数字不要加引号或单位'
+crd.notABoolean: '%v 不是 true 或 false；请写其中之一，不加引号'
+crd.notAString: '必须是文本，否则 API server 会拒绝；请给值加上引号'
+
+scaler.external: '是另一个外部扩缩器，只有它自己知道目标值'
+scaler.unknown: '不是 headroom 知道其唯一目标值的扩缩器'
+scaler.notAverage: '的 metricType 是 %v，会按 Pod 数成比例扩缩；请手工写成 level 或 total 信号'
+scaler.badNumber: '的 %v 是 %v，无法使用；请给出普通数字'
+scaler.fromEnv: '从工作负载的环境变量读取 %v；请把数字写在触发器中'
+scaler.noTarget: '没有 %v；请在触发器中给出'
+scaler.kafkaCap: '上报的积压最多为 分区数 × lagThreshold；请为它设置 allowIdleConsumers: "true"，并给信号设置 partitions'
+scaler.cap: '上报的积压最多为 分区数 × %v；请把该键调大，使上限不会被触及'
+
+query.variable: '含有变量 %v，只有仪表盘或模板才会填充它；请直接写出值'
+query.notANumber: '%v 既不是数字也不是查询；请用普通的阿拉伯数字，例如 80000'
+query.unknownFunction: '调用了 %v，这不是 headroom 认识的函数；请检查拼写'
+query.badRegexp: '含有不是有效正则表达式的标签匹配；请检查括号和反斜杠'
+query.endsEarly: '不是完整的查询；请闭合每个括号和引号，并给每个运算符两个操作数'
+query.syntax: '在 %v 处不是有效的查询；请检查括号、逗号和引号，它们必须是半角字符'

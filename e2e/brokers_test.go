@@ -1,0 +1,88 @@
+package e2e
+
+import (
+	"fmt"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/headroom/headroom/e2e/stack"
+)
+
+// headroom has no source here: each reading is KEDA's own, of a real broker.
+func TestQueuesWakeTheirConsumersAndKeepToASharedBudget(t *testing.T) {
+	ns := cluster.Namespace(t)
+	headroom := ns.Headroom("--config", ns.WriteFile("headroom.yaml", "budgets: [{name: db, capacity: 24}]"))
+	brokers := []*stack.Broker{ns.RabbitMQ(), ns.Redis()}
+	consumers := []*stack.Workload{ns.Deployment("rabbitmq", 0), ns.Deployment("redis", 0)}
+	for i, w := range consumers {
+		trigger := headroom.Trigger("{signals: [{name: mail, backlog: {trigger: queue}, perReplica: 1, drainWithin: 1m}], budgets: [{name: db, accesses: 3}]}")
+		trigger.Name = "headroom"
+		w.Scale(stack.ScaledObject{Max: 50, Formula: "headroom"}, brokers[i].Trigger, trigger)
+	}
+	consumers[0].Stays(0)
+	went(t, consumers[1], 0)
+
+	// Either trigger would ask for all 50 by itself.
+	brokers[0].Fill(1200)
+	consumers[0].WaitFor(8)
+	brokers[1].Fill(1200)
+	for _, w := range consumers {
+		w.WaitFor(4)
+	}
+
+	for i, w := range consumers {
+		brokers[i].Stop()
+		ns.Eventually(func() error {
+			decision, err := headroom.Explain(w)
+			if err != nil {
+				return err
+			}
+			return mentions(strings.Join(decision.Warnings, "\n"), "KEDA acts on no floor")
+		})
+		w.Stays(4)
+		ns.Must(brokers[i].Start())
+	}
+	for i, w := range consumers {
+		brokers[i].Fill(0)
+		w.WaitFor(0)
+	}
+}
+
+func TestAConvertedQueueReachesTheSameCountsOverMutualTLS(t *testing.T) {
+	t.Parallel()
+	ns := cluster.Namespace(t)
+	certs, err := stack.NewCerts(filepath.Join(ns.Dir, "certs"))
+	ns.Must(err)
+	headroom := ns.Headroom("--config", ns.WriteFile("headroom.yaml", ""), "--grpc-tls-cert", certs.Cert, "--grpc-tls-key", certs.Key, "--grpc-client-ca", certs.CA)
+	ns.Kubectl("create", "secret", "generic", "client", "--from-file", certs.Dir)
+	ns.Apply(fmt.Sprintf(triggerAuthentication, "headroom", clientCertificate))
+
+	redis := ns.Redis()
+	redis.Trigger.Name, redis.Trigger.Metadata["activationListLength"] = "", "10"
+	original, converted := ns.Deployment("original", 0), ns.Deployment("converted", 0)
+	for _, w := range []*stack.Workload{original, converted} {
+		w.Scale(stack.ScaledObject{Max: 12}, redis.Trigger)
+	}
+	// Each step starts from the live object, whose status KEDA goes on changing.
+	convert := func(flags ...string) {
+		rewritten, err := stack.Run(ns.Kubectl("get", "scaledobject", "converted", "-o", "yaml"), "headroom",
+			append(flags, "convert", "-f", "-", "--scaler-address", headroom.Address, "--authentication-ref", "headroom")...)
+		ns.Must(err)
+		ns.Kubectl("annotate", "--overwrite", "scaledobject", "converted", fmt.Sprint("flags=", len(flags)))
+		ns.Kubectl("apply", "-f", ns.WriteFile("converted.yaml", rewritten))
+	}
+	reach := func(messages, want int) {
+		redis.Fill(messages)
+		original.WaitFor(want)
+		converted.WaitFor(want)
+	}
+	convert("--shadow")
+	reach(70, 4)
+	convert()
+	ns.Must(mentions(ns.Kubectl("get", "scaledobject", "converted", "-o", "jsonpath={.spec.advanced.scalingModifiers}"), `"formula":"headroom"`))
+	converted.Stays(4)
+	for _, step := range [][2]int{{150, 8}, {90, 5}, {5000, 12}, {10, 0}, {11, 1}} {
+		reach(step[0], step[1])
+	}
+}

@@ -1,0 +1,76 @@
+package lint
+
+import (
+	"regexp"
+
+	"github.com/headroom/headroom/internal/round"
+	"github.com/headroom/headroom/pkg/policy"
+)
+
+// This file checks whether a policy's figures mean what their keys need.
+
+var (
+	latency    = regexp.MustCompile(`(?s)^[\s(\d.*]*(\w+\s*(by\s*\([^)]*\))?\s*\(\s*)*histogram_(quantile|avg)\s*\(|\bquantile\s*=~?\s*"|(seconds|duration|latency)\w*_sum\b.*/.*_count\b`)
+	throughput = regexp.MustCompile(`\b(i?rate|increase)\s*\(|:i?rate\d`)
+	busyTime   = regexp.MustCompile(`(?i)seconds|duration|time|busy|_sum\b|utili[sz]ation`)
+)
+
+func (c *checker) signals() {
+	query := func(in *policy.Input) string {
+		if in == nil || in.Query == nil {
+			return ""
+		}
+		return in.Query.Expr
+	}
+	for _, s := range c.Policy.Signals {
+		if s.Kind == policy.Total && latency.MatchString(query(s.Main)) {
+			c.warn("lint.latencyAsTotal", s.Name)
+		}
+		// Events over the time spent on them is a capacity. Events over the pods is not.
+		if rate := query(s.PerReplica); throughput.MatchString(rate) && !busyTime.MatchString(rate) {
+			c.warn("lint.throughputAsCapacity", s.Name)
+		}
+	}
+}
+
+// fixedBudgets looks for a budget that could not allow a floor even with no other member, on its most favorable readings.
+func (c *checker) fixedBudgets(window string, floor int) {
+	for i := range c.Policy.Budgets {
+		b, share := &c.Policy.Budgets[i], 1.0
+		if b.Member != nil {
+			share = b.Member.MaxShare
+		}
+		most := policy.MaxReplicas
+		if b.MaxConnections > 0 && b.ConnectionsPerReplica > 0 {
+			most = round.Down(share * b.MaxConnections / b.ConnectionsPerReplica)
+		}
+		if cost := c.leastCost(b); cost > 0 && b.Capacity.Query == nil {
+			room := b.Capacity.Value
+			for _, in := range b.Reserved {
+				room -= in.Value
+			}
+			if b.RateLimited {
+				most = min(most, round.Up(share*max(room, 0)/cost))
+			} else {
+				most = min(most, round.Down(share*max(room, 0)/cost))
+			}
+		}
+		if floor > max(most, c.spec.MinReplicaCount, 1) {
+			c.warn("lint.floorOverBudget", window, floor, b.Name, most)
+		}
+	}
+}
+
+// leastCost returns the fewest accesses per second that a replica can cost. A query's Value is 0.
+func (c *checker) leastCost(b *policy.Budget) float64 {
+	if b.Accesses == nil {
+		return 0
+	}
+	multiple := 1.0
+	for _, class := range b.Classes {
+		if multiple += class.Share.Value * (class.Factor - 1); class.Share.Query != nil {
+			multiple += min(0, class.Factor-1)
+		}
+	}
+	return b.Accesses.Value * multiple * c.Policy.Signals[b.Signal].PerReplica.Value
+}

@@ -1,0 +1,52 @@
+package lint
+
+import (
+	"slices"
+
+	"github.com/headroom/headroom/internal/config/manifest"
+	"github.com/headroom/headroom/internal/config/scalers"
+	"github.com/headroom/headroom/pkg/policy"
+)
+
+// This file checks a policy that reads other triggers.
+
+func (c *checker) reads(other *manifest.TriggerSpec) bool {
+	return other.Name != "" && slices.ContainsFunc(c.Policy.Inputs, func(in *policy.Input) bool { return in.Trigger() == other.Name })
+}
+
+func (c *checker) formula() {
+	switch modifiers := c.spec.Advanced.ScalingModifiers; {
+	case c.Formula:
+		for i, other := range c.spec.Triggers {
+			switch {
+			case i == c.Index || other.IsResource():
+			case other.Name == "":
+				c.warn("lint.unnamedTrigger", i, other.Type)
+			case !c.reads(&other) && !c.Object.ForHeadroom()(&other):
+				c.warn("lint.unheardTrigger", i, other.Type)
+			}
+		}
+	case c.Shadow:
+	case c.Policy.ReadsTriggers():
+		c.warn("lint.noFormula", `scalingModifiers: {formula: headroom, target: "1", metricType: AverageValue}`)
+	case modifiers.Formula != "":
+		c.warn("lint.scalingModifiers")
+	}
+}
+
+// caps leaves out a total with the trigger's own target, which asks for just what the trigger did.
+func (c *checker) caps() {
+	for i := range c.spec.Triggers {
+		other := &c.spec.Triggers[i]
+		how, capped := scalers.Cap(other)
+		if !capped || other.Metadata == nil || !c.reads(other) { // a running scaler keeps no other trigger's metadata
+			continue
+		}
+		terms, _ := scalers.Of(other)
+		if !slices.ContainsFunc(c.Policy.Signals, func(s policy.Signal) bool {
+			return s.Kind == policy.Total && s.Main.Trigger() == other.Name && s.PerReplica.Value == terms.Target
+		}) {
+			c.warn("lint.cappedTrigger", other.Name, how)
+		}
+	}
+}

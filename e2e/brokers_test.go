@@ -67,7 +67,7 @@ func TestAConvertedQueueReachesTheSameCountsOverMutualTLS(t *testing.T) {
 	// Each step starts from the live object, whose status KEDA goes on changing.
 	convert := func(flags ...string) {
 		rewritten, err := stack.Run(ns.Kubectl("get", "scaledobject", "converted", "-o", "yaml"), "headroom",
-			append(flags, "convert", "-f", "-", "--scaler-address", headroom.Address, "--authentication-ref", "headroom")...)
+			append([]string{"convert", "-f", "-", "--scaler-address", headroom.Address, "--authentication-ref", "headroom"}, flags...)...)
 		ns.Must(err)
 		ns.Kubectl("annotate", "--overwrite", "scaledobject", "converted", fmt.Sprint("flags=", len(flags)))
 		ns.Kubectl("apply", "-f", ns.WriteFile("converted.yaml", rewritten))

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode"
 
 	"github.com/VictoriaMetrics/metricsql"
 
@@ -25,6 +24,7 @@ var (
 
 	stringOrComment = regexp.MustCompile(`(?s)"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|` + "`[^`]*`" + `|#[^\n]*`)
 	variable        = regexp.MustCompile(`\$\{?\w+\}?`)
+	wrongDigits     = regexp.MustCompile(`^[\d.,\s]*[０-９零〇一二两三四五六七八九十百千万亿萬億][\d.,\s．，０-９零〇一二两三四五六七八九十百千万亿萬億]*$`)
 	lastQuoted      = regexp.MustCompile(`"(?:[^"\\]|\\.)*"$`)
 )
 
@@ -47,8 +47,7 @@ func parseQuery(query string) (fault message.Message, certain bool) {
 	switch {
 	case variable.MatchString(bare):
 		return message.New("query.variable", variable.FindString(bare)), true
-	case !strings.ContainsFunc(bare, func(r rune) bool { return r < unicode.MaxASCII && (unicode.IsLetter(r) || r == '"') }) &&
-		strings.ContainsFunc(bare, func(r rune) bool { return r > unicode.MaxASCII }):
+	case wrongDigits.MatchString(query):
 		return message.New("query.notANumber", quote(query)), true
 	case notParsed.MatchString(bare):
 		return fault, false

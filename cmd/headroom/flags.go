@@ -1,19 +1,17 @@
 package main
 
 import (
-	"bytes"
-	"encoding/json"
+	"cmp"
+	"errors"
 	"fmt"
-	"io"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
-	"google.golang.org/protobuf/proto"
 
 	"github.com/headroom/headroom/internal/cli/remote"
 	"github.com/headroom/headroom/internal/config/manifest"
-	"github.com/headroom/headroom/internal/engine/status"
+	"github.com/headroom/headroom/internal/server/setup"
 )
 
 // fileFlag adds -f, which every command that reads ScaledObjects takes.
@@ -32,6 +30,25 @@ func readFiles(cmd *cobra.Command, paths []string) ([]*manifest.File, error) {
 		}
 	}
 	return files, err
+}
+
+// readTriggers is readFiles for a command that needs at least one headroom trigger, and every one to work.
+func readTriggers(cmd *cobra.Command, paths []string, c *setup.Setup) ([]*manifest.File, []*manifest.Trigger, error) {
+	files, errRead := readFiles(cmd, paths)
+	triggers, broken := manifest.CompileAll(files, &c.Platform)
+	err := errors.Join(errRead, broken)
+	if err == nil && len(triggers) == 0 {
+		err = errNoTriggers(paths)
+	}
+	return files, triggers, err
+}
+
+// traceZone is the zone of the times in a trace that name none.
+func traceZone(cmd *cobra.Command, c *setup.Setup, triggers []*manifest.Trigger) *time.Location {
+	if cmd.Flags().Changed("timezone") {
+		return c.Platform.Location
+	}
+	return cmp.Or(triggers[0].Policy.Location, c.Platform.Location)
 }
 
 // outputFlag adds -o. The function that it returns reports whether JSON was asked for.
@@ -88,18 +105,4 @@ func parseObject(args []string) (namespace, name string, _ error) {
 		return "", "", fmt.Errorf("%q is not NAMESPACE/NAME; write %[2]s/ for a whole namespace", args[0], args[0])
 	}
 	return namespace, name, nil
-}
-
-// writeJSON indents the message itself, since protojson varies its spacing on purpose.
-func writeJSON(w io.Writer, reply proto.Message) error {
-	compact, err := status.JSON.Marshal(reply)
-	if err != nil {
-		return err
-	}
-	var out bytes.Buffer
-	if err := json.Indent(&out, compact, "", "  "); err != nil {
-		return err
-	}
-	_, err = fmt.Fprintln(w, out.String())
-	return err
 }

@@ -31,7 +31,7 @@ It reads headroom's own metrics, so the source must be a Prometheus that scrapes
 	sinceText := cmd.Flags().String("since", "12h", "how far back to go: a `duration` before the end, or an RFC 3339 time")
 	untilText := cmd.Flags().String("until", "", "the RFC 3339 `time` at which the period ends (default now)")
 	cmd.Flags().Lookup("timezone").Usage = "IANA `zone` in which to show times (default this machine's)"
-	hideFlags(cmd, "hpa-sync-period", "hpa-tolerance")
+	hideFlags(cmd, "hpa-sync-period", "hpa-tolerance", "keda-metrics")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		namespace, name, errName := parseObject(args)
 		asJSON, errFormat := wantsJSON()

@@ -51,6 +51,7 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 		convertCommand(),
 		versionCommand(),
 		simulateCommand(),
+		calibrateCommand(),
 		graceful(demoCommand()),
 		notifyCommand(),
 	)

@@ -1,17 +1,12 @@
 package main
 
 import (
-	"bufio"
 	"cmp"
 	"errors"
-	"fmt"
 	"io"
-	"os"
-	"sync"
 	"time"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"github.com/headroom/headroom/internal/cli/simulate"
 	"github.com/headroom/headroom/internal/config/manifest"
@@ -74,6 +69,7 @@ func simulateCommand() *cobra.Command {
 	f.loader = setup.NewLoader(flags, false)
 	flags.Lookup("timezone").Usage = "IANA `zone` of times in a trace, and of policies, that name none (default the policy's, or UTC)"
 	_ = flags.MarkHidden("hpa-sync-period") // here that is --step
+	hideFlags(cmd, "keda-metrics")
 	_ = cmd.MarkFlagRequired("filename")
 	cmd.RunE = f.run
 	return cmd
@@ -86,18 +82,10 @@ func (f *simulateFlags) run(cmd *cobra.Command, _ []string) error {
 	if err := errors.Join(errFormat, errFrom, errConfig); err != nil {
 		return err
 	}
-	files, errRead := readFiles(cmd, *f.paths)
-	triggers, broken := manifest.CompileAll(files, &c.Platform)
+	files, triggers, errRead := readTriggers(cmd, *f.paths, c)
 	baselines, errBaselines := readFiles(cmd, f.baselines)
-	if err := errors.Join(errRead, broken, errBaselines); err != nil {
+	if err := errors.Join(errRead, errBaselines); err != nil {
 		return err
-	}
-	if len(triggers) == 0 {
-		return errNoTriggers(*f.paths)
-	}
-	zone := c.Platform.Location
-	if !cmd.Flags().Changed("timezone") {
-		zone = cmp.Or(triggers[0].Policy.Location, zone)
 	}
 	if cmd.Flags().Changed("hpa-sync-period") {
 		f.Step = cmp.Or(f.Step, cmd.Flag("hpa-sync-period").Value.String())
@@ -113,7 +101,7 @@ func (f *simulateFlags) run(cmd *cobra.Command, _ []string) error {
 	meter := newMeter(cmd.ErrOrStderr())
 	plan, err := f.Plan(cmd.Context(), simulate.Setting{
 		Triggers: triggers, Overrides: overrides, Baselines: baselines, Platform: &c.Platform,
-		Sources: c.Clients, Zone: zone, From: from, Now: time.Now(),
+		Sources: c.Clients, Zone: traceZone(cmd, c, triggers), From: from, Now: time.Now(),
 		HPATolerance: &c.Server.HPATolerance, Progress: meter.track("reading history"),
 	})
 	var result *sim.Comparison
@@ -128,57 +116,7 @@ func (f *simulateFlags) run(cmd *cobra.Command, _ []string) error {
 	if asJSON {
 		write = report.JSON
 	}
-	return errors.Join(write(cmd.OutOrStdout(), result), save(f.timeline, report.Timeline, result), save(f.report, report.HTML, result))
-}
-
-// save writes a result to a file, if one was named.
-func save(path string, write func(io.Writer, *sim.Comparison) error, result *sim.Comparison) error {
-	if path == "" {
-		return nil
-	}
-	file, err := os.Create(path)
-	if err != nil {
-		return err
-	}
-	buffer := bufio.NewWriter(file)
-	return errors.Join(cmp.Or(write(buffer, result), buffer.Flush()), file.Close())
-}
-
-// A meter shows the progress of work that turns out to be long: in place on a terminal, and else a line now and then.
-type meter struct {
-	out      io.Writer
-	terminal bool
-
-	mu    sync.Mutex
-	next  time.Time
-	shown bool
-}
-
-func newMeter(out io.Writer) *meter {
-	file, ok := out.(*os.File)
-	return &meter{out: out, terminal: ok && term.IsTerminal(int(file.Fd())), next: time.Now().Add(2 * time.Second)}
-}
-
-// track returns a function to call with each share of a task as it is done.
-func (m *meter) track(task string) func(share float64) {
-	var done float64
-	return func(share float64) {
-		m.mu.Lock()
-		defer m.mu.Unlock()
-		if done += share; time.Now().Before(m.next) {
-			return
-		}
-		format, pause := "%s: %.0f%%\n", 5*time.Second
-		if m.terminal {
-			format, pause, m.shown = "\r\033[K%s: %.0f%%", 100*time.Millisecond, true
-		}
-		fmt.Fprintf(m.out, format, task, 100*done)
-		m.next = time.Now().Add(pause)
-	}
-}
-
-func (m *meter) clear() {
-	if m.shown {
-		fmt.Fprint(m.out, "\r\033[K")
-	}
+	return errors.Join(write(cmd.OutOrStdout(), result),
+		save(f.timeline, func(w io.Writer) error { return report.Timeline(w, result) }),
+		save(f.report, func(w io.Writer) error { return report.HTML(w, result) }))
 }

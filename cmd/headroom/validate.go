@@ -1,7 +1,6 @@
 package main
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"time"
@@ -52,9 +51,7 @@ func (f *validateFlags) run(cmd *cobra.Command, _ []string) error {
 		failure = fmt.Errorf("warnings: %d, and --strict allows none", len(report.Warnings))
 	}
 	if asJSON {
-		encoder := json.NewEncoder(out)
-		encoder.SetIndent("", "  ")
-		return errors.Join(failure, encoder.Encode(report))
+		return errors.Join(failure, encodeJSON(out, report))
 	}
 
 	for _, warning := range report.Warnings {

@@ -210,7 +210,7 @@ func (ev *evaluation) sameInputs(last *evaluation) bool {
 }
 
 func sameReading(a, b decide.Reading) bool {
-	sameForecast := (a.Forecast == nil) == (b.Forecast == nil) && (a.Forecast == nil || a.Forecast.Value == b.Forecast.Value)
+	sameForecast := (a.Forecast == nil) == (b.Forecast == nil) && (a.Forecast == nil || a.Forecast.Value == b.Forecast.Value && a.Forecast.Plan == b.Forecast.Plan)
 	return a.Quality == b.Quality && a.Value == b.Value && a.Fault == b.Fault && a.Learning == b.Learning && sameForecast && maps.Equal(a.Pods, b.Pods)
 }
 

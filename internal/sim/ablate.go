@@ -15,6 +15,7 @@ var features = []struct {
 	{"headroom", eachSignal(func(s *policy.Signal) { s.Headroom = 0 })},
 	{"spare", eachSignal(func(s *policy.Signal) { s.Spare = 0 })},
 	{"forecast", eachSignal(func(s *policy.Signal) { s.Forecast = false })},
+	{"maxUnserved", eachSignal(func(s *policy.Signal) { s.MaxUnserved = 0 })},
 	{"processedRate", eachSignal(func(s *policy.Signal) { s.ProcessedRate = nil })},
 	{"warmup", func(p *policy.Policy) { p.Warmup = 0 }},
 	{"scaleUp", func(p *policy.Policy) { p.ScaleUpFor = 0 }},
@@ -34,6 +35,7 @@ var features = []struct {
 	}},
 	{"budgets", func(p *policy.Policy) { p.Budgets = p.Budgets[:0] }},
 	{"classes", eachBudget(func(b *policy.Budget) { b.Classes = b.Classes[:0] })},
+	{"measured", eachBudget(func(b *policy.Budget) { b.Measured = nil })},
 	{"holdWhen", eachBudget(func(b *policy.Budget) { b.HoldWhen = nil })},
 	{"sharing", eachBudget(func(b *policy.Budget) { b.Member = nil })},
 }

@@ -61,6 +61,11 @@ func (w *world) observe(f *fleet, readings []decide.Reading) {
 			fl.observe(w, f, fl, readings)
 		}
 	}
+	for i, d := range f.drawsOn {
+		if in := f.Policy.Budgets[i].Measured; in != nil {
+			readings[in.Index].Value = w.readPast(w.seen[d.index], 0)
+		}
+	}
 }
 
 func (w *world) readPast(history []float64, otherwise float64) float64 {

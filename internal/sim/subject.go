@@ -69,7 +69,7 @@ func (s *Simulation) add(o Object) error {
 		signal := &o.Policy.Signals[i]
 		load := o.Traces[signal.Main.Name]
 		if signal.Forecast && load != nil {
-			s.forecast(sub, signal.Main, load)
+			s.forecast(sub, signal, load)
 		}
 		if _, modeled := kindModels[signal.Kind]; !modeled {
 			s.note("%v: the %v %v is replayed as given, and does not depend on the count", o.Key, signal.Kind, signal.Name)
@@ -138,12 +138,12 @@ func (s *Simulation) replay(load trace.Trace, from time.Time, steps int) (actual
 }
 
 // forecast gives the model each reading in turn, from as far back as a server that started at From would fetch.
-func (s *Simulation) forecast(sub *subject, in *policy.Input, load trace.Trace) {
-	startup := sub.startup
+func (s *Simulation) forecast(sub *subject, signal *policy.Signal, load trace.Trace) {
+	in, startup := signal.Main, sub.startup
 	if sub.Policy.Startup != nil {
 		startup = *sub.Policy.Startup
 	}
-	model := forecast.New(startup, sub.Policy.Location)
+	model := forecast.NewWithGoal(startup, sub.Policy.Location, decide.GoalOf(sub.Policy, signal, sub.HPA))
 	history := int(min(s.From.Sub(load.Start()), forecast.History) / s.Step)
 	_, past := s.replay(load, s.Time(-history), history)
 	for i, reading := range past {
@@ -155,8 +155,8 @@ func (s *Simulation) forecast(sub *subject, in *policy.Input, load trace.Trace) 
 	for i, reading := range series.read {
 		now := s.Time(i)
 		model.Observe(now, reading)
-		if f, ok := model.Forecast(now); ok {
-			series.forecasts[i] = decide.Forecast{Value: f.Load(), Ahead: f.At.Sub(now), Error: f.Error}
+		if f := decide.ForecastOf(model, now); f != nil {
+			series.forecasts[i] = *f
 		}
 	}
 	if series.forecasts[0].Ahead == 0 {

@@ -18,7 +18,8 @@ type world struct {
 	fleets  []fleet
 	objects []decide.Object // what the scaler sees of each
 	answers []Answer
-	usage   []usage // by downstream
+	usage   []usage     // by downstream
+	seen    [][]float64 // by downstream, if it is measured: its accesses in each step so far, with those that are reserved
 	run     *Run
 }
 
@@ -43,8 +44,8 @@ func (s *Simulation) newWorld(v Variant) *world {
 	w := &world{
 		Simulation: s, now: s.From,
 		fleets: make([]fleet, n), objects: make([]decide.Object, n), answers: make([]Answer, n),
-		usage: make([]usage, len(s.downstreams)),
-		run:   &Run{Name: v.Name, Settings: v.common(), Objects: make([]ObjectRun, n)},
+		usage: make([]usage, len(s.downstreams)), seen: make([][]float64, len(s.downstreams)),
+		run: &Run{Name: v.Name, Settings: v.common(), Objects: make([]ObjectRun, n)},
 	}
 	for i, sub := range s.subjects {
 		p, spec := v.apply(sub.Policy, sub.HPA, v.settingsOf(i))
@@ -142,6 +143,11 @@ func (w *world) serve() {
 	}
 	for i := range w.fleets {
 		w.attempt(&w.fleets[i], &w.answers[i])
+	}
+	for i, d := range w.downstreams {
+		if u := &w.usage[i]; d.budget.Measured != nil {
+			w.seen[i] = append(w.seen[i], u.accesses+d.owner.actual(d.budget.Capacity, w.step)-u.accessLimit)
+		}
 	}
 	anyOverdrawn := false
 	for i := range w.fleets {

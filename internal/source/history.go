@@ -45,6 +45,11 @@ func (r *Reader) Read(page *Page) error {
 // Replay brings readers up to until, reading each distinct query once. It returns an error, or nil, for each.
 // Progress is called with each share of the work as it is done.
 func (set Set) Replay(ctx context.Context, readers []*Reader, until time.Time, progress func(share float64)) []error {
+	return set.ReplayEvery(ctx, step, readers, until, progress)
+}
+
+// ReplayEvery is Replay with another time between the points.
+func (set Set) ReplayEvery(ctx context.Context, step time.Duration, readers []*Reader, until time.Time, progress func(share float64)) []error {
 	groups, starts := map[Request][]int{}, map[Request]time.Time{}
 	for i, r := range readers {
 		request := ValueRequest(r.Input)
@@ -55,7 +60,9 @@ func (set Set) Replay(ctx context.Context, readers []*Reader, until time.Time, p
 	faults := make([]error, len(readers))
 	for request, group := range groups {
 		all := float64(until.Sub(starts[request])/step+1) * float64(len(groups))
-		err := NewPager(request).each(ctx, set, starts[request], until, func(page *Page) {
+		pager := NewPager(request)
+		pager.step = step
+		err := pager.each(ctx, set, starts[request], until, func(page *Page) {
 			for _, i := range group {
 				faults[i] = cmp.Or(faults[i], readers[i].Read(page))
 			}
@@ -89,30 +96,36 @@ type Forecaster struct {
 }
 
 // NewForecaster returns a Forecaster that has the whole of its history before now still to read.
-func NewForecaster(in *policy.Input, startup time.Duration, zone *time.Location, now time.Time) *Forecaster {
-	model := forecast.New(startup, zone)
-	return &Forecaster{Reader{Input: in, Next: now.Truncate(step).Add(-forecast.History), Take: model.Observe}, model}
+func NewForecaster(w Wanted, now time.Time) *Forecaster {
+	model := forecast.NewWithGoal(w.Startup, w.Zone, w.Goal)
+	return &Forecaster{Reader{Input: w.Input, Next: now.Truncate(step).Add(-forecast.History), Take: model.Observe}, model}
 }
 
 // AddTo gives a reading the forecast at now, if there is one. If the history has not been read up to the present,
 // it says so, with the fault if there was one: an old forecast may raise the count, which must otherwise hold.
 func (f *Forecaster) AddTo(r *decide.Reading, now time.Time, fault error) {
-	if expected, ok := f.model.Forecast(now); ok {
-		r.Forecast = &decide.Forecast{Value: expected.Load(), Ahead: expected.At.Sub(now), Error: expected.Error}
-	}
+	r.Forecast = decide.ForecastOf(f.model, now)
 	if r.Learning = now.Sub(f.Next) > 2*step; fault != nil && r.Cause == nil && (r.Learning || r.Forecast == nil) {
 		SetFault(r, decide.NoForecast, message.New("forecast.noHistory", message.Subject, message.Of(fault).About(message.New("forecast.history"))))
 	}
 }
 
-// Forecasted returns the inputs of a policy that are to be forecast, and how long its replicas take to start.
-func Forecasted(p *policy.Policy, target *decide.Target) (inputs []*policy.Input, startup time.Duration) {
+// Wanted is an input that is to be forecast, and all else that its model depends on.
+type Wanted struct {
+	Input   *policy.Input
+	Startup time.Duration
+	Zone    *time.Location
+	Goal    forecast.Goal
+}
+
+// Forecasted returns the forecasts that a policy wants.
+func Forecasted(p *policy.Policy, o *decide.Observation) (all []Wanted) {
 	for i := range p.Signals {
 		if s := &p.Signals[i]; s.Forecast && s.Main.HasHistory() {
-			inputs = append(inputs, s.Main)
+			all = append(all, Wanted{s.Main, *cmp.Or(p.Startup, &o.Target.Startup), p.Location, decide.GoalOf(p, s, o.HPA)})
 		}
 	}
-	return inputs, *cmp.Or(p.Startup, &target.Startup)
+	return all
 }
 
 // ForecastOnce adds forecasts to the objects' readings, from their history up to a time.
@@ -123,10 +136,9 @@ func (set Set) ForecastOnce(ctx context.Context, objects []decide.Object, at tim
 		readings    []*decide.Reading
 	)
 	for _, o := range objects {
-		inputs, startup := Forecasted(o.Policy, &o.Observation.Target)
-		for _, in := range inputs {
-			if reading := &o.Observation.Readings[in.Index]; reading.Quality != decide.Unusable {
-				f := NewForecaster(in, startup, o.Policy.Location, at)
+		for _, w := range Forecasted(o.Policy, &o.Observation) {
+			if reading := &o.Observation.Readings[w.Input.Index]; reading.Quality != decide.Unusable {
+				f := NewForecaster(w, at)
 				forecasters, readers, readings = append(forecasters, f), append(readers, &f.Reader), append(readings, reading)
 			}
 		}

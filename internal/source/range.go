@@ -12,7 +12,7 @@ import (
 	"github.com/headroom/headroom/pkg/policy"
 )
 
-// step is the time between the points of a history.
+// step is the time between the points of a history, unless another is asked for.
 const step = forecast.Step
 
 // The size of a page, in points for each series. The API allows 11,000, but a week of a heavy query
@@ -26,12 +26,13 @@ const (
 // A Pager reads the history of a request with range queries, as much at a time as its source can return.
 type Pager struct {
 	request Request
+	step    time.Duration
 	points  int
 }
 
 // NewPager returns a Pager that has read nothing yet.
 func NewPager(r Request) *Pager {
-	p := &Pager{request: r, points: mostPoints}
+	p := &Pager{request: r, step: step, points: mostPoints}
 	if r.Rows {
 		p.points = firstRowPoints
 	}
@@ -40,11 +41,11 @@ func NewPager(r Request) *Pager {
 
 // Read returns a page that begins at start and ends by until. After an error, the next page is smaller.
 func (p *Pager) Read(ctx context.Context, set Set, start, until time.Time) (*Page, error) {
-	from, page := set[p.request.Source], &Page{from: start, points: min(p.points, int(until.Sub(start)/step)+1)}
+	from, page := set[p.request.Source], &Page{from: start, step: p.step, points: min(p.points, int(until.Sub(start)/p.step)+1)}
 	if from == nil {
 		return nil, errNoSource
 	}
-	series, err := from.QueryRange(ctx, p.request, start, page.at(page.points-1), step)
+	series, err := from.QueryRange(ctx, p.request, start, page.at(page.points-1), p.step)
 	if err != nil {
 		p.points = max(1, p.points/4)
 		return nil, err
@@ -58,12 +59,13 @@ func (p *Pager) Read(ctx context.Context, set Set, start, until time.Time) (*Pag
 // A Page is a stretch of a request's history.
 type Page struct {
 	from   time.Time
+	step   time.Duration
 	points int
 	table[[]model.SamplePair]
 }
 
 // at returns the time of a point.
-func (p *Page) at(point int) time.Time { return p.from.Add(time.Duration(point) * step) }
+func (p *Page) at(point int) time.Time { return p.from.Add(time.Duration(point) * p.step) }
 
 // next returns where the following page starts.
 func (p *Page) next() time.Time { return p.at(p.points) }
@@ -77,7 +79,7 @@ func (p *Page) values(in *policy.Input) ([]float64, error) {
 	}
 	for _, s := range p.find(in.Query.Match) {
 		for _, sample := range s.Value {
-			i, v := int(sample.Timestamp.Time().Sub(p.from).Round(step)/step), float64(sample.Value)
+			i, v := int(sample.Timestamp.Time().Sub(p.from).Round(p.step)/p.step), float64(sample.Value)
 			switch {
 			case i < 0 || i >= p.points || !(v >= 0) || math.IsInf(v, 0):
 			case math.IsNaN(values[i]):

@@ -24,6 +24,10 @@ type limit struct {
 	perReplica     float64 // events per second
 	level          float64 // of holdWhen
 	levelTrust     trust
+	reserved       float64
+
+	correction float64 // by which cost is over what was declared
+	loop       *loop   // nil unless the budget is measured
 }
 
 func (l *limit) lower(ceiling int, reason Message) {
@@ -54,7 +58,7 @@ func (r *run) costBudgets() {
 	memories := make([]budgetMemory, len(r.p.Budgets))
 	for i := range r.p.Budgets {
 		b, l := &r.p.Budgets[i], &r.limits[i]
-		*l = limit{budget: b, ceiling: policy.MaxReplicas, hard: policy.MaxReplicas, reason: say("limit.notOverloaded")}
+		*l = limit{budget: b, ceiling: policy.MaxReplicas, hard: policy.MaxReplicas, correction: 1, reason: say("limit.notOverloaded")}
 		l.use = BudgetUse{Name: b.Name, Shared: b.Member != nil}
 		memories[i] = r.memory.budget(b.Name)
 		if r.o.Target.Frozen && b.Member == nil {
@@ -62,12 +66,24 @@ func (r *run) costBudgets() {
 		}
 		r.estimateBudget(l, &memories[i])
 		if b.Member == nil {
+			r.correctOwn(l)
 			r.limitAccesses(l)
 			r.limitConnections(l)
 		}
 		r.stopGrowth(l)
 	}
 	r.memory.budgets = memories
+}
+
+func (r *run) correctOwn(l *limit) {
+	if l.loop == nil {
+		return
+	}
+	alone := []user{{run: r, limit: l}}
+	if perEvent := l.use.AccessesPerEvent; perEvent != nil {
+		alone[0].permitted = l.capacity.Accesses / (*perEvent * l.loop.correction)
+	}
+	correct(alone, alone)
 }
 
 // limitAccesses and limitConnections set the ceiling of a budget that this object has to itself.
@@ -85,6 +101,15 @@ func (r *run) limitAccesses(l *limit) {
 	}
 	fit := toReplicas(rate / l.perReplica)
 	reason := say("limit.accesses", l.capacity.Accesses, perEvent, rate, l.perReplica)
+	if l.correction > 1 {
+		reason = reason.and("limit.corrected", l.correction)
+		if spared := r.spared(l, toReplicas(rate*l.correction/l.perReplica)); spared > fit {
+			if fit, reason = spared, reason.and("limit.spared", spared); spared == r.stay {
+				l.lower(spared, reason)
+				return
+			}
+		}
+	}
 	r.limitTo(l, fit, reason, cmp.Or(l.cost.doubted, l.capacity.doubted))
 	if l.cost.steady > l.cost.Accesses || l.capacity.steady < l.capacity.Accesses {
 		steady := toReplicas(l.capacity.steady / l.cost.steady)
@@ -130,6 +155,9 @@ func (r *run) warnIfOverdrawn(l *limit, fit int) {
 func (r *run) stopGrowth(l *limit) {
 	if b := l.budget; b.HoldWhen != nil && l.level > b.HoldAbove {
 		l.lower(r.stay, say("limit.overloaded", l.level, b.HoldAbove))
+	}
+	if l.loop != nil && l.loop.over && l.use.Measured != nil {
+		l.lower(r.stay, say("limit.measuredOver", *l.use.Measured, l.capacity.Accesses+l.reserved))
 	}
 	if unknown := cmp.Or(l.capacity.anyUnknown(), l.cost.anyUnknown(), l.levelTrust.unknown); unknown != nil {
 		l.lower(r.stay, say("limit.unknown", unknown.Name))

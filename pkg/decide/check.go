@@ -116,7 +116,8 @@ func (c *checker) budgets() {
 		}
 		c.need(b.MaxConnections >= 0 && b.ConnectionsPerReplica >= 0, "budget", b.Name, "has negative connections")
 		c.need(b.Member == nil || b.Member.Weight > 0 && b.Member.MaxShare > 0, "budget", b.Name, "has a Member whose Weight or MaxShare is not above 0")
-		c.inputs(b.Capacity, b.Accesses, b.HoldWhen, b.MaxConnectionsInput, b.ConnectionsPerReplicaInput)
+		c.inputs(b.Capacity, b.Accesses, b.HoldWhen, b.Measured, b.MaxConnectionsInput, b.ConnectionsPerReplicaInput)
+		c.need(b.Measured == nil || b.Capacity != nil && b.MeasuredLag > 0, "budget", b.Name, "has Measured, and no Capacity or no MeasuredLag")
 		for _, in := range b.Reserved {
 			c.need(in != nil, "budget", b.Name, "has a nil in Reserved")
 			c.inputs(in)

@@ -40,6 +40,7 @@ type budgetMemory struct {
 	name           string
 	figures        []figure
 	cost, scarcity plateau // scarcity is 1 over the capacity
+	loop           *loop   // nil unless the budget is measured
 }
 
 type figure struct {
@@ -84,10 +85,17 @@ func (r *run) estimateBudget(l *limit, m *budgetMemory) {
 	if b.LimitsConnections() {
 		l.readConnections(&inputs)
 	}
-	reserved := l.readCapacity(&inputs)
+	l.readCapacity(&inputs)
 	if b.Accesses != nil {
-		r.readCost(l, &inputs, reserved)
+		r.readCost(l, &inputs)
 	}
+	if b.Measured != nil {
+		if measured := inputs.read(b.Measured, &l.capacity.trust); r.o.Readings[b.Measured.Index].Quality == Good {
+			l.use.Measured = &measured
+		}
+		l.loop = r.followCount(m.loop, b.MeasuredLag)
+	}
+	m.loop = l.loop
 	if b.HoldWhen != nil {
 		l.level = inputs.read(b.HoldWhen, &l.levelTrust)
 	}
@@ -119,23 +127,22 @@ func (l *limit) readConnections(inputs *figureReader) {
 	}
 }
 
-func (l *limit) readCapacity(inputs *figureReader) (reserved float64) {
+func (l *limit) readCapacity(inputs *figureReader) {
 	if l.budget.Capacity == nil {
-		return 0
+		return
 	}
 	capacity := inputs.read(l.budget.Capacity, &l.capacity.trust)
 	for _, in := range l.budget.Reserved {
-		reserved += inputs.read(in, &l.capacity.trust)
+		l.reserved += inputs.read(in, &l.capacity.trust)
 	}
 	if l.capacity.unknown == nil {
-		l.capacity.Accesses = max(0, capacity-reserved)
+		l.capacity.Accesses = max(0, capacity-l.reserved)
 		l.use.AccessLimit = new(l.capacity.Accesses)
 	}
-	return reserved
 }
 
 // readCost leaves an unknown cost at the most that its known inputs allow: a class of unknown share may be every event.
-func (r *run) readCost(l *limit, inputs *figureReader, reserved float64) {
+func (r *run) readCost(l *limit, inputs *figureReader) {
 	b, t := l.budget, &l.cost.trust
 	s, multiple := &r.p.Signals[b.Signal], 1.0
 	accesses := inputs.read(b.Accesses, t)
@@ -159,6 +166,6 @@ func (r *run) readCost(l *limit, inputs *figureReader, reserved float64) {
 	}
 	l.use.AccessesPerEvent = &perEvent
 	if quality, _ := r.worst(s.Main, s.ArrivalRate); s.Kind == policy.Backlog && quality != Unusable && !r.o.Target.Frozen {
-		l.use.RequiredCapacity = new(r.queue(s).rateToDrain(s.DrainWithin.Seconds())*perEvent + reserved)
+		l.use.RequiredCapacity = new(r.queue(s).rateToDrain(s.DrainWithin.Seconds())*perEvent + l.reserved)
 	}
 }

@@ -120,6 +120,9 @@ type BudgetUse struct {
 	AccessLimit     *float64 // the capacity, less what is reserved
 	ConnectionLimit *float64
 
+	Measured   *float64 // the accesses/s that the downstream sees, if they are read now
+	Correction float64  // by which that has multiplied the costs above; 0 if the budget is not measured
+
 	CostUnknown     bool // so Accesses is 0, whatever the replicas make
 	CapacityUnknown bool
 	InDoubt         bool // a figure is a default, or is remembered from before its reading failed

@@ -117,6 +117,9 @@ func (m memory) resume(o *Observation) memory {
 			figures[j].old = true
 		}
 		m.budgets[i].figures = figures
+		if l := m.budgets[i].loop; l != nil {
+			m.budgets[i].loop = &loop{feedback: feedback{correction: l.correction, confirmed: o.Now}}
+		}
 	}
 	return m
 }

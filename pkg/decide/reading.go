@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/headroom/headroom/internal/text/message"
+	"github.com/headroom/headroom/pkg/forecast"
 	"github.com/headroom/headroom/pkg/policy"
 )
 
@@ -66,7 +67,17 @@ func unusable(kind FaultKind, code string, args ...any) Reading {
 type Forecast struct {
 	Value float64
 	Ahead time.Duration
-	Error float64 // its recent error, as a share of the load
+	Error float64        // its recent error, as a share of the load
+	Plan  *forecast.Plan // for a signal with MaxUnserved, once there is enough history
+}
+
+// ForecastOf returns a model's forecast at a time, or nil if it has none.
+func ForecastOf(model *forecast.Model, now time.Time) *Forecast {
+	f, ok := model.Forecast(now)
+	if !ok {
+		return nil
+	}
+	return &Forecast{Value: f.Load(), Ahead: f.At.Sub(now), Error: f.Error, Plan: f.Plan}
 }
 
 // Read returns the reading of a value for an input: good, or unusable if it makes no sense there.

@@ -55,10 +55,11 @@ type savedSignal struct {
 }
 
 type savedBudget struct {
-	Name     string             `json:"name"`
-	Figures  map[string]float64 `json:"figures,omitempty"`
-	Cost     savedPlateau       `json:"cost,omitzero"`
-	Scarcity savedPlateau       `json:"scarcity,omitzero"`
+	Name       string             `json:"name"`
+	Figures    map[string]float64 `json:"figures,omitempty"`
+	Cost       savedPlateau       `json:"cost,omitzero"`
+	Scarcity   savedPlateau       `json:"scarcity,omitzero"`
+	Correction float64            `json:"correction,omitzero"`
 }
 
 type savedPlateau struct {
@@ -112,6 +113,9 @@ func (m memory) save() []byte {
 		for _, f := range b.figures {
 			out.Figures[f.name] = f.value
 		}
+		if b.loop != nil {
+			out.Correction = b.loop.correction
+		}
 		saved.Budgets = append(saved.Budgets, out)
 	}
 	for _, w := range m.windows {
@@ -153,6 +157,9 @@ func RestoreMemory(data []byte, at time.Time) (Memory, error) {
 				return Memory{}, errors.New("a budget's figure is negative")
 			}
 			restored.figures = append(restored.figures, figure{name: name, value: value})
+		}
+		if b.Correction >= 1 {
+			restored.loop = &loop{feedback: feedback{correction: min(b.Correction, mostCorrected)}}
 		}
 		m.budgets = append(m.budgets, restored)
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/headroom/headroom/pkg/budget"
+	"github.com/headroom/headroom/pkg/hpa"
 	"github.com/headroom/headroom/pkg/policy"
 )
 
@@ -41,6 +42,9 @@ func share(runs []*run) {
 		}
 	}
 	names := slices.Sorted(maps.Keys(budgets))
+	for _, name := range names {
+		correctShared(budgets[name])
+	}
 	for range passes {
 		for _, name := range names {
 			for _, m := range budgets[name] {
@@ -58,6 +62,39 @@ func share(runs []*run) {
 		for _, m := range budgets[name] {
 			m.settle()
 		}
+	}
+}
+
+// correctShared leaves shadows out of what is declared, since they must change nobody's count.
+func correctShared(members []*member) {
+	if !slices.ContainsFunc(members, func(m *member) bool { return m.limit.loop != nil }) {
+		return
+	}
+	all := make([]user, len(members))
+	for i, m := range members {
+		all[i] = user{run: m.run, limit: m.limit}
+	}
+	counted := func() []user {
+		if live := slices.DeleteFunc(slices.Clone(all), func(u user) bool { return u.p.Shadow }); len(live) > 0 {
+			return live
+		}
+		return all
+	}
+	if slices.ContainsFunc(members, func(m *member) bool { return m.limit.budget.RateLimited }) {
+		last := lastFeedback(counted()).correction
+		for _, m := range members {
+			m.limit.correctBy(last)
+		}
+		divide(members) // for the rates that they are keeping to
+		for i, m := range members {
+			if perEvent := m.limit.use.AccessesPerEvent; perEvent != nil {
+				all[i].permitted = m.grant.Accesses / *perEvent
+			}
+		}
+	}
+	correct(counted(), all)
+	for _, m := range members {
+		m.run.stopGrowth(m.limit)
 	}
 }
 
@@ -100,14 +137,35 @@ func divideAmong(members []*member) {
 	for i, grant := range budget.Divide(capacity, claims, frozen || !known) {
 		members[i].grant, members[i].keep, members[i].frozen = grant, grant.Entitled, frozen || !known
 	}
-	if !differ && sureCapacity == capacity {
-		return
+	if differ || sureCapacity != capacity {
+		for i, m := range members {
+			claims[i] = m.sure
+		}
+		for i, grant := range budget.Divide(sureCapacity, claims, true) {
+			members[i].keep = grant.Entitled
+		}
 	}
+	if len(members) > 0 && members[0].limit.correction > 1 {
+		spare(members, sureCapacity)
+	}
+}
+
+// spare gives back what a correction alone would take. Members whose replicas fit at the corrected costs still make way
+// for one that is entitled to more, which could otherwise never get the room.
+func spare(members []*member, capacity budget.Amount) {
+	claims, held, waiting := make([]budget.Claim, len(members)), 0.0, false
 	for i, m := range members {
 		claims[i] = m.sure
+		claims[i].Cost.Accesses /= m.limit.correction
+		held += float64(m.run.Current) * m.sure.Cost.Accesses
+		waiting = waiting || !m.sure.Fixed && m.keep > max(m.run.Current, m.sure.Min)
 	}
-	for i, grant := range budget.Divide(sureCapacity, claims, true) {
-		members[i].keep = grant.Entitled
+	handover := waiting && held <= capacity.Accesses*(1+hpa.DefaultTolerance)
+	byConnections := budget.Divide(budget.Amount{Accesses: math.Inf(1), Connections: capacity.Connections}, claims, true)
+	for i, declared := range budget.Divide(capacity, claims, true) {
+		if m := members[i]; !handover || m.limit.cutting() {
+			m.keep = max(m.keep, min(m.run.spared(m.limit, declared.Entitled), byConnections[i].Entitled))
+		}
 	}
 }
 
@@ -175,6 +233,10 @@ func (m *member) settle() {
 		reason = reason.and("shared.rate", *l.use.MaxEventsPerSecond, *l.use.AccessesPerEvent)
 	}
 
+	if l.correction > 1 {
+		reason = reason.and("limit.corrected", l.correction)
+	}
+
 	ceiling, hard := g.Ceiling, m.keep
 	if m.sure.Need == m.claim.Need {
 		ceiling = min(ceiling, m.keep) // or it would be taken back at the next sync
@@ -183,6 +245,8 @@ func (m *member) settle() {
 		ceiling = min(ceiling, max(r.Current, m.claim.Min)) // what it was promised earlier may have been handed on since
 	}
 	switch stays := min(r.stay, m.keep); {
+	case ceiling < stays && l.correction > 1 && stays > g.Entitled:
+		ceiling, reason = stays, reason.and("limit.spared", stays)
 	case ceiling < stays:
 		ceiling, reason = stays, reason.and("shared.keeps", stays)
 	case ceiling >= min(g.Entitled, m.keep):

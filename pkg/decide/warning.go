@@ -13,6 +13,7 @@ const (
 	FloorHeldBack   WarningKind = "floor-held-back" // by a budget
 	Conflict        WarningKind = "conflict"
 	Overdrawn       WarningKind = "overdrawn"
+	CostTooLow      WarningKind = "cost-too-low" // by what a budget's downstream is measured to see
 	OutOfReach      WarningKind = "out-of-reach"
 	FloorAtRisk     WarningKind = "floor-at-risk" // from a pause, disabled scale-up, an unknown startup or usual peak, or late pods
 	PodsNotReady    WarningKind = "pods-not-ready"

@@ -50,6 +50,7 @@ type Forecast struct {
 	Margin float64   // what recent errors say to add to it
 	// Error is the mean miss of Likely over about the last day, as a share of the load.
 	Error float64
+	Plan  *Plan // nil unless the Model has a Goal, and enough history for it. Nothing changes it
 }
 
 // Load is the load to size for.
@@ -75,6 +76,7 @@ type Model struct {
 	margin   margin
 	checked  int
 	refitted int64
+	planner  *planner // nil if it has no Goal
 }
 
 type sample struct {
@@ -103,6 +105,15 @@ func New(startup time.Duration, zone *time.Location) *Model {
 		open:    make([]prediction, horizon),
 		cycles:  [...]cycle{newCycle(hour, 48), newCycle(day, 7), newCycle(week, 3)},
 	}
+}
+
+// NewWithGoal is New for a Model that also makes a Plan, unless the Goal is the zero one. It takes about 15 KB more.
+func NewWithGoal(startup time.Duration, zone *time.Location, goal Goal) *Model {
+	m := New(startup, zone)
+	if goal.Unserved > 0 {
+		m.planner = newPlanner(goal, m.horizon)
+	}
+	return m
 }
 
 // Observe adds the load read at t. It takes the first usable sample of each minute, in order, and ignores
@@ -144,6 +155,9 @@ func (m *Model) accept(minute, local int64, load float64) {
 	}
 	*slot = m.predict(minute, local, load)
 	m.current = *slot
+	if m.planner != nil && m.checked >= planAfter {
+		m.planner.observe(minute, load, slot.likely, slot.spread.miss, reach*m.highest)
+	}
 }
 
 // Forecast returns the load to be ready for with replicas asked for at now. There is none until the Model
@@ -159,6 +173,7 @@ func (m *Model) Forecast(now time.Time) (Forecast, bool) {
 		Likely: p.likely,
 		Margin: min(m.margin.of(p.spread), reach*m.highest-p.likely),
 		Error:  m.margin.relativeError(),
+		Plan:   m.planner.plan(),
 	}, true
 }
 

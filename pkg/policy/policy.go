@@ -66,9 +66,10 @@ type Signal struct {
 
 	PerReplica *Input // Total and Backlog
 
-	Headroom float64 // Total
-	Spare    int
-	Forecast bool
+	Headroom    float64 // Total
+	Spare       int
+	Forecast    bool
+	MaxUnserved float64 // the share of the load that may go unserved; 0 for no such goal. It needs Forecast
 
 	Target float64 // PodUsage
 
@@ -130,6 +131,9 @@ type Budget struct {
 	Classes     []Class
 	Signal      int // index of the signal whose PerReplica is the event rate; set with Accesses
 	RateLimited bool
+
+	Measured    *Input        // the accesses/s that the downstream really sees; nil if they are not measured
+	MeasuredLag time.Duration // how long a change may take to show in that
 
 	MaxConnections        float64
 	ConnectionsPerReplica float64

@@ -97,6 +97,11 @@ func details(w io.Writer, d *pb.Decision) {
 		if f := r.GetForecast(); f != nil {
 			table.Line(w, "  forecast\t%v: %v in %v, recently off by %v", r.GetName(), f.GetValue(), format.Seconds(f.GetAheadSeconds()), format.Percent(f.GetError()))
 		}
+		if p := r.GetForecast().GetPlan(); p != nil {
+			table.Line(w, "  goal\t%v: at most %v unserved; a replay of the last %v leaves %v. It now adds %v to the forecast, and keeps replicas for %v", r.GetName(),
+				format.Percent(p.GetMaxUnserved()), format.Seconds(p.GetReplayedSeconds()).Round(time.Hour), format.Percent(p.GetUnserved()),
+				format.Percent(p.GetMargin()), format.Seconds(p.GetKeepSeconds()))
+		}
 	}
 	if len(read) > 0 {
 		table.Line(w, "  read\t%v", strings.Join(read, ", "))

@@ -79,6 +79,9 @@ func TraceOptions(p *policy.Policy, in *policy.Input, zone *time.Location, count
 		}
 		o.Additive = o.Additive || in == s.Main && s.Kind != policy.Level
 	}
+	if slices.ContainsFunc(p.Budgets, func(b policy.Budget) bool { return in == b.Measured }) {
+		o.Additive, o.CountsPer = true, countsPer
+	}
 	return o
 }
 

@@ -78,7 +78,7 @@ func (f *Flags) Plan(ctx context.Context, s Setting) (Plan, error) {
 	for _, given := range f.Set {
 		p.set(given)
 	}
-	countsPer, _ := p.option("--counts-per", f.CountsPer).PositiveDuration()
+	countsPer, _ := p.problems.Option("--counts-per", f.CountsPer).PositiveDuration()
 	for _, given := range f.Traces {
 		p.trace(given, countsPer)
 	}
@@ -87,11 +87,11 @@ func (f *Flags) Plan(ctx context.Context, s Setting) (Plan, error) {
 	}
 	transform := p.readWhatIfs(f)
 	var plan Plan
-	if goal, ok := p.option("--goal", f.Goal).Share(); ok {
+	if goal, ok := p.problems.Option("--goal", f.Goal).Share(); ok {
 		plan.Goal = &goal
 	}
-	p.scenario.Duration, _ = p.option("--duration", f.Duration).PositiveDuration()
-	days, _ := p.option("--days", f.Days).Int(1, mostDays)
+	p.scenario.Duration, _ = p.problems.Option("--duration", f.Duration).PositiveDuration()
+	days, _ := p.problems.Option("--days", f.Days).Int(1, mostDays)
 	err := p.problems.Err()
 	if err == nil && days > 0 {
 		err = p.fetch(ctx, time.Duration(days)*day)
@@ -121,14 +121,6 @@ func Object(t *manifest.Trigger) sim.Object {
 	}
 }
 
-// option is a flag's value, which is absent if the flag was not given.
-func (p *planner) option(flag, text string) yamlcheck.Node {
-	if text == "" {
-		return p.problems.Root(nil, flag)
-	}
-	return p.problems.Flag(flag, text)
-}
-
 func (p *planner) addObjects() error {
 	var faults []error
 	seen := map[string]bool{}
@@ -152,7 +144,7 @@ func (p *planner) addObjects() error {
 func (p *planner) readModel(f *Flags) {
 	m := sim.DefaultModel()
 	duration := func(flag, text string, d *time.Duration, least, most time.Duration) {
-		value := p.option(flag, text)
+		value := p.problems.Option(flag, text)
 		if *d = value.DurationOr(*d); *d < least || *d > most || *d%time.Second != 0 {
 			value.Fail("flag.notWholeSeconds", least, most)
 		}
@@ -165,13 +157,13 @@ func (p *planner) readModel(f *Flags) {
 		m.Startup = new(time.Duration)
 		duration("--startup", f.Startup, m.Startup, 0, day)
 	}
-	m.SpikeUsage, _ = p.option("--spike-usage", f.SpikeUsage).Number()
+	m.SpikeUsage, _ = p.problems.Option("--spike-usage", f.SpikeUsage).Number()
 	p.scenario.Model = m
 }
 
 func (p *planner) readHPA(f *Flags) {
-	window, hasWindow := p.option("--scale-down-window", f.ScaleDownWindow).Duration()
-	tolerance, hasTolerance := p.option("--tolerance", f.Tolerance).Share()
+	window, hasWindow := p.problems.Option("--scale-down-window", f.ScaleDownWindow).Duration()
+	tolerance, hasTolerance := p.problems.Option("--tolerance", f.Tolerance).Share()
 	for i := range p.scenario.Objects {
 		spec := &p.scenario.Objects[i].HPA
 		spec.Behavior = cmp.Or(spec.Behavior, hpa.DefaultBehavior())

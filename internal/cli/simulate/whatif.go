@@ -22,9 +22,9 @@ func (p *planner) readWhatIfs(f *Flags) (transform func() error) {
 	for _, given := range f.Lose {
 		p.lose(given)
 	}
-	p.scenario.MaxPods, _ = p.option("--max-pods", f.MaxPods).Int(1, policy.MaxReplicas)
+	p.scenario.MaxPods, _ = p.problems.Option("--max-pods", f.MaxPods).Int(1, policy.MaxReplicas)
 	factor, when, surges := strings.Cut(f.Scale, "@")
-	scale, scales := p.option("--scale", strings.TrimRight(factor, "xX×")).Positive()
+	scale, scales := p.problems.Option("--scale", strings.TrimRight(factor, "xX×")).Positive()
 	var after time.Duration
 	if surges {
 		p.scenario.ScaledFrom, after = p.when("--scale", when)
@@ -34,7 +34,7 @@ func (p *planner) readWhatIfs(f *Flags) (transform func() error) {
 			p.note("%v: its pause is left out, so the rehearsal shows what it would do without one", t.Object.Key())
 		}
 	}
-	to, shifts := p.moment(p.option("--shift-to", f.ShiftTo))
+	to, shifts := p.moment(p.problems.Option("--shift-to", f.ShiftTo))
 	return func() error {
 		if (scales || shifts) && !p.hasTraces() {
 			return errors.New("--scale and --shift-to change traces, and there is none; give --trace or --days, or use --set and --from")

@@ -2,6 +2,7 @@ package decode
 
 import (
 	"slices"
+	"time"
 
 	"github.com/headroom/headroom/internal/config/yamlcheck"
 	"github.com/headroom/headroom/internal/text/format"
@@ -23,6 +24,19 @@ func (d *decoder) limitKeys(b *policy.Budget) keys {
 			case b.Capacity != nil:
 				b.Reserved = []*policy.Input{d.add(policy.Input{Name: name})}
 			}
+		}},
+		{"measured", inputValue, "Accesses per second that the downstream really sees. Costs that were declared too low are corrected by it.", func(n node) {
+			if d.part(b.Name, &b.Measured, policy.NotNegative)(n); n.Present() && b.Capacity == nil {
+				n.Lack("budget.measuredWithoutCapacity")
+			}
+		}},
+		{"measuredLag", durationValue, "How long a change may take to show in measured. Default 2m.", func(n node) {
+			if b.Measured != nil {
+				b.MeasuredLag = 2 * time.Minute
+			} else if n.Present() {
+				n.Lack("budget.lagWithoutMeasured")
+			}
+			into(&b.MeasuredLag, node.PositiveDuration)(n)
 		}},
 	}
 }
@@ -114,6 +128,9 @@ func (d *decoder) join(b *policy.Budget, shared *sharedBudget, m *yamlcheck.Map)
 	}
 	for _, in := range shared.limits.Reserved {
 		b.Reserved = append(b.Reserved, d.add(*in))
+	}
+	if in := shared.limits.Measured; in != nil {
+		b.Measured, b.MeasuredLag = d.add(*in), shared.limits.MeasuredLag
 	}
 	if in := shared.limits.MaxConnectionsInput; in != nil {
 		b.MaxConnectionsInput, b.MaxConnections = d.add(*in), in.Value

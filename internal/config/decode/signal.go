@@ -34,6 +34,12 @@ func (d *decoder) totalKeys(s *policy.Signal) keys {
 				needsQuery(n, s.Main, "input.triggerHasNoHistory")
 			}
 		}},
+		{"maxUnserved", shareValue, "total: the share of the load that may go unserved, such as 0.1%. headroom chooses the margin from history.", func(n node) {
+			if into(&s.MaxUnserved, goal)(n); s.MaxUnserved > 0 {
+				s.Forecast = true
+				needsQuery(n, s.Main, "input.triggerHasNoHistory")
+			}
+		}},
 	}
 }
 
@@ -143,6 +149,16 @@ func headroom(n node) (float64, bool) {
 	share, ok := n.Share()
 	if ok && share == 1 {
 		n.Reject("signal.allHeadroom")
+		return 0, false
+	}
+	return share, ok
+}
+
+// goal refuses 0.1, which is far more often a slip for 0.1% than a wish to lose a tenth of the load.
+func goal(n node) (float64, bool) {
+	share, ok := n.Share()
+	if ok && (share < 1e-6 || share >= 0.1) {
+		n.Reject("signal.badGoal")
 		return 0, false
 	}
 	return share, ok

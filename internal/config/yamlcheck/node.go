@@ -24,6 +24,14 @@ func (ps *Problems) Flag(place, text string) Node {
 	return ps.Root(&yaml.Node{Kind: yaml.ScalarNode, Value: text}, place)
 }
 
+// Option is Flag for one that is absent if its text is empty.
+func (ps *Problems) Option(place, text string) Node {
+	if text == "" {
+		return ps.Root(nil, place)
+	}
+	return ps.Flag(place, text)
+}
+
 // Over lays n over base: maps merge by key and named lists by name. A null in n removes the base's value.
 func (n Node) Over(base Node) Node {
 	switch {

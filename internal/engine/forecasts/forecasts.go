@@ -18,7 +18,7 @@ import (
 )
 
 const (
-	maxLearners = 10_000 // at 60 KB each
+	maxLearners = 10_000 // at 60 KB each, or 75 KB with a goal
 	// Past that limit a namespace may still have this many, so that another cannot take them all.
 	reservedLearners = 100
 	pagesPerSecond   = 20 // over all sources
@@ -75,6 +75,7 @@ type learnerKey struct {
 	zeroOnEmpty bool
 	startup     time.Duration
 	zone        string
+	goal        forecast.Goal
 	peaks       bool // it is for a usual peak, and not for a forecast
 }
 
@@ -109,12 +110,11 @@ func New(now func() time.Time, sources func() source.Set) *Store {
 
 // AddTo gives an observation's readings their forecasts, from memory.
 func (f *Store) AddTo(o *decide.Observation, p *policy.Policy, namespace string) {
-	inputs, startup := source.Forecasted(p, &o.Target)
-	for _, in := range inputs {
-		reading := &o.Readings[in.Index]
+	for _, w := range source.Forecasted(p, o) {
+		reading := &o.Readings[w.Input.Index]
 		// A model looks ahead in whole steps, so a learned startup that moves by seconds keeps the same one.
-		key := learnerKey{startup: (startup + forecast.Step - 1).Truncate(forecast.Step), zone: p.Location.String()}
-		l := f.learner(in, key, namespace, func() *learner { return &learner{forecaster: source.NewForecaster(in, startup, p.Location, f.now())} })
+		key := learnerKey{startup: (w.Startup + forecast.Step - 1).Truncate(forecast.Step), zone: w.Zone.String(), goal: w.Goal}
+		l := f.learner(w.Input, key, namespace, func() *learner { return &learner{forecaster: source.NewForecaster(w, f.now())} })
 		if l == nil {
 			if reading.Cause == nil {
 				source.SetFault(reading, decide.NoForecast, message.New("forecast.tooMany", message.Subject, maxLearners))
@@ -124,7 +124,7 @@ func (f *Store) AddTo(o *decide.Observation, p *policy.Policy, namespace string)
 		l.mu.Lock()
 		// Only a clock that stepped leaves a model this far from the present.
 		if behind := o.Now.Sub(l.forecaster.Next); behind < -10*time.Minute || behind > 2*forecast.History {
-			l.forecaster = source.NewForecaster(in, startup, p.Location, o.Now)
+			l.forecaster = source.NewForecaster(w, o.Now)
 		}
 		l.wanted = o.Now
 		l.forecaster.AddTo(reading, o.Now, l.fault)

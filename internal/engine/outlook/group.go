@@ -95,6 +95,7 @@ func (g group) objects(open string) []decide.Object {
 		}
 		p.Windows, o.Memory, o.NoPast, o.Resumed, o.Standby, o.Overrides = nil, decide.Memory{}, true, false, false, nil
 		o.Target.Frozen, o.Target.Stale, o.Target.RollingOut, o.Target.Pods, o.Target.Running = o.Target.Frozen || m.Fault != nil, false, false, steadyPods(&o), o.Target.Replicas
+		fixCorrections(&p, &o, m.Decision.Budgets)
 		for j, b := range m.bookings {
 			if open[j] > 0 {
 				w := *b.Window
@@ -108,6 +109,20 @@ func (g group) objects(open string) []decide.Object {
 		objects[i], open = decide.Object{Key: m.Object.Key(), Policy: &p, Observation: o}, open[len(m.bookings):]
 	}
 	return objects
+}
+
+// fixCorrections makes each budget's present correction a part of its cost. What is measured now says nothing of other counts.
+func fixCorrections(p *policy.Policy, o *decide.Observation, uses []decide.BudgetUse) {
+	for _, use := range uses {
+		if use.Correction == 0 {
+			continue
+		}
+		p.Budgets, o.Readings = slices.Clone(p.Budgets), slices.Clone(o.Readings)
+		b := budgetOf(p, use.Name)
+		if b.Measured = nil; b.Accesses != nil {
+			o.Readings[b.Accesses.Index].Value *= use.Correction
+		}
+	}
 }
 
 // steadyPods leaves out the pods that will be gone by then.

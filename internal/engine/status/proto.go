@@ -93,7 +93,9 @@ func (s *Status) notes() []string {
 
 func (s *Status) missingForecasts() (notes []string) {
 	for _, signal := range s.Policy.Signals {
-		if r := &s.Observation.Readings[signal.Main.Index]; signal.Forecast && r.Forecast == nil {
+		if r := &s.Observation.Readings[signal.Main.Index]; signal.MaxUnserved > 0 && (r.Forecast == nil || r.Forecast.Plan == nil) {
+			notes = append(notes, signal.Name+" has only its headroom as a margin so far: maxUnserved needs a query with two days of history, up to the present")
+		} else if signal.Forecast && r.Forecast == nil {
 			notes = append(notes, signal.Name+" has no forecast yet: that needs a query with a day of history, up to the present")
 		}
 	}
@@ -118,17 +120,26 @@ func reading(in *policy.Input, r *decide.Reading) *pb.Reading {
 	}
 	if f := r.Forecast; f != nil {
 		out.Forecast = &pb.Forecast{Value: f.Value, AheadSeconds: f.Ahead.Seconds(), Error: f.Error}
+		if p := f.Plan; p != nil {
+			out.Forecast.Plan = &pb.Plan{
+				Load: p.Load, Margin: p.Margin, KeepSeconds: p.Keep.Seconds(), MaxUnserved: p.Goal, Unserved: p.Unserved, ReplayedSeconds: p.Replayed.Seconds(),
+			}
+		}
 	}
 	return out
 }
 
 func budget(b decide.BudgetUse) *pb.Budget {
-	return &pb.Budget{
+	out := &pb.Budget{
 		Name: b.Name, Shared: b.Shared, MaxReplicas: count(b.MaxReplicas),
 		AccessesPerEvent: b.AccessesPerEvent, MaxEventsPerSecond: b.MaxEventsPerSecond, RequiredCapacity: b.RequiredCapacity,
 		HeldReplicas: count(b.Held), HeldAccesses: b.Accesses, HeldConnections: b.Connections,
-		AccessLimit: b.AccessLimit, ConnectionLimit: b.ConnectionLimit, CostUnknown: b.CostUnknown,
+		AccessLimit: b.AccessLimit, ConnectionLimit: b.ConnectionLimit, CostUnknown: b.CostUnknown, Measured: b.Measured,
 	}
+	if b.Correction > 0 {
+		out.Correction = &b.Correction
+	}
+	return out
 }
 
 func opening(o decide.Opening) *pb.Window {

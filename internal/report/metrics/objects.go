@@ -51,6 +51,9 @@ var gauges = []gauge{
 	ofBudgets("headroom_budget_accesses_per_event", "What an event costs, with its classes weighed in.", func(b *decide.BudgetUse) (float64, bool) {
 		return known(b.AccessesPerEvent)
 	}),
+	ofBudgets("headroom_budget_correction", "By how much what the downstream is measured to see has multiplied the declared costs.", func(b *decide.BudgetUse) (float64, bool) {
+		return b.Correction, b.Correction > 0
+	}),
 	ofBudgets("headroom_budget_permitted_events_per_second", "The permitted rate.", func(b *decide.BudgetUse) (float64, bool) {
 		return known(b.MaxEventsPerSecond)
 	}),

@@ -1,5 +1,5 @@
 // Package plot draws series over time, as sparklines for a terminal and as SVG for a page.
-// It imports only the standard library and phrase.
+// It imports only the standard library and package format.
 package plot
 
 import (

@@ -785,7 +785,9 @@ type Forecast struct {
 	Value        float64                `protobuf:"fixed64,1,opt,name=value,proto3" json:"value,omitempty"`
 	AheadSeconds float64                `protobuf:"fixed64,2,opt,name=ahead_seconds,json=aheadSeconds,proto3" json:"ahead_seconds,omitempty"`
 	// Its recent error, as a share of the load.
-	Error         float64 `protobuf:"fixed64,3,opt,name=error,proto3" json:"error,omitempty"`
+	Error float64 `protobuf:"fixed64,3,opt,name=error,proto3" json:"error,omitempty"`
+	// Set for a signal with maxUnserved, once there is enough history.
+	Plan          *Plan `protobuf:"bytes,4,opt,name=plan,proto3" json:"plan,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -841,6 +843,102 @@ func (x *Forecast) GetError() float64 {
 	return 0
 }
 
+func (x *Forecast) GetPlan() *Plan {
+	if x != nil {
+		return x.Plan
+	}
+	return nil
+}
+
+// Plan is what headroom has chosen in order to meet a signal's maxUnserved.
+type Plan struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// What the replicas are sized for, with the margin.
+	Load float64 `protobuf:"fixed64,1,opt,name=load,proto3" json:"load,omitempty"`
+	// Over the forecast, as a share of it.
+	Margin float64 `protobuf:"fixed64,2,opt,name=margin,proto3" json:"margin,omitempty"`
+	// How long replicas are kept after they were last needed.
+	KeepSeconds float64 `protobuf:"fixed64,3,opt,name=keep_seconds,json=keepSeconds,proto3" json:"keep_seconds,omitempty"`
+	MaxUnserved float64 `protobuf:"fixed64,4,opt,name=max_unserved,json=maxUnserved,proto3" json:"max_unserved,omitempty"`
+	// The share of the load that a replay of the last week, or of as much as there is, leaves unserved.
+	Unserved        float64 `protobuf:"fixed64,5,opt,name=unserved,proto3" json:"unserved,omitempty"`
+	ReplayedSeconds float64 `protobuf:"fixed64,6,opt,name=replayed_seconds,json=replayedSeconds,proto3" json:"replayed_seconds,omitempty"`
+	unknownFields   protoimpl.UnknownFields
+	sizeCache       protoimpl.SizeCache
+}
+
+func (x *Plan) Reset() {
+	*x = Plan{}
+	mi := &file_headroom_v1_decision_proto_msgTypes[9]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Plan) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Plan) ProtoMessage() {}
+
+func (x *Plan) ProtoReflect() protoreflect.Message {
+	mi := &file_headroom_v1_decision_proto_msgTypes[9]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Plan.ProtoReflect.Descriptor instead.
+func (*Plan) Descriptor() ([]byte, []int) {
+	return file_headroom_v1_decision_proto_rawDescGZIP(), []int{9}
+}
+
+func (x *Plan) GetLoad() float64 {
+	if x != nil {
+		return x.Load
+	}
+	return 0
+}
+
+func (x *Plan) GetMargin() float64 {
+	if x != nil {
+		return x.Margin
+	}
+	return 0
+}
+
+func (x *Plan) GetKeepSeconds() float64 {
+	if x != nil {
+		return x.KeepSeconds
+	}
+	return 0
+}
+
+func (x *Plan) GetMaxUnserved() float64 {
+	if x != nil {
+		return x.MaxUnserved
+	}
+	return 0
+}
+
+func (x *Plan) GetUnserved() float64 {
+	if x != nil {
+		return x.Unserved
+	}
+	return 0
+}
+
+func (x *Plan) GetReplayedSeconds() float64 {
+	if x != nil {
+		return x.ReplayedSeconds
+	}
+	return 0
+}
+
 // Step is a signal's proposal, or the count after a later rule.
 type Step struct {
 	state    protoimpl.MessageState `protogen:"open.v1"`
@@ -855,7 +953,7 @@ type Step struct {
 
 func (x *Step) Reset() {
 	*x = Step{}
-	mi := &file_headroom_v1_decision_proto_msgTypes[9]
+	mi := &file_headroom_v1_decision_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -867,7 +965,7 @@ func (x *Step) String() string {
 func (*Step) ProtoMessage() {}
 
 func (x *Step) ProtoReflect() protoreflect.Message {
-	mi := &file_headroom_v1_decision_proto_msgTypes[9]
+	mi := &file_headroom_v1_decision_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -880,7 +978,7 @@ func (x *Step) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Step.ProtoReflect.Descriptor instead.
 func (*Step) Descriptor() ([]byte, []int) {
-	return file_headroom_v1_decision_proto_rawDescGZIP(), []int{9}
+	return file_headroom_v1_decision_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *Step) GetName() string {
@@ -930,14 +1028,17 @@ type Budget struct {
 	AccessLimit     *float64 `protobuf:"fixed64,10,opt,name=access_limit,json=accessLimit,proto3,oneof" json:"access_limit,omitempty"`
 	ConnectionLimit *float64 `protobuf:"fixed64,11,opt,name=connection_limit,json=connectionLimit,proto3,oneof" json:"connection_limit,omitempty"`
 	// held_accesses is then 0, whatever the replicas make.
-	CostUnknown   bool `protobuf:"varint,12,opt,name=cost_unknown,json=costUnknown,proto3" json:"cost_unknown,omitempty"`
+	CostUnknown bool `protobuf:"varint,12,opt,name=cost_unknown,json=costUnknown,proto3" json:"cost_unknown,omitempty"`
+	// The accesses/s that the downstream sees, and by how much that has multiplied the declared costs.
+	Measured      *float64 `protobuf:"fixed64,13,opt,name=measured,proto3,oneof" json:"measured,omitempty"`
+	Correction    *float64 `protobuf:"fixed64,14,opt,name=correction,proto3,oneof" json:"correction,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Budget) Reset() {
 	*x = Budget{}
-	mi := &file_headroom_v1_decision_proto_msgTypes[10]
+	mi := &file_headroom_v1_decision_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -949,7 +1050,7 @@ func (x *Budget) String() string {
 func (*Budget) ProtoMessage() {}
 
 func (x *Budget) ProtoReflect() protoreflect.Message {
-	mi := &file_headroom_v1_decision_proto_msgTypes[10]
+	mi := &file_headroom_v1_decision_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -962,7 +1063,7 @@ func (x *Budget) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Budget.ProtoReflect.Descriptor instead.
 func (*Budget) Descriptor() ([]byte, []int) {
-	return file_headroom_v1_decision_proto_rawDescGZIP(), []int{10}
+	return file_headroom_v1_decision_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *Budget) GetName() string {
@@ -1049,6 +1150,20 @@ func (x *Budget) GetCostUnknown() bool {
 	return false
 }
 
+func (x *Budget) GetMeasured() float64 {
+	if x != nil && x.Measured != nil {
+		return *x.Measured
+	}
+	return 0
+}
+
+func (x *Budget) GetCorrection() float64 {
+	if x != nil && x.Correction != nil {
+		return *x.Correction
+	}
+	return 0
+}
+
 // Drain is how long a backlog will take. One that does not shrink has no time.
 type Drain struct {
 	state        protoimpl.MessageState `protogen:"open.v1"`
@@ -1062,7 +1177,7 @@ type Drain struct {
 
 func (x *Drain) Reset() {
 	*x = Drain{}
-	mi := &file_headroom_v1_decision_proto_msgTypes[11]
+	mi := &file_headroom_v1_decision_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1074,7 +1189,7 @@ func (x *Drain) String() string {
 func (*Drain) ProtoMessage() {}
 
 func (x *Drain) ProtoReflect() protoreflect.Message {
-	mi := &file_headroom_v1_decision_proto_msgTypes[11]
+	mi := &file_headroom_v1_decision_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1087,7 +1202,7 @@ func (x *Drain) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Drain.ProtoReflect.Descriptor instead.
 func (*Drain) Descriptor() ([]byte, []int) {
-	return file_headroom_v1_decision_proto_rawDescGZIP(), []int{11}
+	return file_headroom_v1_decision_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *Drain) GetSignal() string {
@@ -1132,7 +1247,7 @@ type Window struct {
 
 func (x *Window) Reset() {
 	*x = Window{}
-	mi := &file_headroom_v1_decision_proto_msgTypes[12]
+	mi := &file_headroom_v1_decision_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1144,7 +1259,7 @@ func (x *Window) String() string {
 func (*Window) ProtoMessage() {}
 
 func (x *Window) ProtoReflect() protoreflect.Message {
-	mi := &file_headroom_v1_decision_proto_msgTypes[12]
+	mi := &file_headroom_v1_decision_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1157,7 +1272,7 @@ func (x *Window) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Window.ProtoReflect.Descriptor instead.
 func (*Window) Descriptor() ([]byte, []int) {
-	return file_headroom_v1_decision_proto_rawDescGZIP(), []int{12}
+	return file_headroom_v1_decision_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *Window) GetName() string {
@@ -1239,7 +1354,7 @@ type Shadow struct {
 
 func (x *Shadow) Reset() {
 	*x = Shadow{}
-	mi := &file_headroom_v1_decision_proto_msgTypes[13]
+	mi := &file_headroom_v1_decision_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1251,7 +1366,7 @@ func (x *Shadow) String() string {
 func (*Shadow) ProtoMessage() {}
 
 func (x *Shadow) ProtoReflect() protoreflect.Message {
-	mi := &file_headroom_v1_decision_proto_msgTypes[13]
+	mi := &file_headroom_v1_decision_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1264,7 +1379,7 @@ func (x *Shadow) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Shadow.ProtoReflect.Descriptor instead.
 func (*Shadow) Descriptor() ([]byte, []int) {
-	return file_headroom_v1_decision_proto_rawDescGZIP(), []int{13}
+	return file_headroom_v1_decision_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *Shadow) GetObservedSeconds() float64 {
@@ -1326,7 +1441,7 @@ type PreviewEditRequest struct {
 
 func (x *PreviewEditRequest) Reset() {
 	*x = PreviewEditRequest{}
-	mi := &file_headroom_v1_decision_proto_msgTypes[14]
+	mi := &file_headroom_v1_decision_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1338,7 +1453,7 @@ func (x *PreviewEditRequest) String() string {
 func (*PreviewEditRequest) ProtoMessage() {}
 
 func (x *PreviewEditRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_headroom_v1_decision_proto_msgTypes[14]
+	mi := &file_headroom_v1_decision_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1351,7 +1466,7 @@ func (x *PreviewEditRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PreviewEditRequest.ProtoReflect.Descriptor instead.
 func (*PreviewEditRequest) Descriptor() ([]byte, []int) {
-	return file_headroom_v1_decision_proto_rawDescGZIP(), []int{14}
+	return file_headroom_v1_decision_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *PreviewEditRequest) GetObjects() []string {
@@ -1423,7 +1538,7 @@ type PreviewEditResponse struct {
 
 func (x *PreviewEditResponse) Reset() {
 	*x = PreviewEditResponse{}
-	mi := &file_headroom_v1_decision_proto_msgTypes[15]
+	mi := &file_headroom_v1_decision_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1435,7 +1550,7 @@ func (x *PreviewEditResponse) String() string {
 func (*PreviewEditResponse) ProtoMessage() {}
 
 func (x *PreviewEditResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_headroom_v1_decision_proto_msgTypes[15]
+	mi := &file_headroom_v1_decision_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1448,7 +1563,7 @@ func (x *PreviewEditResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PreviewEditResponse.ProtoReflect.Descriptor instead.
 func (*PreviewEditResponse) Descriptor() ([]byte, []int) {
-	return file_headroom_v1_decision_proto_rawDescGZIP(), []int{15}
+	return file_headroom_v1_decision_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *PreviewEditResponse) GetBefore() []*Decision {
@@ -1495,7 +1610,7 @@ type NewQuery struct {
 
 func (x *NewQuery) Reset() {
 	*x = NewQuery{}
-	mi := &file_headroom_v1_decision_proto_msgTypes[16]
+	mi := &file_headroom_v1_decision_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1507,7 +1622,7 @@ func (x *NewQuery) String() string {
 func (*NewQuery) ProtoMessage() {}
 
 func (x *NewQuery) ProtoReflect() protoreflect.Message {
-	mi := &file_headroom_v1_decision_proto_msgTypes[16]
+	mi := &file_headroom_v1_decision_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1520,7 +1635,7 @@ func (x *NewQuery) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use NewQuery.ProtoReflect.Descriptor instead.
 func (*NewQuery) Descriptor() ([]byte, []int) {
-	return file_headroom_v1_decision_proto_rawDescGZIP(), []int{16}
+	return file_headroom_v1_decision_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *NewQuery) GetObject() string {
@@ -1606,7 +1721,7 @@ type GetHistoryRequest struct {
 
 func (x *GetHistoryRequest) Reset() {
 	*x = GetHistoryRequest{}
-	mi := &file_headroom_v1_decision_proto_msgTypes[17]
+	mi := &file_headroom_v1_decision_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1618,7 +1733,7 @@ func (x *GetHistoryRequest) String() string {
 func (*GetHistoryRequest) ProtoMessage() {}
 
 func (x *GetHistoryRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_headroom_v1_decision_proto_msgTypes[17]
+	mi := &file_headroom_v1_decision_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1631,7 +1746,7 @@ func (x *GetHistoryRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetHistoryRequest.ProtoReflect.Descriptor instead.
 func (*GetHistoryRequest) Descriptor() ([]byte, []int) {
-	return file_headroom_v1_decision_proto_rawDescGZIP(), []int{17}
+	return file_headroom_v1_decision_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *GetHistoryRequest) GetNamespace() string {
@@ -1676,7 +1791,7 @@ type GetHistoryResponse struct {
 
 func (x *GetHistoryResponse) Reset() {
 	*x = GetHistoryResponse{}
-	mi := &file_headroom_v1_decision_proto_msgTypes[18]
+	mi := &file_headroom_v1_decision_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1688,7 +1803,7 @@ func (x *GetHistoryResponse) String() string {
 func (*GetHistoryResponse) ProtoMessage() {}
 
 func (x *GetHistoryResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_headroom_v1_decision_proto_msgTypes[18]
+	mi := &file_headroom_v1_decision_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1701,7 +1816,7 @@ func (x *GetHistoryResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetHistoryResponse.ProtoReflect.Descriptor instead.
 func (*GetHistoryResponse) Descriptor() ([]byte, []int) {
-	return file_headroom_v1_decision_proto_rawDescGZIP(), []int{18}
+	return file_headroom_v1_decision_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *GetHistoryResponse) GetChanges() []*Change {
@@ -1748,7 +1863,7 @@ type Change struct {
 
 func (x *Change) Reset() {
 	*x = Change{}
-	mi := &file_headroom_v1_decision_proto_msgTypes[19]
+	mi := &file_headroom_v1_decision_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1760,7 +1875,7 @@ func (x *Change) String() string {
 func (*Change) ProtoMessage() {}
 
 func (x *Change) ProtoReflect() protoreflect.Message {
-	mi := &file_headroom_v1_decision_proto_msgTypes[19]
+	mi := &file_headroom_v1_decision_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1773,7 +1888,7 @@ func (x *Change) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Change.ProtoReflect.Descriptor instead.
 func (*Change) Descriptor() ([]byte, []int) {
-	return file_headroom_v1_decision_proto_rawDescGZIP(), []int{19}
+	return file_headroom_v1_decision_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *Change) GetTime() *timestamppb.Timestamp {
@@ -1854,7 +1969,7 @@ type Usage struct {
 
 func (x *Usage) Reset() {
 	*x = Usage{}
-	mi := &file_headroom_v1_decision_proto_msgTypes[20]
+	mi := &file_headroom_v1_decision_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1866,7 +1981,7 @@ func (x *Usage) String() string {
 func (*Usage) ProtoMessage() {}
 
 func (x *Usage) ProtoReflect() protoreflect.Message {
-	mi := &file_headroom_v1_decision_proto_msgTypes[20]
+	mi := &file_headroom_v1_decision_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1879,7 +1994,7 @@ func (x *Usage) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Usage.ProtoReflect.Descriptor instead.
 func (*Usage) Descriptor() ([]byte, []int) {
-	return file_headroom_v1_decision_proto_rawDescGZIP(), []int{20}
+	return file_headroom_v1_decision_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *Usage) GetNamespace() string {
@@ -1932,7 +2047,7 @@ type CheckWindowRequest struct {
 
 func (x *CheckWindowRequest) Reset() {
 	*x = CheckWindowRequest{}
-	mi := &file_headroom_v1_decision_proto_msgTypes[21]
+	mi := &file_headroom_v1_decision_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1944,7 +2059,7 @@ func (x *CheckWindowRequest) String() string {
 func (*CheckWindowRequest) ProtoMessage() {}
 
 func (x *CheckWindowRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_headroom_v1_decision_proto_msgTypes[21]
+	mi := &file_headroom_v1_decision_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1957,7 +2072,7 @@ func (x *CheckWindowRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CheckWindowRequest.ProtoReflect.Descriptor instead.
 func (*CheckWindowRequest) Descriptor() ([]byte, []int) {
-	return file_headroom_v1_decision_proto_rawDescGZIP(), []int{21}
+	return file_headroom_v1_decision_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *CheckWindowRequest) GetWindow() string {
@@ -1996,7 +2111,7 @@ type CheckWindowResponse struct {
 
 func (x *CheckWindowResponse) Reset() {
 	*x = CheckWindowResponse{}
-	mi := &file_headroom_v1_decision_proto_msgTypes[22]
+	mi := &file_headroom_v1_decision_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2008,7 +2123,7 @@ func (x *CheckWindowResponse) String() string {
 func (*CheckWindowResponse) ProtoMessage() {}
 
 func (x *CheckWindowResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_headroom_v1_decision_proto_msgTypes[22]
+	mi := &file_headroom_v1_decision_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2021,7 +2136,7 @@ func (x *CheckWindowResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CheckWindowResponse.ProtoReflect.Descriptor instead.
 func (*CheckWindowResponse) Descriptor() ([]byte, []int) {
-	return file_headroom_v1_decision_proto_rawDescGZIP(), []int{22}
+	return file_headroom_v1_decision_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *CheckWindowResponse) GetStart() *timestamppb.Timestamp {
@@ -2074,7 +2189,7 @@ type Finding struct {
 
 func (x *Finding) Reset() {
 	*x = Finding{}
-	mi := &file_headroom_v1_decision_proto_msgTypes[23]
+	mi := &file_headroom_v1_decision_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2086,7 +2201,7 @@ func (x *Finding) String() string {
 func (*Finding) ProtoMessage() {}
 
 func (x *Finding) ProtoReflect() protoreflect.Message {
-	mi := &file_headroom_v1_decision_proto_msgTypes[23]
+	mi := &file_headroom_v1_decision_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2099,7 +2214,7 @@ func (x *Finding) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Finding.ProtoReflect.Descriptor instead.
 func (*Finding) Descriptor() ([]byte, []int) {
-	return file_headroom_v1_decision_proto_rawDescGZIP(), []int{23}
+	return file_headroom_v1_decision_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *Finding) GetObject() string {
@@ -2148,7 +2263,7 @@ type Need struct {
 
 func (x *Need) Reset() {
 	*x = Need{}
-	mi := &file_headroom_v1_decision_proto_msgTypes[24]
+	mi := &file_headroom_v1_decision_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2160,7 +2275,7 @@ func (x *Need) String() string {
 func (*Need) ProtoMessage() {}
 
 func (x *Need) ProtoReflect() protoreflect.Message {
-	mi := &file_headroom_v1_decision_proto_msgTypes[24]
+	mi := &file_headroom_v1_decision_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2173,7 +2288,7 @@ func (x *Need) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Need.ProtoReflect.Descriptor instead.
 func (*Need) Descriptor() ([]byte, []int) {
-	return file_headroom_v1_decision_proto_rawDescGZIP(), []int{24}
+	return file_headroom_v1_decision_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *Need) GetNamespace() string {
@@ -2304,16 +2419,24 @@ const file_headroom_v1_decision_proto_rawDesc = "" +
 	"ageSeconds\x88\x01\x01\x12\x18\n" +
 	"\atrigger\x18\b \x01(\tR\atriggerB\b\n" +
 	"\x06_valueB\x0e\n" +
-	"\f_age_seconds\"[\n" +
+	"\f_age_seconds\"\x82\x01\n" +
 	"\bForecast\x12\x14\n" +
 	"\x05value\x18\x01 \x01(\x01R\x05value\x12#\n" +
 	"\rahead_seconds\x18\x02 \x01(\x01R\faheadSeconds\x12\x14\n" +
-	"\x05error\x18\x03 \x01(\x01R\x05error\"b\n" +
+	"\x05error\x18\x03 \x01(\x01R\x05error\x12%\n" +
+	"\x04plan\x18\x04 \x01(\v2\x11.headroom.v1.PlanR\x04plan\"\xbf\x01\n" +
+	"\x04Plan\x12\x12\n" +
+	"\x04load\x18\x01 \x01(\x01R\x04load\x12\x16\n" +
+	"\x06margin\x18\x02 \x01(\x01R\x06margin\x12!\n" +
+	"\fkeep_seconds\x18\x03 \x01(\x01R\vkeepSeconds\x12!\n" +
+	"\fmax_unserved\x18\x04 \x01(\x01R\vmaxUnserved\x12\x1a\n" +
+	"\bunserved\x18\x05 \x01(\x01R\bunserved\x12)\n" +
+	"\x10replayed_seconds\x18\x06 \x01(\x01R\x0freplayedSeconds\"b\n" +
 	"\x04Step\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x1a\n" +
 	"\breplicas\x18\x02 \x01(\x05R\breplicas\x12\x16\n" +
 	"\x06reason\x18\x03 \x01(\tR\x06reason\x12\x12\n" +
-	"\x04kind\x18\x04 \x01(\tR\x04kind\"\xd1\x04\n" +
+	"\x04kind\x18\x04 \x01(\tR\x04kind\"\xb3\x05\n" +
 	"\x06Budget\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x121\n" +
 	"\x12accesses_per_event\x18\x02 \x01(\x01H\x00R\x10accessesPerEvent\x88\x01\x01\x126\n" +
@@ -2327,12 +2450,18 @@ const file_headroom_v1_decision_proto_rawDesc = "" +
 	"\faccess_limit\x18\n" +
 	" \x01(\x01H\x03R\vaccessLimit\x88\x01\x01\x12.\n" +
 	"\x10connection_limit\x18\v \x01(\x01H\x04R\x0fconnectionLimit\x88\x01\x01\x12!\n" +
-	"\fcost_unknown\x18\f \x01(\bR\vcostUnknownB\x15\n" +
+	"\fcost_unknown\x18\f \x01(\bR\vcostUnknown\x12\x1f\n" +
+	"\bmeasured\x18\r \x01(\x01H\x05R\bmeasured\x88\x01\x01\x12#\n" +
+	"\n" +
+	"correction\x18\x0e \x01(\x01H\x06R\n" +
+	"correction\x88\x01\x01B\x15\n" +
 	"\x13_accesses_per_eventB\x18\n" +
 	"\x16_max_events_per_secondB\x14\n" +
 	"\x12_required_capacityB\x0f\n" +
 	"\r_access_limitB\x13\n" +
-	"\x11_connection_limit\"\xa5\x01\n" +
+	"\x11_connection_limitB\v\n" +
+	"\t_measuredB\r\n" +
+	"\v_correction\"\xa5\x01\n" +
 	"\x05Drain\x12\x16\n" +
 	"\x06signal\x18\x01 \x01(\tR\x06signal\x12(\n" +
 	"\rdrain_seconds\x18\x02 \x01(\x01H\x00R\fdrainSeconds\x88\x01\x01\x121\n" +
@@ -2464,7 +2593,7 @@ func file_headroom_v1_decision_proto_rawDescGZIP() []byte {
 	return file_headroom_v1_decision_proto_rawDescData
 }
 
-var file_headroom_v1_decision_proto_msgTypes = make([]protoimpl.MessageInfo, 27)
+var file_headroom_v1_decision_proto_msgTypes = make([]protoimpl.MessageInfo, 28)
 var file_headroom_v1_decision_proto_goTypes = []any{
 	(*GetDecisionRequest)(nil),    // 0: headroom.v1.GetDecisionRequest
 	(*GetDecisionResponse)(nil),   // 1: headroom.v1.GetDecisionResponse
@@ -2475,79 +2604,81 @@ var file_headroom_v1_decision_proto_goTypes = []any{
 	(*Warning)(nil),               // 6: headroom.v1.Warning
 	(*Reading)(nil),               // 7: headroom.v1.Reading
 	(*Forecast)(nil),              // 8: headroom.v1.Forecast
-	(*Step)(nil),                  // 9: headroom.v1.Step
-	(*Budget)(nil),                // 10: headroom.v1.Budget
-	(*Drain)(nil),                 // 11: headroom.v1.Drain
-	(*Window)(nil),                // 12: headroom.v1.Window
-	(*Shadow)(nil),                // 13: headroom.v1.Shadow
-	(*PreviewEditRequest)(nil),    // 14: headroom.v1.PreviewEditRequest
-	(*PreviewEditResponse)(nil),   // 15: headroom.v1.PreviewEditResponse
-	(*NewQuery)(nil),              // 16: headroom.v1.NewQuery
-	(*GetHistoryRequest)(nil),     // 17: headroom.v1.GetHistoryRequest
-	(*GetHistoryResponse)(nil),    // 18: headroom.v1.GetHistoryResponse
-	(*Change)(nil),                // 19: headroom.v1.Change
-	(*Usage)(nil),                 // 20: headroom.v1.Usage
-	(*CheckWindowRequest)(nil),    // 21: headroom.v1.CheckWindowRequest
-	(*CheckWindowResponse)(nil),   // 22: headroom.v1.CheckWindowResponse
-	(*Finding)(nil),               // 23: headroom.v1.Finding
-	(*Need)(nil),                  // 24: headroom.v1.Need
-	nil,                           // 25: headroom.v1.NewQuery.MatchEntry
-	nil,                           // 26: headroom.v1.NewQuery.PodsEntry
-	(*timestamppb.Timestamp)(nil), // 27: google.protobuf.Timestamp
+	(*Plan)(nil),                  // 9: headroom.v1.Plan
+	(*Step)(nil),                  // 10: headroom.v1.Step
+	(*Budget)(nil),                // 11: headroom.v1.Budget
+	(*Drain)(nil),                 // 12: headroom.v1.Drain
+	(*Window)(nil),                // 13: headroom.v1.Window
+	(*Shadow)(nil),                // 14: headroom.v1.Shadow
+	(*PreviewEditRequest)(nil),    // 15: headroom.v1.PreviewEditRequest
+	(*PreviewEditResponse)(nil),   // 16: headroom.v1.PreviewEditResponse
+	(*NewQuery)(nil),              // 17: headroom.v1.NewQuery
+	(*GetHistoryRequest)(nil),     // 18: headroom.v1.GetHistoryRequest
+	(*GetHistoryResponse)(nil),    // 19: headroom.v1.GetHistoryResponse
+	(*Change)(nil),                // 20: headroom.v1.Change
+	(*Usage)(nil),                 // 21: headroom.v1.Usage
+	(*CheckWindowRequest)(nil),    // 22: headroom.v1.CheckWindowRequest
+	(*CheckWindowResponse)(nil),   // 23: headroom.v1.CheckWindowResponse
+	(*Finding)(nil),               // 24: headroom.v1.Finding
+	(*Need)(nil),                  // 25: headroom.v1.Need
+	nil,                           // 26: headroom.v1.NewQuery.MatchEntry
+	nil,                           // 27: headroom.v1.NewQuery.PodsEntry
+	(*timestamppb.Timestamp)(nil), // 28: google.protobuf.Timestamp
 }
 var file_headroom_v1_decision_proto_depIdxs = []int32{
-	27, // 0: headroom.v1.GetDecisionRequest.at:type_name -> google.protobuf.Timestamp
+	28, // 0: headroom.v1.GetDecisionRequest.at:type_name -> google.protobuf.Timestamp
 	4,  // 1: headroom.v1.GetDecisionResponse.decision:type_name -> headroom.v1.Decision
-	27, // 2: headroom.v1.ListDecisionsRequest.at:type_name -> google.protobuf.Timestamp
+	28, // 2: headroom.v1.ListDecisionsRequest.at:type_name -> google.protobuf.Timestamp
 	4,  // 3: headroom.v1.ListDecisionsResponse.decisions:type_name -> headroom.v1.Decision
-	27, // 4: headroom.v1.Decision.time:type_name -> google.protobuf.Timestamp
+	28, // 4: headroom.v1.Decision.time:type_name -> google.protobuf.Timestamp
 	7,  // 5: headroom.v1.Decision.readings:type_name -> headroom.v1.Reading
-	9,  // 6: headroom.v1.Decision.steps:type_name -> headroom.v1.Step
-	10, // 7: headroom.v1.Decision.budgets:type_name -> headroom.v1.Budget
-	11, // 8: headroom.v1.Decision.drains:type_name -> headroom.v1.Drain
-	12, // 9: headroom.v1.Decision.windows:type_name -> headroom.v1.Window
-	13, // 10: headroom.v1.Decision.shadow:type_name -> headroom.v1.Shadow
+	10, // 6: headroom.v1.Decision.steps:type_name -> headroom.v1.Step
+	11, // 7: headroom.v1.Decision.budgets:type_name -> headroom.v1.Budget
+	12, // 8: headroom.v1.Decision.drains:type_name -> headroom.v1.Drain
+	13, // 9: headroom.v1.Decision.windows:type_name -> headroom.v1.Window
+	14, // 10: headroom.v1.Decision.shadow:type_name -> headroom.v1.Shadow
 	6,  // 11: headroom.v1.Decision.warning_details:type_name -> headroom.v1.Warning
 	5,  // 12: headroom.v1.Decision.overrides:type_name -> headroom.v1.Override
-	27, // 13: headroom.v1.Override.until:type_name -> google.protobuf.Timestamp
+	28, // 13: headroom.v1.Override.until:type_name -> google.protobuf.Timestamp
 	8,  // 14: headroom.v1.Reading.forecast:type_name -> headroom.v1.Forecast
-	27, // 15: headroom.v1.Window.opens:type_name -> google.protobuf.Timestamp
-	27, // 16: headroom.v1.Window.start:type_name -> google.protobuf.Timestamp
-	27, // 17: headroom.v1.Window.end:type_name -> google.protobuf.Timestamp
-	27, // 18: headroom.v1.PreviewEditRequest.at:type_name -> google.protobuf.Timestamp
-	16, // 19: headroom.v1.PreviewEditRequest.answered:type_name -> headroom.v1.NewQuery
-	4,  // 20: headroom.v1.PreviewEditResponse.before:type_name -> headroom.v1.Decision
-	4,  // 21: headroom.v1.PreviewEditResponse.after:type_name -> headroom.v1.Decision
-	16, // 22: headroom.v1.PreviewEditResponse.unanswered:type_name -> headroom.v1.NewQuery
-	25, // 23: headroom.v1.NewQuery.match:type_name -> headroom.v1.NewQuery.MatchEntry
-	26, // 24: headroom.v1.NewQuery.pods:type_name -> headroom.v1.NewQuery.PodsEntry
-	27, // 25: headroom.v1.GetHistoryRequest.since:type_name -> google.protobuf.Timestamp
-	27, // 26: headroom.v1.GetHistoryRequest.until:type_name -> google.protobuf.Timestamp
-	19, // 27: headroom.v1.GetHistoryResponse.changes:type_name -> headroom.v1.Change
-	20, // 28: headroom.v1.GetHistoryResponse.usage:type_name -> headroom.v1.Usage
-	27, // 29: headroom.v1.Change.time:type_name -> google.protobuf.Timestamp
-	7,  // 30: headroom.v1.Change.readings:type_name -> headroom.v1.Reading
-	5,  // 31: headroom.v1.Change.override:type_name -> headroom.v1.Override
-	27, // 32: headroom.v1.CheckWindowRequest.at:type_name -> google.protobuf.Timestamp
-	27, // 33: headroom.v1.CheckWindowResponse.start:type_name -> google.protobuf.Timestamp
-	27, // 34: headroom.v1.CheckWindowResponse.end:type_name -> google.protobuf.Timestamp
-	23, // 35: headroom.v1.CheckWindowResponse.findings:type_name -> headroom.v1.Finding
-	24, // 36: headroom.v1.CheckWindowResponse.needs:type_name -> headroom.v1.Need
-	0,  // 37: headroom.v1.DecisionService.GetDecision:input_type -> headroom.v1.GetDecisionRequest
-	2,  // 38: headroom.v1.DecisionService.ListDecisions:input_type -> headroom.v1.ListDecisionsRequest
-	14, // 39: headroom.v1.AnalysisService.PreviewEdit:input_type -> headroom.v1.PreviewEditRequest
-	17, // 40: headroom.v1.AnalysisService.GetHistory:input_type -> headroom.v1.GetHistoryRequest
-	21, // 41: headroom.v1.AnalysisService.CheckWindow:input_type -> headroom.v1.CheckWindowRequest
-	1,  // 42: headroom.v1.DecisionService.GetDecision:output_type -> headroom.v1.GetDecisionResponse
-	3,  // 43: headroom.v1.DecisionService.ListDecisions:output_type -> headroom.v1.ListDecisionsResponse
-	15, // 44: headroom.v1.AnalysisService.PreviewEdit:output_type -> headroom.v1.PreviewEditResponse
-	18, // 45: headroom.v1.AnalysisService.GetHistory:output_type -> headroom.v1.GetHistoryResponse
-	22, // 46: headroom.v1.AnalysisService.CheckWindow:output_type -> headroom.v1.CheckWindowResponse
-	42, // [42:47] is the sub-list for method output_type
-	37, // [37:42] is the sub-list for method input_type
-	37, // [37:37] is the sub-list for extension type_name
-	37, // [37:37] is the sub-list for extension extendee
-	0,  // [0:37] is the sub-list for field type_name
+	9,  // 15: headroom.v1.Forecast.plan:type_name -> headroom.v1.Plan
+	28, // 16: headroom.v1.Window.opens:type_name -> google.protobuf.Timestamp
+	28, // 17: headroom.v1.Window.start:type_name -> google.protobuf.Timestamp
+	28, // 18: headroom.v1.Window.end:type_name -> google.protobuf.Timestamp
+	28, // 19: headroom.v1.PreviewEditRequest.at:type_name -> google.protobuf.Timestamp
+	17, // 20: headroom.v1.PreviewEditRequest.answered:type_name -> headroom.v1.NewQuery
+	4,  // 21: headroom.v1.PreviewEditResponse.before:type_name -> headroom.v1.Decision
+	4,  // 22: headroom.v1.PreviewEditResponse.after:type_name -> headroom.v1.Decision
+	17, // 23: headroom.v1.PreviewEditResponse.unanswered:type_name -> headroom.v1.NewQuery
+	26, // 24: headroom.v1.NewQuery.match:type_name -> headroom.v1.NewQuery.MatchEntry
+	27, // 25: headroom.v1.NewQuery.pods:type_name -> headroom.v1.NewQuery.PodsEntry
+	28, // 26: headroom.v1.GetHistoryRequest.since:type_name -> google.protobuf.Timestamp
+	28, // 27: headroom.v1.GetHistoryRequest.until:type_name -> google.protobuf.Timestamp
+	20, // 28: headroom.v1.GetHistoryResponse.changes:type_name -> headroom.v1.Change
+	21, // 29: headroom.v1.GetHistoryResponse.usage:type_name -> headroom.v1.Usage
+	28, // 30: headroom.v1.Change.time:type_name -> google.protobuf.Timestamp
+	7,  // 31: headroom.v1.Change.readings:type_name -> headroom.v1.Reading
+	5,  // 32: headroom.v1.Change.override:type_name -> headroom.v1.Override
+	28, // 33: headroom.v1.CheckWindowRequest.at:type_name -> google.protobuf.Timestamp
+	28, // 34: headroom.v1.CheckWindowResponse.start:type_name -> google.protobuf.Timestamp
+	28, // 35: headroom.v1.CheckWindowResponse.end:type_name -> google.protobuf.Timestamp
+	24, // 36: headroom.v1.CheckWindowResponse.findings:type_name -> headroom.v1.Finding
+	25, // 37: headroom.v1.CheckWindowResponse.needs:type_name -> headroom.v1.Need
+	0,  // 38: headroom.v1.DecisionService.GetDecision:input_type -> headroom.v1.GetDecisionRequest
+	2,  // 39: headroom.v1.DecisionService.ListDecisions:input_type -> headroom.v1.ListDecisionsRequest
+	15, // 40: headroom.v1.AnalysisService.PreviewEdit:input_type -> headroom.v1.PreviewEditRequest
+	18, // 41: headroom.v1.AnalysisService.GetHistory:input_type -> headroom.v1.GetHistoryRequest
+	22, // 42: headroom.v1.AnalysisService.CheckWindow:input_type -> headroom.v1.CheckWindowRequest
+	1,  // 43: headroom.v1.DecisionService.GetDecision:output_type -> headroom.v1.GetDecisionResponse
+	3,  // 44: headroom.v1.DecisionService.ListDecisions:output_type -> headroom.v1.ListDecisionsResponse
+	16, // 45: headroom.v1.AnalysisService.PreviewEdit:output_type -> headroom.v1.PreviewEditResponse
+	19, // 46: headroom.v1.AnalysisService.GetHistory:output_type -> headroom.v1.GetHistoryResponse
+	23, // 47: headroom.v1.AnalysisService.CheckWindow:output_type -> headroom.v1.CheckWindowResponse
+	43, // [43:48] is the sub-list for method output_type
+	38, // [38:43] is the sub-list for method input_type
+	38, // [38:38] is the sub-list for extension type_name
+	38, // [38:38] is the sub-list for extension extendee
+	0,  // [0:38] is the sub-list for field type_name
 }
 
 func init() { file_headroom_v1_decision_proto_init() }
@@ -2557,16 +2688,16 @@ func file_headroom_v1_decision_proto_init() {
 	}
 	file_headroom_v1_decision_proto_msgTypes[4].OneofWrappers = []any{}
 	file_headroom_v1_decision_proto_msgTypes[7].OneofWrappers = []any{}
-	file_headroom_v1_decision_proto_msgTypes[10].OneofWrappers = []any{}
 	file_headroom_v1_decision_proto_msgTypes[11].OneofWrappers = []any{}
 	file_headroom_v1_decision_proto_msgTypes[12].OneofWrappers = []any{}
+	file_headroom_v1_decision_proto_msgTypes[13].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_headroom_v1_decision_proto_rawDesc), len(file_headroom_v1_decision_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   27,
+			NumMessages:   28,
 			NumExtensions: 0,
 			NumServices:   2,
 		},

@@ -17,6 +17,7 @@ total.size: '%v at %v per replica'
 total.sizeWithHeadroom: '%v at %v per replica, with %v headroom'
 total.spare: '%v spare are added'
 total.forecast: the load is %v now, and is forecast to be %v in %v
+total.plan: 'the load is %v now, and to leave at most %v unserved the forecast gets a margin of %v, and is kept for %v'
 podUsage.size: '%v warm pods use %v in all, at a target of %v each'
 podUsage.unready: '%v pods that have become unready count for %v'
 podUsage.cold: the %v not yet measured cannot add or remove any
@@ -145,6 +146,10 @@ limit.notOverloaded: the downstream is not overloaded
 limit.minimumOverdraws: minReplicaCount overdraws %v, which has room for %v of the %v; lower it, or raise the budget
 limit.oneOverdraws: even one replica overdraws %v; raise the budget, or have the consumer obey the permitted rate
 limit.outOfReach: 'the grant of %v is out of reach: the HPA ignores a move from %v, and a larger one would exceed the budget; set behavior.scaleUp.tolerance: 0 (Kubernetes 1.35 and later)'
+limit.corrected: 'the cost is %v times the declared one, by what the downstream really sees'
+limit.spared: 'but that lowers the count only in step with what is measured over the capacity, so to no less than %v'
+limit.measuredOver: 'the downstream sees %v accesses/s, over its capacity of %v, so there is no scale-up'
+limit.costTooLow: '%v sees %v times the accesses that are declared, so every cost is multiplied by that; raise accesses or reserved, which headroom calibrate can estimate'
 shared.part: 'shared: it asks for %v and its part is %v'
 shared.rate: that is %v events/s at a cost of %v each
 shared.keeps: it keeps %v, since only current and steady figures can lower a count
@@ -325,6 +330,7 @@ signal.badStep: '%v is not a step; write a whole number of replicas above 0, or 
 signal.belowOverAbove: '%v is over above (%v); swap them'
 signal.holdForWithBelow: is only for a guard, which has no below; remove one of them
 signal.max: 'the signal asks for at most %v'
+signal.badGoal: '%v is not a goal from 0.0001%% to under 10%%; write one like 0.1%%, with the percent sign'
 input.tooLong: is %v bytes and the limit is %v; move it into a recording rule
 input.queryAndMetric: has both query and metric; keep one
 input.noQuery: 'needs a query, a metric or a trigger; put quotes around PromQL that starts with {'
@@ -386,6 +392,8 @@ budget.sharesOverAll: the shares add up to %v; they must not pass 100%% in all
 budget.notARateSignal: '%v is not a total or backlog signal of this policy; %v'
 budget.noRateSignal: no signal has a perReplica to give the event rate; add a total or backlog signal, or limit only connections
 budget.severalRateSignals: is missing, and several signals have a perReplica; name the one whose events reach this budget
+budget.measuredWithoutCapacity: 'has no capacity to be compared with; give the budget one, or remove this'
+budget.lagWithoutMeasured: 'does nothing without measured; add that, or remove this'
 
 # The platform's config
 platform.noSuchSource: '%v is not a known source; %v'
@@ -422,6 +430,7 @@ flag.actualLoad: 'is a load, and not a figure that a policy can be wrong about; 
 flag.notALoss: '%v is not a loss; write SHARE@TIME, as in 33%%@2027-11-11T00:05:00Z, or 33%%@10m from the start'
 flag.notAFactor: '%v is not a factor; for half as many again, write 1.5 or +50%%'
 flag.notAnObjectName: '%v is not a name that Kubernetes allows; use lowercase letters, digits and hyphens'
+flag.severalObjects: 'is a reading of several objects; name one, as in %v'
 form.notAKubernetesName: '%v is not a Kubernetes name; use lower-case letters, digits and -'
 
 # What validate warns of
@@ -490,6 +499,7 @@ state.invalid-call: Invalid call
 state.overridden: 'Overridden'
 state.override-limited: 'Override limited'
 state.invalid-edit: 'Invalid edit'
+state.cost-too-low: 'Cost too low'
 
 # Dates. page.dateLayout is a layout of Go's package time.
 page.htmlLang: en

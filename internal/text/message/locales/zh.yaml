@@ -16,6 +16,7 @@ total.size: 负载 %v，每副本承载 %v
 total.sizeWithHeadroom: 负载 %v，每副本承载 %v，预留 %v 余量
 total.spare: 另加 %v 个备用
 total.forecast: 当前负载为 %[1]v，预测 %[3]v 后为 %[2]v
+total.plan: '当前负载为 %v；为使未处理的负载不超过 %v，预测值加上 %v 的余量，并保持 %v'
 podUsage.size: '%v 个已预热的 Pod 共使用 %v，每个的目标是 %v'
 podUsage.unready: 另有 %v 个变为未就绪的 Pod 计作 %v
 podUsage.cold: 尚未计入的 %v 个不会引起扩缩容
@@ -144,6 +145,10 @@ limit.notOverloaded: 下游没有过载
 limit.minimumOverdraws: minReplicaCount 超出了 %[1]v：%[3]v中只容得下 %[2]v 个；请调低它或提高预算
 limit.oneOverdraws: 即使只有一个副本也会超出 %v；请提高预算，或让消费者遵守许可速率
 limit.outOfReach: '分得的 %v无法达到：HPA 会忽略从 %v 起的小幅变化，而更大的变化会超出预算；请设置 behavior.scaleUp.tolerance: 0（Kubernetes 1.35 及以上）'
+limit.corrected: '根据下游的实测值，成本是声明值的 %v 倍'
+limit.spared: '但它只按实测值超出容量的比例缩容，因此不会低于 %v'
+limit.measuredOver: '下游实测为每秒 %v 次访问，超过了容量 %v，因此不扩容'
+limit.costTooLow: '%v 实测的访问量是声明值的 %v 倍，因此所有成本都按此倍数放大；请调高 accesses 或 reserved，可用 headroom calibrate 估算'
 shared.part: 共享预算：申请 %v，分得 %v 个
 shared.rate: 即每秒 %v 个事件，每个事件 %v 次访问
 shared.keeps: 保留 %v 个，因为只有最新且稳定的数值才能触发缩容
@@ -324,6 +329,7 @@ signal.badStep: '%v 不是有效的步长；请写大于 0 的整数，或 50%% 
 signal.belowOverAbove: '%v 高于扩容阈值（%v）；请对调两者'
 signal.holdForWithBelow: 只适用于没有 below 的兜底信号；请删除其中一个
 signal.max: '该信号最多请求 %v 个'
+signal.badGoal: '%v 不是 0.0001%% 到 10%% 以下的目标；请写成 0.1%% 这样，带上百分号'
 input.tooLong: 有 %v 字节，上限是 %v；请把它移到记录规则中
 input.queryAndMetric: 同时有 query 和 metric；请只保留一个
 input.noQuery: '需要 query、metric 或 trigger；以 { 开头的 PromQL 请加引号'
@@ -385,6 +391,8 @@ budget.sharesOverAll: 各比例合计 %v；总和不能超过 100%%
 budget.notARateSignal: '%v 不是此策略的 total 或 backlog 信号；%v'
 budget.noRateSignal: 没有信号能通过 perReplica 给出事件速率；请添加 total 或 backlog 信号，或只限制连接数
 budget.severalRateSignals: 未填写，而多个信号都有 perReplica；请指明哪个信号的事件会用到此预算
+budget.measuredWithoutCapacity: '没有可供比较的 capacity；请为预算设置 capacity，或删除此项'
+budget.lagWithoutMeasured: '没有 measured 时不起作用；请添加 measured，或删除此项'
 
 # The platform's config
 platform.noSuchSource: '%v 不是已知的数据源；%v'
@@ -421,6 +429,7 @@ flag.actualLoad: '这是负载，而不是策略中可能有误的数值；请�
 flag.notALoss: '%v 格式不对；请写成 比例@时间，例如 33%%@2027-11-11T00:05:00Z，或从开始算起的 33%%@10m'
 flag.notAFactor: '%v 不是倍数；如需增加一半，请写 1.5 或 +50%%'
 flag.notAnObjectName: '%v 不是 Kubernetes 允许的名称；请使用小写字母、数字和连字符'
+flag.severalObjects: '是多个对象共有的读数；请指明其中一个，例如 %v'
 form.notAKubernetesName: '%v 不是有效的 Kubernetes 名称；请使用小写字母、数字和 -'
 
 # What validate warns of
@@ -489,6 +498,7 @@ state.invalid-call: 调用无效
 state.overridden: '人工干预中'
 state.override-limited: '人工干预受限'
 state.invalid-edit: '修改有误'
+state.cost-too-low: '成本声明过低'
 
 # Dates. page.dateLayout is a layout of Go's package time.
 page.htmlLang: zh-Hans

@@ -1,0 +1,169 @@
+package calibrate
+
+import (
+	"math"
+	"slices"
+	"time"
+
+	"github.com/headroom/headroom/internal/text/format"
+	"github.com/headroom/headroom/pkg/policy"
+)
+
+// This file estimates a budget's figures.
+
+// mostMembers bounds the regression, whose work grows with their cube.
+const mostMembers = 60
+
+type member struct {
+	*object
+	budget *policy.Budget
+}
+
+// downstream is a budget's members. One that is not shared has one.
+type downstream []member
+
+func downstreams(objects []*object) (all []downstream) {
+	shared := map[string]int{}
+	for _, o := range objects {
+		for i := range o.Policy.Budgets {
+			b := &o.Policy.Budgets[i]
+			if b.Capacity == nil {
+				continue
+			}
+			at, known := shared[b.Name]
+			if !known || b.Member == nil {
+				at, all = len(all), append(all, nil)
+			}
+			if all[at] = append(all[at], member{o, b}); b.Member != nil {
+				shared[b.Name] = at
+			}
+		}
+	}
+	return all
+}
+
+func (d downstream) measured() []float64 {
+	if i := slices.IndexFunc(d, func(m member) bool { return m.series(m.budget.Measured) != nil }); i >= 0 {
+		return d[i].series(d[i].budget.Measured)
+	}
+	return nil
+}
+
+func (d downstream) newEstimate(key string, declared ...*policy.Input) Estimate {
+	e := d[0].newEstimate(d[0].budget.Name, key, declared...)
+	if d[0].budget.Member != nil {
+		e.Object = ""
+	}
+	return e
+}
+
+// capacity is what is measured when holdWhen's level is reached.
+func (d downstream) capacity() Estimate {
+	b := d[0].budget
+	e, measured := d.newEstimate("capacity", b.Capacity), d.measured()
+	i := slices.IndexFunc(d, func(m member) bool { return m.series(m.budget.HoldWhen) != nil })
+	if i < 0 || measured == nil {
+		e.Basis = "needs the history of the budget's measured and holdWhen"
+		return e
+	}
+	c := crossing{name: d[i].budget.HoldWhen.Name, limit: d[i].budget.HoldAbove}
+	for j, level := range d[i].series(d[i].budget.HoldWhen) {
+		c.add(measured[j], level, true)
+	}
+	return c.estimate(e, b.Name+".measured", " accesses/s")
+}
+
+// events returns the events per second that a member completed, with its classes weighed in, or nil.
+func (m member) events() []float64 {
+	s := &m.Policy.Signals[m.budget.Signal]
+	var rates []float64
+	switch waiting := m.series(s.Main); {
+	case m.series(s.ProcessedRate) != nil:
+		rates = slices.Clone(m.series(s.ProcessedRate))
+	case s.Kind == policy.Total:
+		rates = slices.Clone(waiting)
+	default: // what arrived, less what was left waiting
+		rates = slices.Clone(m.series(s.ArrivalRate))
+		for i := 1; i < len(rates) && waiting != nil; i++ {
+			rates[i] -= (waiting[i] - waiting[i-1]) / m.step.Seconds()
+		}
+	}
+	for i := range rates {
+		multiple := 1.0
+		for _, class := range m.budget.Classes {
+			if share := m.at(class.Share, i); !math.IsNaN(share) { // an idle queue has no share
+				multiple += share * (class.Factor - 1)
+			}
+		}
+		rates[i] *= multiple
+	}
+	return rates
+}
+
+// costs regresses what is measured on the members' event rates. What is left at no events is the other traffic.
+func (d downstream) costs() (all []Estimate) {
+	b, measured, missing := d[0].budget, d.measured(), ""
+	var rates [][]float64
+	for _, m := range d {
+		if m.budget.Accesses == nil {
+			continue
+		}
+		if all, rates = append(all, m.newEstimate(b.Name, "accesses", m.budget.Accesses)), append(rates, m.events()); rates[len(rates)-1] == nil {
+			missing = "needs the history of the load, the arrivalRate or the processedRate of " + m.Key
+		}
+	}
+	all = append(all, d.newEstimate("reserved", b.Reserved...))
+	var r *regression
+	switch {
+	case measured == nil:
+		missing = "needs the history of the budget's measured"
+	case len(rates) > mostMembers:
+		missing = format.Sprintf("the budget has over %v members, which is the limit", mostMembers)
+	case missing == "":
+		if r = newRegression(rates, measured, int(min(2*time.Minute/d[0].step, 8)), int(10*time.Minute/d[0].step)); r == nil {
+			missing = "too few samples have both what is measured and every member's events"
+		}
+	}
+	for i := range all {
+		if r == nil {
+			all[i].Basis = missing
+		} else if i < len(rates) {
+			r.slope(&all[i], i)
+		} else {
+			r.intercept(&all[i])
+		}
+	}
+	return all
+}
+
+func (r *regression) slope(e *Estimate, i int) {
+	e.Fit = r.draw(i, "events/s", "accesses/s, less those of the other members")
+	bias := r.bias(i)
+	low, high := r.quantile(i, 0.025)*(1-allowance-bias), r.quantile(i, 0.975)*(1+allowance+bias)
+	if bias > mostBias || high > widest*low {
+		e.Basis = "its rate hardly changed, or always moved with another member's, so its cost cannot be told apart"
+		if most, ok := r.mostPerEvent(i); ok {
+			e.High = roundUp(most * (1 + allowance))
+		}
+		return
+	}
+	e.Value, e.Low, e.High = roundUp(r.quantile(i, 0.75)), roundDown(low), roundUp(high)
+	e.Basis = format.Sprintf("how what is measured follows its events, in %v samples", len(r.used))
+}
+
+func (r *regression) intercept(e *Estimate) {
+	last, mean := len(r.weights)-1, r.meanMeasured()
+	e.Fit, e.slight = r.draw(last, "the members' accesses/s", "measured accesses/s"), 0.05*mean
+	doubt := allowance * mean / 4
+	for i := range last {
+		doubt += r.biasOfIntercept(i)
+	}
+	low, high := r.quantile(last, 0.025)-doubt, r.quantile(last, 0.975)+doubt
+	if high-low > 0.2*mean {
+		e.High = roundUp(r.leastMeasured() * (1 + allowance))
+		e.Basis = "the members' rates changed too little to tell their traffic from the rest"
+		return
+	}
+	e.Value, e.Low, e.High = roundUp(r.quantile(last, 0.75)), roundDown(low), roundUp(high)
+	e.Basis = "what would be measured if the members in these files were idle"
+}

@@ -1,0 +1,149 @@
+package forecast
+
+import (
+	"math"
+	"slices"
+)
+
+// The ways of sizing that are tried: the forecast plus so many expected misses, at its highest over so many minutes, times a factor.
+var (
+	missesAdded = [...]float64{0, 3, 10}
+	keeps       = [...]int{0, 5, 15, 30, 60, 120}
+)
+
+// The factors are leastFactor and so many steps of factorStep up from it, which reach about 4.
+const (
+	leastFactor = 0.7
+	factorStep  = 1.02
+	factors     = 88
+)
+
+// A sizing is one series of targets, with a trial for each time that they may be kept for.
+type sizing struct {
+	targets []float32 // newest last
+	kept    int       // minutes, on top of each trial's own
+	trials  [len(keeps)]trial
+}
+
+func newSizing(horizon, kept int) sizing {
+	s := sizing{kept: min(kept, maxHorizon)}
+	s.targets = make([]float32, s.kept+keeps[len(keeps)-1]+1)
+	for i := range s.trials {
+		s.trials[i].fleet = newFleet(horizon)
+	}
+	return s
+}
+
+func (s *sizing) latest() float64 { return float64(s.targets[len(s.targets)-1]) }
+
+func (s *sizing) forget() {
+	clear(s.targets)
+	for i := range s.trials {
+		s.trials[i].forget()
+	}
+}
+
+func (s *sizing) observe(load, target, tolerance float64) {
+	newest := len(s.targets) - 1
+	copy(s.targets, s.targets[1:])
+	s.targets[newest] = float32(target)
+
+	var highest float32
+	age := 0
+	upTo := func(minutes int) float64 {
+		for ; age <= minutes; age++ {
+			if v := s.targets[newest-age]; v > highest {
+				highest = v
+			}
+		}
+		return float64(highest)
+	}
+	for i := range s.trials {
+		t := &s.trials[i]
+		t.score(load)
+		t.target = upTo(keeps[i])
+		if s.kept == 0 {
+			t.follow(t.target, tolerance)
+		} else {
+			t.follow(max(t.target, float64(slices.Max(s.targets[newest-keeps[i]-s.kept:][:s.kept]))), tolerance)
+		}
+	}
+}
+
+// A fleet is the capacity that has been asked for in each of the last minutes. It serves once it has been there for all of them.
+type fleet struct {
+	asked []float32
+	next  int // counts the minutes since it was last forgotten
+}
+
+func newFleet(horizon int) fleet { return fleet{asked: make([]float32, horizon)} }
+
+func (f *fleet) forget() { f.next = 0 }
+
+func (f *fleet) size() float64 { return float64(f.asked[mod(int64(f.next-1), len(f.asked))]) }
+
+// follow ignores a change that is within the HPA's tolerance.
+func (f *fleet) follow(target, tolerance float64) {
+	if size := f.size(); f.next > 0 && math.Abs(target-size) <= tolerance*size {
+		target = size
+	}
+	f.asked[f.next%len(f.asked)] = float32(target)
+	f.next++
+}
+
+func (f *fleet) serving() (capacity float64, known bool) {
+	return float64(slices.Min(f.asked)), f.next >= len(f.asked)
+}
+
+// A trial scores a fleet at every factor at once, since a factor scales its cost and its capacity alike.
+type trial struct {
+	fleet
+	target float64 // the latest
+
+	load, cost float64
+	beyond     float64          // the load that even the highest factor leaves unserved
+	short      [factors]float32 // the capacity of the minutes that needed each factor, or a little more
+}
+
+func (t *trial) score(load float64) {
+	capacity, known := t.serving()
+	if !known {
+		return
+	}
+	t.load, t.cost = t.load+load, t.cost+t.size()
+	if load <= leastFactor*capacity {
+		return
+	}
+	step := min(math.Log(load/capacity/leastFactor)/math.Log(factorStep), factors-1)
+	t.short[int(step)] += float32(capacity)
+	t.beyond += max(0, load-factorAt[factors]*capacity)
+}
+
+var factorAt = func() (all [factors + 1]float64) {
+	for i := range all {
+		all[i] = leastFactor * math.Pow(factorStep, float64(i))
+	}
+	return all
+}()
+
+// cheapest returns the factor that costs least, with a price on each unit of load that it leaves unserved over the allowed share.
+// Without a limit on that price, one surge that nothing could have served would keep the factor at its highest for weeks.
+func (t *trial) cheapest(allowed, price float64) (factor, cost float64) {
+	factor, cost = 1, math.Inf(1)
+	unserved, above := t.beyond, 0.0
+	for i := factors - 1; i >= 0 && t.cost > 0; i-- {
+		unserved += (above + float64(t.short[i])/2) * (factorAt[i+1] - factorAt[i])
+		above += float64(t.short[i])
+		if c := factorAt[i]*t.cost + price*max(0, unserved-allowed*t.load); c < cost {
+			factor, cost = factorAt[i], c
+		}
+	}
+	return factor, cost
+}
+
+func (t *trial) fade(by float64) {
+	t.load, t.cost, t.beyond = t.load*by, t.cost*by, t.beyond*by
+	for i := range t.short {
+		t.short[i] *= float32(by)
+	}
+}

@@ -88,19 +88,21 @@ func (s *shop) waitForWorkers(want int) {
 	})
 }
 
-// meter starts counting the statements that PostgreSQL runs on the shop's tables. What it returns gives their rate since.
+// accesses returns how many statements PostgreSQL has run on the shop's tables, and the time of that count.
+func (s *shop) accesses() (count, seconds float64) {
+	_, err := fmt.Sscan(s.sql(`
+		SELECT coalesce(sum(calls), 0), extract(epoch FROM clock_timestamp())
+		FROM pg_stat_statements JOIN pg_database ON oid = dbid
+		WHERE datname = current_database() AND query ~ 'shop[.]'`), &count, &seconds)
+	s.ns.Must(err)
+	return count, seconds
+}
+
+// meter starts counting accesses. What it returns gives their rate since.
 func (s *shop) meter() (accessesPerSecond func() float64) {
-	read := func() (accesses, seconds float64) {
-		_, err := fmt.Sscan(s.sql(`
-			SELECT coalesce(sum(calls), 0), extract(epoch FROM clock_timestamp())
-			FROM pg_stat_statements JOIN pg_database ON oid = dbid
-			WHERE datname = current_database() AND query ~ 'shop[.]'`), &accesses, &seconds)
-		s.ns.Must(err)
-		return accesses, seconds
-	}
-	before, began := read()
+	before, began := s.accesses()
 	return func() float64 {
-		after, ended := read()
+		after, ended := s.accesses()
 		return (after - before) / (ended - began)
 	}
 }

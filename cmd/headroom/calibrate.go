@@ -35,7 +35,7 @@ func calibrateCommand() *cobra.Command {
 	flags.StringVar(&f.Days, "days", "", "read each query from its source, over the last `N` days")
 	flags.StringVar(&f.Since, "since", "", "in place of --days, over this `duration`, such as that of a load test")
 	flags.StringVar(&f.Step, "step", "", "the `time` between samples (default 1m, or that of the files)")
-	flags.StringArrayVar(&f.Traces, "trace", nil, "take a reading from a file, as `[OBJECT:]READING=FILE[#COLUMN]`; the reading ready is the ready replicas")
+	flags.StringArrayVar(&f.Traces, "trace", nil, "take a reading from a file, as `[OBJECT:]READING=FILE[#COLUMN]`; ready is the ready replicas, and a podUsage is the sum over the pods")
 	flags.StringVar(&f.CountsPer, "counts-per", "", "the rates' files have a count for each `interval`, such as 5m, and not a rate per second")
 	flags.StringVar(&f.check, "check", "", "exit with 1 if a declared figure is this `share` on the unsafe side")
 	flags.StringVar(&f.report, "report", "", "draw each fit in this HTML `file`")
@@ -67,6 +67,9 @@ func (f *calibrateFlags) run(cmd *cobra.Command, _ []string) error {
 	})
 	if meter.clear(); err != nil {
 		return err
+	}
+	if checks {
+		result.NoteUnchecked()
 	}
 	if asJSON {
 		err = encodeJSON(cmd.OutOrStdout(), result)

@@ -119,6 +119,11 @@ func drawFaults(d dice, plans []*plan) (faults []*fault) {
 	return faults
 }
 
+// drawOwnFaults is drawFaults without those that reach other tenants.
+func drawOwnFaults(d dice, plans []*plan) []*fault {
+	return slices.DeleteFunc(drawFaults(d, plans), func(f *fault) bool { return f.subject == "" })
+}
+
 // companions are the faults that make f dangerous, and that chance alone would seldom bring at the same time.
 func companions(f *fault, plans []*plan) (faults []*fault) {
 	switch f.kind {
@@ -128,7 +133,7 @@ func companions(f *fault, plans []*plan) (faults []*fault) {
 	case shadowed: // the load is low when the shadow is removed
 		faults = append(faults, &fault{kind: dips, subject: f.subject, from: f.to - 20*time.Second, to: f.to + 40*time.Second, replica: everyReplica})
 	case killed, noPeers: // a shared budget changes hands meanwhile
-		for i, p := range plans[:2] {
+		for i, p := range plans[:min(2, len(plans))] {
 			from := f.from + time.Duration(i)*10*time.Second
 			faults = append(faults, &fault{kind: surges, subject: p.name, from: from, to: from + time.Duration(1+2*i)*time.Minute, replica: everyReplica})
 		}

@@ -19,6 +19,7 @@ const (
 type keda struct {
 	lastActive time.Time
 	failures   int
+	gauge      gauge
 }
 
 // answer is what came of one round of KEDA's calls.
@@ -33,6 +34,10 @@ type answer struct {
 // ask calls GetMetrics and IsActive for each trigger. Any error discards the value.
 func (w *world) ask(t *tenant) (a answer) {
 	for _, trigger := range t.object.Spec.Triggers {
+		if trigger.Type != "external" {
+			w.readBroker(t)
+			continue
+		}
 		ref := &externalscaler.ScaledObjectRef{Namespace: t.name, Name: "app", ScalerMetadata: trigger.Metadata}
 		metrics, by, err := w.call(externalscaler.ExternalScaler_GetMetrics_FullMethodName, &externalscaler.GetMetricsRequest{ScaledObjectRef: ref})
 		if by != nil {

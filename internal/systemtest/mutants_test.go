@@ -43,6 +43,11 @@ var mutants = []struct{ name, rule, file, old, new string }{
 	{"the last promo is part of the usual peak", "M1", "pkg/usual/usual.go", "d.Promos |= 1 << i", "_ = i"},
 	{"a multiple is of the present load", "M1", "pkg/decide/floor.go", "load *= e.Times", "load = max(load, r.value(s.Main)) * e.Times"},
 	{"a usual peak is not saved", "M2", "internal/engine/records.go", "slices.Concat(r.Triggers[j].Usuals, t.usuals)", "slices.Concat(t.usuals)"},
+	{"a stopped broker's last value is trusted", "S1", "internal/source/trigger.go", "case v.Failed.After(v.By) &&", "case false &&"},
+	{"what is measured corrects nothing", "C1", "pkg/decide/measured.go", "f.update(recent.measured, whole, over, lag)", "_ = whole"},
+	{"a late reading cuts twice", "S1", "pkg/decide/measured.go", "room, lag := reader.limit.capacity.Accesses, reader.limit.budget.MeasuredLag",
+		"room, lag := reader.limit.capacity.Accesses, 20*time.Second"},
+	{"a correction is dropped once the excess is gone", "C2", "pkg/decide/measured.go", "	for _, u := range all {", "if !cutting { f.correction = 1 }\nfor _, u := range all {"},
 	{"a typo freezes the object", "E1", "internal/engine/lastvalid.go", "t.FallBack(&e.Config().Platform, t.valid.Metadata)", ""},
 }
 

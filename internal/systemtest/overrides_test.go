@@ -183,7 +183,7 @@ func (w *world) checkOverridesDown(t *tenant, to int, p *process) {
 func (w *world) checkFollowsLoad(t *tenant) {
 	const settle = 2 * time.Minute
 	lostPolicy := w.recently(settle, ofKind(t.name, broken)) && w.mayHaveLostState()
-	if t.kind != web || t.budgetQueries() != nil || t.ceiling != nil || w.now() < 2*settle || lostPolicy ||
+	if t.kind != web || t.budgetQueries() != nil || t.metered() || t.ceiling != nil || w.now() < 2*settle || lostPolicy ||
 		w.recently(settle, ofKind("", outages...)) || w.recently(settle, ofKind(t.name, slices.Concat(unreadable, pauses)...)) ||
 		w.figures(t, heldStill, w.mayHaveActed(settle)) != nil {
 		return

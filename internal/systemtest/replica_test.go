@@ -18,10 +18,12 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/headroom/headroom/internal/config"
+	"github.com/headroom/headroom/internal/config/decode"
 	"github.com/headroom/headroom/internal/config/manifest"
 	"github.com/headroom/headroom/internal/engine/leader"
 	"github.com/headroom/headroom/internal/kube"
 	"github.com/headroom/headroom/internal/source"
+	operator "github.com/headroom/headroom/internal/source/keda"
 	"github.com/headroom/headroom/internal/source/prometheus"
 	pb "github.com/headroom/headroom/proto/headroom/v1"
 	"github.com/headroom/headroom/scaler"
@@ -82,7 +84,8 @@ func (p *process) config() *config.Config {
 }
 
 func (p *process) sources() source.Set {
-	return source.Set{"main": prometheus.New(p.config().Sources[0], &http.Client{Transport: p})}
+	c, client := p.config(), &http.Client{Transport: p}
+	return source.Set{"main": prometheus.New(c.Sources[0], client), decode.KEDASource: operator.New(c.KEDAMetrics, client)}
 }
 
 func (w *world) start(index int) {

@@ -25,10 +25,13 @@ type past struct {
 	sized     time.Duration // since when its promo's floor has been known, or 0
 	warned    bool          // of its promo
 	judged    bool          // its promo has started
+	counts    []served      // from which it has scaled, if its budget is measured
+	turns     int           // from going down to going up
 }
 
 func (w *world) checkScaling(t *tenant, to int, a *answer) {
 	t.past.most = max(t.past.most, t.replicas, t.running())
+	defer w.checkCalm(t, to)
 	// Where the saved state is lost, the noise has to be seen again.
 	if w.recently(15*time.Minute, ofKind("", stateLost)) || w.leaderless > 0 && w.now()-w.leaderless < 15*time.Minute {
 		t.past.scalings = min(t.past.scalings, 2)
@@ -91,6 +94,8 @@ func (w *world) checkScaleDown(t *tenant, to int, a *answer) {
 	switch need := min(w.leastNeed(t, p), t.replicas); {
 	case slices.ContainsFunc(t.signalQueries(), p.inDoubt):
 		w.violate("S1", t, "goes to %d while %v has no current reading for it", to, p)
+	case w.brokerIsSeenDown(t):
+		w.violate("S1", t, "goes to %d while its broker is down", to)
 	case t.forecast && (history == nil || history.answered == 0 || history.failing > 0 && w.now()-history.answered > 8*time.Minute):
 		w.violate("S1", t, "goes to %d while %v cannot read the history for its forecast", to, p)
 	case t.past.unready > 0 && w.now()-t.past.unready > step && t.quarterUnready():
@@ -131,7 +136,7 @@ func (w *world) leastNeed(t *tenant, p *process) int {
 		query = t.query("arrivals")
 	}
 	need, _ := w.extremes(query, 35*time.Second)
-	if !w.recently(t.scaleDown+time.Minute, ofKind(t.name, scalingPaused...)) && (t.kind != queue || !w.recently(t.scaleDown+2*time.Minute, ofKind(t.name, unreadable...))) {
+	if !w.recently(t.scaleDown+time.Minute, ofKind(t.name, scalingPaused...)) && (t.kind != queue || !w.recently(t.scaleDown+2*time.Minute, t.blinds)) {
 		samples := slices.DeleteFunc(slices.Clone(w.served[query]), func(s served) bool {
 			return w.now()-s.at > t.scaleDown-20*time.Second || s.to.leading == 0 || s.at < s.to.leading+2*time.Second || s.at > s.to.renewed.Sub(began) && s.to != p
 		})
@@ -188,6 +193,9 @@ func (w *world) ceilingExplains(t *tenant, to int, p *process) bool {
 		if reach(float64(ceiling)) {
 			return true
 		}
+	}
+	if t.metered() {
+		return w.measureExplains(t, to, p)
 	}
 	queries := t.budgetQueries()
 	if queries == nil || slices.ContainsFunc(queries, p.inDoubt) {

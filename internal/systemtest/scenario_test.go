@@ -3,6 +3,7 @@ package systemtest
 import (
 	"fmt"
 	"math/rand/v2"
+	"strconv"
 	"strings"
 	"time"
 
@@ -51,6 +52,11 @@ type plan struct {
 	accesses          float64
 	priority          int
 	share             float64
+
+	trueCost    float64 // accesses per event, if its budget is measured
+	sharesMeter bool
+	calm        bool // one level, no fault of its own, and no other traffic
+	hasBroker   bool // its backlog is another trigger's value
 
 	levels []level // of demand, in replicas
 	steady bool    // one level, 2% of noise, and no fault of its own
@@ -168,6 +174,9 @@ func (p *plan) signalQueries() []string {
 	for i, name := range names {
 		queries[i] = p.query(name)
 	}
+	if p.hasBroker {
+		return []string{p.query("arrivals"), kedaMetrics}
+	}
 	return queries
 }
 
@@ -191,11 +200,15 @@ func (p *plan) policy() string {
 	if p.hasDefault {
 		qps = fmt.Sprintf("{query: %q, keepLastFor: 30s, default: 3000}", p.query("qps"))
 	}
+	backlog := strconv.Quote(p.query("backlog"))
+	if p.hasBroker {
+		backlog = "{trigger: broker}"
+	}
 	switch p.kind {
 	case web:
 		line("signals: [{name: qps, total: %s, perReplica: 100, forecast: %v}]", qps, p.forecast)
 	case queue:
-		line("signals: [{name: events, backlog: %q, arrivalRate: %q, perReplica: 100, drainWithin: 5m, activeAbove: 100}]", p.query("backlog"), p.query("arrivals"))
+		line("signals: [{name: events, backlog: %s, arrivalRate: %q, perReplica: 100, drainWithin: 5m, activeAbove: 100}]", backlog, p.query("arrivals"))
 	case cpu:
 		line("signals: [{name: cpu, podUsage: %q, target: 80}]", p.query("cpu"))
 	case guarded:
@@ -217,10 +230,13 @@ func (p *plan) policy() string {
 		line("  - {name: %s, start: %q, end: %q, %s}", [...]string{"promo", "quiet"}[i], began.Add(w.start).Format(time.RFC3339), began.Add(w.end).Format(time.RFC3339), limit)
 	}
 	cost := fmt.Sprintf("accesses: %v, classes: [{name: poison, share: %q, factor: 3}]", p.accesses, p.query("poison"))
-	if p.shared {
+	switch {
+	case p.shared:
 		line("budgets: [{name: db, %s}]", cost)
-	} else if p.ownBudget {
+	case p.ownBudget:
 		line("budgets: [{name: own, capacity: %q, %s}]", p.query("capacity"), cost)
+	case p.metered():
+		line("budgets: [%s]", p.measuredBudget())
 	}
 	return b.String()
 }
@@ -261,6 +277,9 @@ func (p *plan) object(e edits) *manifest.ScaledObject {
 	trigger := func(policy string) {
 		o.Spec.Triggers = append(o.Spec.Triggers, manifest.TriggerSpec{Type: "external", Metadata: map[string]string{"scalerAddress": "headroom:9090", "policy": policy}})
 	}
+	if p.hasBroker {
+		o.Spec.Triggers = append(o.Spec.Triggers, manifest.TriggerSpec{Type: "redis", Name: "broker", Metadata: map[string]string{"listLength": "1000000000"}})
+	}
 	if e.shadow {
 		trigger(fmt.Sprintf("{shadow: true, scaleDown: {for: %.0fs}, signals: [{name: qps, total: 1, perReplica: 100}]}", p.scaleDown.Seconds()))
 	}
@@ -273,12 +292,17 @@ func (p *plan) object(e edits) *manifest.ScaledObject {
 }
 
 func (s *scenario) config() string {
-	var members []string
+	var members, metered []string
 	for _, p := range s.plans {
 		if p.shared {
 			members = append(members, fmt.Sprintf("{namespace: %s, priority: %d, max: %v}", p.name, p.priority, p.share))
+		} else if p.sharesMeter {
+			metered = append(metered, fmt.Sprintf("{namespace: %s, priority: %d}", p.name, p.priority))
 		}
 	}
-	return fmt.Sprintf("sources: [{name: main, url: 'http://127.0.0.1:9'}]\nbudgets: [{name: db, capacity: %q, members: [%s]}]\n%s",
-		sharedCapacity, strings.Join(members, ", "), lastSale)
+	budgets := fmt.Sprintf("{name: db, capacity: %q, members: [%s]}", sharedCapacity, strings.Join(members, ", "))
+	if metered != nil {
+		budgets += fmt.Sprintf(", {name: metered, capacity: %v, measured: %q, members: [%s]}", meteredCapacity, measuredQuery, strings.Join(metered, ", "))
+	}
+	return fmt.Sprintf("sources: [{name: main, url: 'http://127.0.0.1:9'}]\nkedaMetrics: http://127.0.0.1:9\nbudgets: [%s]\n%s", budgets, lastSale)
 }

@@ -31,6 +31,9 @@ type served struct {
 func (p *process) RoundTrip(r *http.Request) (*http.Response, error) {
 	form := r.URL.Query()
 	query, ranged := form.Get("query"), path.Base(r.URL.Path) == "query_range"
+	if path.Base(r.URL.Path) == "metrics" {
+		query = kedaMetrics
+	}
 	hash := fnv.New32a()
 	_, _ = io.WriteString(hash, query)
 
@@ -63,6 +66,10 @@ func (p *process) RoundTrip(r *http.Request) (*http.Response, error) {
 			return
 		}
 		reads.answered, reads.failing = p.now(), 0
+		if query == kedaMetrics {
+			reply.StatusCode, reply.Body = http.StatusOK, io.NopCloser(strings.NewReader(p.operatorMetrics()))
+			return
+		}
 		data := `"matrix","result":[` + p.history(query, form) + `]`
 		if !ranged {
 			data = `"vector","result":[` + p.instant(query, form.Get("time"), hash.Sum32()) + `]`
@@ -131,6 +138,8 @@ func (w *world) truth(t *tenant, query, name string, m metrics) float64 {
 			return 0.4
 		}
 		return 0.01
+	case "measured":
+		return w.meter.read()
 	case "backlog":
 		return m.backlog
 	case "arrivals":

@@ -30,6 +30,7 @@ func (w *world) checkStep() {
 	if w.now()-w.lease.renewed.Sub(began) > 2*time.Minute {
 		w.leaderless = w.now()
 	}
+	w.checkReturnsUnderCapacity()
 	for _, t := range w.tenants {
 		t.past.unready = w.since(t.past.unready, t.quarterUnready())
 		if t.rollingOut() {

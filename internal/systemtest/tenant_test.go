@@ -55,7 +55,7 @@ func (p *pod) terminating() bool { return !p.leaves.IsZero() }
 // metrics is what the source has scraped of a tenant in one step.
 type metrics struct {
 	qps, backlog, arrivals float64
-	latency                float64
+	completed, latency     float64
 	usage                  []podUsage
 }
 
@@ -66,7 +66,7 @@ type podUsage struct {
 
 func newTenant(p *plan) *tenant {
 	t := &tenant{plan: p, object: p.object(edits{}), replicas: max(p.min, int(math.Ceil(p.levels[0].replicas)))}
-	if p.shared {
+	if p.shared || p.metered() {
 		t.replicas = max(p.min, 1) // so that it starts within its budget
 	}
 	t.keda.lastActive, t.lastScaled = began, began.Add(-2*time.Hour)
@@ -215,11 +215,14 @@ func (w *world) demand(t *tenant) (replicas float64) {
 func (w *world) serve(t *tenant) {
 	demand, ready := w.demand(t), float64(t.ready())
 	m := metrics{qps: demand * perReplica, arrivals: demand * perReplica, latency: 0.1}
-	if !t.reachesZero() { // it counts its own requests, so those that no pod takes are not seen
+	if !t.reachesZero() && !t.metered() { // it counts its own requests, so those that no pod takes are not seen
 		m.qps = min(m.qps, 3*ready*perReplica)
 	}
 	if w.now() < t.stalled {
 		ready = 0
+	}
+	if m.completed = min(demand, ready) * perReplica; t.kind == queue {
+		m.completed = min(ready*perReplica, m.arrivals+t.backlog/step.Seconds())
 	}
 	t.backlog = max(0, t.backlog+(demand-ready)*perReplica*step.Seconds())
 	if m.backlog = t.backlog; w.has(hotDownstream, t.name) {

@@ -29,6 +29,7 @@ type world struct {
 	steps   int
 	tenants []*tenant
 	served  map[string][]served // by query
+	meter   meter
 
 	processes  [3]*process // nil while down
 	started    int
@@ -57,6 +58,8 @@ func runSeed(t *testing.T, seed uint64) (w *world) {
 		w = &world{scenario: draw(d), t: t, dice: d, served: map[string][]served{}, saved: map[int][]byte{}}
 		w.faults = append(w.faults, drawIncidents(dice{rand.New(rand.NewPCG(seed, 11))}, w.scenario)...)
 		drawMultiples(dice{rand.New(rand.NewPCG(seed, 12))}, w.scenario)
+		drawBroker(dice{rand.New(rand.NewPCG(seed, 13))}, w.scenario)
+		drawMeasured(dice{rand.New(rand.NewPCG(seed, 14))}, w.scenario)
 		for _, p := range w.plans {
 			w.tenants = append(w.tenants, newTenant(p))
 		}
@@ -83,6 +86,7 @@ func (w *world) step() {
 		w.runPods(t)
 		w.serve(t)
 	}
+	w.meterStep()
 	w.runProcesses()
 	w.deliverWatches()
 	if w.now() < 2*step {
@@ -156,11 +160,14 @@ func (w *world) report(events int) string {
 	t := w.victim
 	related := slices.DeleteFunc(slices.Clone(w.timeline), func(e event) bool {
 		other, _ := w.tenantOf(e.subject)
-		return other != nil && other != t && (!t.shared || !other.shared)
+		return other != nil && other != t && (!t.shared || !other.shared) && (!t.metered() || !other.metered())
 	})
 	var b strings.Builder
 	fmt.Fprintf(&b, "%s\nmin %d, idle %v, fallback %q to %d, an HPA window of %v, pods that take %v, a shared capacity of %v; balanced calls: %v\n%s",
 		w.violation, t.min, t.idle, t.fallback, t.fallbackTo, t.hpa.Spec.ScaleDownWindow(), t.startup, w.capacity, w.balanced, t.policy())
+	if t.metered() {
+		fmt.Fprintf(&b, "an event really costs %v, and %.0f accesses/s are measured\n", t.trueCost, w.meter.read())
+	}
 	for _, e := range related[max(0, len(related)-events):] {
 		fmt.Fprintf(&b, "%8v  %s\n", e.at.Round(time.Second), e.text)
 	}

@@ -113,27 +113,58 @@ func (d downstream) costs() (all []Estimate) {
 		}
 	}
 	all = append(all, d.newEstimate("reserved", b.Reserved...))
-	var r *regression
 	switch {
 	case measured == nil:
 		missing = "needs the history of the budget's measured"
 	case len(rates) > mostMembers:
 		missing = format.Sprintf("the budget has over %v members, which is the limit", mostMembers)
-	case missing == "":
-		if r = newRegression(rates, measured, int(min(2*time.Minute/d[0].step, 8)), int(10*time.Minute/d[0].step)); r == nil {
-			missing = "too few samples have both what is measured and every member's events"
+	case isCounter(measured):
+		missing = "what is measured only ever rises, as a counter does; measure its rate()"
+	}
+	if missing != "" {
+		return explained(all, missing)
+	}
+	found, fit := d.regress(all, rates, measured)
+	if fit == nil {
+		return found
+	}
+	// A saturated downstream serves no more however much it is asked, which makes each event look cheap.
+	quiet, _ := d.regress(all, rates, fit.quieterHalf(rates, measured))
+	for i := range rates {
+		if quiet[i].Value != nil && found[i].High != nil && *quiet[i].Value > *found[i].High {
+			return explained(quiet, "; the busier half is left out, since the downstream seems saturated there")
 		}
 	}
+	return found
+}
+
+func explained(all []Estimate, basis string) []Estimate {
 	for i := range all {
-		if r == nil {
-			all[i].Basis = missing
-		} else if i < len(rates) {
-			r.slope(&all[i], i)
-		} else {
-			r.intercept(&all[i])
-		}
+		all[i].Basis += basis
 	}
 	return all
+}
+
+func isCounter(series []float64) bool {
+	values := known(series)
+	return len(slices.Compact(slices.Clone(values))) > 10*fewestSamples && slices.IsSorted(values)
+}
+
+// regress fills in a copy of the estimates: one for each rate, and then that of the other traffic.
+func (d downstream) regress(all []Estimate, rates [][]float64, measured []float64) ([]Estimate, *regression) {
+	all = slices.Clone(all)
+	r := newRegression(rates, measured, int(min(2*time.Minute/d[0].step, 8)), int(10*time.Minute/d[0].step))
+	if r == nil {
+		return explained(all, "too few samples have both what is measured and every member's events"), nil
+	}
+	for i := range rates {
+		r.slope(&all[i], i)
+	}
+	r.intercept(&all[len(rates)])
+	for i := range all {
+		all[i].outgrown = r.isOutgrown()
+	}
+	return all, r
 }
 
 func (r *regression) slope(e *Estimate, i int) {
@@ -142,13 +173,16 @@ func (r *regression) slope(e *Estimate, i int) {
 	low, high := r.quantile(i, 0.025)*(1-allowance-bias), r.quantile(i, 0.975)*(1+allowance+bias)
 	if bias > mostBias || high > widest*low {
 		e.Basis = "its rate hardly changed, or always moved with another member's, so its cost cannot be told apart"
+		if r.isLoose() {
+			e.Basis = "what is measured does not follow the members' events; look for other traffic that comes and goes, or a member that is not in these files"
+		}
 		if most, ok := r.mostPerEvent(i); ok {
 			e.High = roundUp(most * (1 + allowance))
 		}
 		return
 	}
 	e.Value, e.Low, e.High = roundUp(r.quantile(i, 0.75)), roundDown(low), roundUp(high)
-	e.Basis = format.Sprintf("how what is measured follows its events, in %v samples", len(r.used))
+	e.Basis = format.Sprintf("how what is measured follows its events, in %v samples", len(r.used)) + leftOut(len(r.leftOut), len(r.used))
 }
 
 func (r *regression) intercept(e *Estimate) {
@@ -161,7 +195,9 @@ func (r *regression) intercept(e *Estimate) {
 	low, high := r.quantile(last, 0.025)-doubt, r.quantile(last, 0.975)+doubt
 	if high-low > 0.2*mean {
 		e.High = roundUp(r.leastMeasured() * (1 + allowance))
-		e.Basis = "the members' rates changed too little to tell their traffic from the rest"
+		if e.Basis = "the members' rates changed too little to tell their traffic from the rest"; r.isLoose() {
+			e.Basis = "the other traffic is not steady; reserve its peak"
+		}
 		return
 	}
 	e.Value, e.Low, e.High = roundUp(r.quantile(last, 0.75)), roundDown(low), roundUp(high)

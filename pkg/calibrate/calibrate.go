@@ -5,10 +5,12 @@
 package calibrate
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"time"
 
+	"github.com/headroom/headroom/internal/text/format"
 	"github.com/headroom/headroom/pkg/policy"
 )
 
@@ -34,7 +36,8 @@ type Estimate struct {
 	Of, Key string `json:"-"` // the signal or the budget, and the figure's key in it
 	Fit     *Fit   `json:"-"`
 
-	slight float64 // a difference that is too small to matter
+	slight   float64 // a difference that is too small to matter
+	outgrown bool    // the downstream has lately seen more than this and the other costs explain
 }
 
 // Fit is the samples behind an estimate, to draw.
@@ -50,16 +53,29 @@ type Point struct{ X, Y float64 }
 // isCost reports whether it is a low figure that is unsafe.
 func (e *Estimate) isCost() bool { return e.Key == "accesses" || e.Key == "reserved" }
 
+// isWorseThan reports whether the whole of e's interval is on the unsafe side of the other's.
+func (e *Estimate) isWorseThan(other *Estimate) bool {
+	if e.isCost() {
+		return e.Low != nil && other.High != nil && *e.Low > *other.High+other.slight
+	}
+	return e.High != nil && other.Low != nil && *e.High < *other.Low
+}
+
+// evidence is the figure that can show a declared one to be unsafe, or nil.
+func (e *Estimate) evidence() *float64 {
+	if e.isCost() {
+		return cmp.Or(e.Value, e.Low)
+	}
+	return cmp.Or(e.Value, e.High)
+}
+
+// Checks reports whether history says enough to tell if the declared figure is unsafe.
+func (e *Estimate) Checks() bool { return e.Declared != nil && e.evidence() != nil }
+
 // Unsafe reports whether the declared figure is over a share away from history, on the side that can take a service down.
 func (e *Estimate) Unsafe(share float64) bool {
-	found := e.Value
-	switch {
-	case found == nil && e.isCost():
-		found = e.Low
-	case found == nil:
-		found = e.High
-	}
-	if found == nil || e.Declared == nil || math.Abs(*found-*e.Declared) <= e.slight {
+	found := e.evidence()
+	if !e.Checks() || math.Abs(*found-*e.Declared) <= e.slight {
 		return false
 	}
 	if e.isCost() {
@@ -69,7 +85,53 @@ func (e *Estimate) Unsafe(share float64) bool {
 }
 
 // Estimates returns one for each perReplica, and then for each budget's figures. The histories have a sample every step.
-func Estimates(histories []History, step time.Duration) (all []Estimate) {
+func Estimates(histories []History, step time.Duration) []Estimate {
+	all := estimates(histories, step)
+	// To the whole of a history, a release that made things worse yesterday looks like an outage.
+	for _, part := range [...]int{4, 8, 16} {
+		samples := length(histories) / part
+		if samples < fewestRecent {
+			break
+		}
+		for i, recent := range estimates(latest(histories, samples), step) {
+			if recent.isWorseThan(&all[i]) {
+				recent.Basis += format.Sprintf("; that is for the last %v, and it was better before", (time.Duration(samples) * step).Round(time.Minute))
+				all[i] = recent
+			} else if recent.Value != nil && !recent.outgrown {
+				all[i].outgrown = false
+			}
+		}
+	}
+	for i := range all {
+		if e := &all[i]; e.outgrown && e.Value != nil {
+			e.Value, e.High, e.Basis = nil, nil, "lately more is measured than the earlier costs explain, and it is too soon to tell whose has risen"
+		}
+	}
+	return all
+}
+
+func length(histories []History) (samples int) {
+	for _, h := range histories {
+		for _, series := range h.Readings {
+			samples = max(samples, len(series))
+		}
+	}
+	return samples
+}
+
+func latest(histories []History, samples int) []History {
+	tail := func(series []float64) []float64 { return series[max(0, len(series)-samples):] }
+	histories = slices.Clone(histories)
+	for i, h := range histories {
+		histories[i] = History{Key: h.Key, Policy: h.Policy, Readings: map[string][]float64{}, Ready: tail(h.Ready), Cold: tail(h.Cold)}
+		for name, series := range h.Readings {
+			histories[i].Readings[name] = tail(series)
+		}
+	}
+	return histories
+}
+
+func estimates(histories []History, step time.Duration) (all []Estimate) {
 	objects := make([]*object, len(histories))
 	for i := range histories {
 		o := &object{History: &histories[i], step: step}
@@ -90,8 +152,18 @@ func Estimates(histories []History, step time.Duration) (all []Estimate) {
 	return all
 }
 
-// fewestSamples is the least that any estimate rests on.
-const fewestSamples = 10
+const (
+	fewestSamples = 10  // that any estimate rests on
+	fewestRecent  = 120 // that can overrule the rest of a history
+)
+
+// leftOut mentions the samples that did not fit, if they are many enough to be something other than noise.
+func leftOut(samples, used int) string {
+	if samples <= used/50 {
+		return ""
+	}
+	return format.Sprintf("; %v more do not fit, and are left out as outages", samples)
+}
 
 type object struct {
 	*History

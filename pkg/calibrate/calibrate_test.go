@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -28,10 +30,13 @@ type world struct {
 	fill      float64 // how full the services' replicas are kept
 	lockstep  bool    // the consumer's rate is a fixed part of the first service's load, and it keeps up
 	histories []calibrate.History
+	events    []func(w *world, minute int) // each may change the truth
 }
 
-func newWorld(t *testing.T, seed uint64, fill float64, lockstep bool) *world {
-	w := &world{Rand: rand.New(rand.NewPCG(seed, 14)), fill: fill, lockstep: lockstep}
+const minutes = 3 * 24 * 60
+
+func newWorld(t *testing.T, seed uint64, fill float64, lockstep bool, events ...func(*world, int)) *world {
+	w := &world{Rand: rand.New(rand.NewPCG(seed, 14)), fill: fill, lockstep: lockstep, events: events}
 	w.truth = map[string]float64{
 		"web qps.perReplica": w.between(50, 150), "busy qps.perReplica": w.between(50, 150), "consumer jobs.perReplica": w.between(5, 30),
 		"web db.accesses": w.between(1, 3), "consumer db.accesses": w.between(4, 9), " db.reserved": w.between(600, 1500),
@@ -67,9 +72,11 @@ func (w *world) scale(object int, now int, need float64) (ready, serving float64
 }
 
 func (w *world) run() {
-	const minutes = 3 * 24 * 60
 	outage, drift, waiting, accesses := w.IntN(minutes-90), 0.0, 0.0, 0.0
 	for now := range minutes {
+		for _, event := range w.events {
+			event(w, now)
+		}
 		down := now >= outage && now < outage+90
 		drift = 0.9*drift + 0.025*w.NormFloat64()
 		daily := 1300 + 700*math.Sin(2*math.Pi*float64(now)/1440)
@@ -183,6 +190,57 @@ func TestUsageThatOnlyNearsItsTargetIsExtrapolated(t *testing.T) {
 		w := newWorld(t, seed, 0.78, false)
 		if e, truth := w.estimates()["busy qps.perReplica"], w.truth["busy qps.perReplica"]; e.Value == nil || !holds(e, truth) || math.Abs(*e.Value/truth-1) > 0.1 {
 			t.Errorf("seed %d: it is %.4g, and is found as %s", seed, truth, describe(e))
+		}
+	}
+}
+
+func TestARecentReleaseThatMadeThingsWorseIsNotTakenForAnOutage(t *testing.T) {
+	for _, ago := range []int{minutes / 4, minutes / 8} {
+		for seed := range uint64(4) {
+			w := newWorld(t, seed, 0.95, false, func(w *world, now int) {
+				if now == minutes-ago {
+					w.truth["web qps.perReplica"] *= 0.6
+					w.truth["consumer jobs.perReplica"] *= 0.5
+					w.truth["consumer db.accesses"] *= 2
+				}
+			})
+			found := w.estimates()
+			for name, before := range map[string]float64{"web qps.perReplica": 1 / 0.6, "consumer jobs.perReplica": 2, "consumer db.accesses": 0.5} {
+				e := found[name]
+				if e.Declared = new(w.truth[name] * before); !e.Unsafe(0.2) && !strings.Contains(e.Basis, "too soon to tell") {
+					t.Errorf("seed %d: %s has been %.4g for %d minutes, and is found as %s", seed, name, w.truth[name], ago, describe(e))
+				}
+			}
+		}
+	}
+}
+
+func TestASaturatedDownstreamDoesNotMakeEventsLookCheap(t *testing.T) {
+	for seed := range uint64(5) {
+		w := newWorld(t, seed, 0.95, false)
+		measured := w.histories[0].Readings["db.measured"]
+		most := slices.Sorted(slices.Values(measured))[minutes*6/10]
+		for i := range measured {
+			measured[i] = min(measured[i], most*w.between(0.98, 1.02))
+		}
+		if e, truth := w.estimates()["web db.accesses"], w.truth["web db.accesses"]; e.Value != nil && *e.Value < 0.85*truth {
+			t.Errorf("seed %d: it is %.4g, and is found as %s", seed, truth, describe(e))
+		}
+	}
+}
+
+func TestAMeasureThatDoesNotFollowTheEventsIsNamed(t *testing.T) {
+	for want, spoil := range map[string]func(measured []float64, i int) float64{
+		"as a counter does": func(measured []float64, i int) float64 { return measured[max(0, i-1)] + measured[i] },
+		"does not follow":   func(measured []float64, i int) float64 { return measured[i] + float64(i/170%2)*20_000 },
+	} {
+		w := newWorld(t, 1, 0.95, false)
+		measured := w.histories[0].Readings["db.measured"]
+		for i := range measured {
+			measured[i] = spoil(measured, i)
+		}
+		if e := w.estimates()["web db.accesses"]; e.Value != nil || !strings.Contains(e.Basis, want) {
+			t.Errorf("got %s, want %q", describe(e), want)
 		}
 	}
 }

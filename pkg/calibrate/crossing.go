@@ -15,6 +15,7 @@ type crossing struct {
 	limit   float64
 	samples []Point // in order of time
 	leftOut []Point
+	outages int // the samples over the limit that were left out
 }
 
 func (c *crossing) add(load, level float64, usable bool) {
@@ -86,7 +87,7 @@ func (c *crossing) dropOutages() {
 			}
 		}
 		if run >= 10 && 2*low > run || run >= 3 && 2*farLow > run {
-			c.leftOut = append(c.leftOut, rest[:run]...)
+			c.leftOut, c.outages = append(c.leftOut, rest[:run]...), c.outages+run
 		} else {
 			run = max(run, 1)
 			kept = append(kept, rest[:run]...)
@@ -101,8 +102,15 @@ func (c *crossing) estimate(e Estimate, load, unit string) Estimate {
 	if len(c.samples) >= fewestSamples {
 		c.dropOutages()
 	}
+	if e = c.find(e, load, unit); c.outages > 0 {
+		e.Basis += format.Sprintf("; %v samples over it, at loads that were otherwise served well, are left out as outages", c.outages)
+	}
+	return e
+}
+
+func (c *crossing) find(e Estimate, load, unit string) Estimate {
 	if len(c.samples) < fewestSamples {
-		e.Basis = format.Sprintf("only %v usable samples have both %v and %v", len(c.samples), load, c.name)
+		e.Basis = format.Sprintf("only %v usable samples have both %v and %v; check that each has a history", len(c.samples), load, c.name)
 		return e
 	}
 	sorted := c.byLoad()
@@ -111,7 +119,7 @@ func (c *crossing) estimate(e Estimate, load, unit string) Estimate {
 	case math.IsInf(over, 1):
 		highest := sorted[(len(sorted)-1)*99/100].X
 		e.Low = roundDown(highest * (1 - allowance))
-		e.Basis = format.Sprintf("load never took %v to %v, at up to %v%v; only a load test can tell more", c.name, c.limit, highest, unit)
+		e.Basis = format.Sprintf("load alone did not take %v to %v, at up to %v%v; only a load test can tell more", c.name, c.limit, highest, unit)
 		return e
 	case under == 0:
 		e.High = roundUp(over * (1 + allowance))

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/headroom/headroom/internal/text/format"
@@ -14,11 +15,27 @@ import (
 
 const neverSettled = "; the count never stayed still, so warming pods are included"
 
+// lacks says which of the inputs and the ready replicas have no history, if any.
+func (o *object) lacks(inputs ...*policy.Input) string {
+	var names []string
+	for _, in := range inputs {
+		if o.series(in) == nil {
+			names = append(names, in.Name)
+		}
+	}
+	if o.Ready == nil {
+		names = append(names, "ready")
+	}
+	if names == nil {
+		return ""
+	}
+	return "needs the history of " + strings.Join(names, " and of ")
+}
+
 // totalRate is the load for each replica at which the first of the policy's levels and targets is reached.
 func (o *object) totalRate(s *policy.Signal) Estimate {
 	blank, load := o.newEstimate(s.Name, "perReplica", s.PerReplica), o.series(s.Main)
-	if load == nil || o.Ready == nil {
-		blank.Basis = "needs the history of " + s.Name + " and of ready"
+	if blank.Basis = o.lacks(s.Main); blank.Basis != "" {
 		return blank
 	}
 	var found []Estimate
@@ -62,8 +79,7 @@ func (o *object) reach(e Estimate, load []float64, limit *policy.Signal) Estimat
 // backlogRate is what each replica completed while it had work waiting.
 func (o *object) backlogRate(s *policy.Signal) Estimate {
 	e, processed, waiting := o.newEstimate(s.Name, "perReplica", s.PerReplica), o.series(s.ProcessedRate), o.series(s.Main)
-	if processed == nil || waiting == nil || o.Ready == nil {
-		e.Basis = "needs the history of " + s.Name + ", of its processedRate and of ready"
+	if e.Basis = o.lacks(s.Main, cmp.Or(s.ProcessedRate, &policy.Input{Name: s.Name + ".processedRate"})); e.Basis != "" {
 		return e
 	}
 	settled, enough := o.settled(0)
@@ -142,7 +158,7 @@ func whileBusy(e Estimate, busy []Point, others []float64) Estimate {
 	}
 	e.Value = roundDown(quantile(0.25, medians))
 	e.Low, e.High = roundDown(quantile(0.025, medians)*(1-allowance)), roundUp(quantile(0.975, medians)*(1+allowance))
-	e.Basis = format.Sprintf("what each replica completed in %v samples with a backlog", len(rates))
+	e.Basis = format.Sprintf("what each replica completed in %v samples with a backlog", len(rates)) + leftOut(len(busy)-len(rates), len(rates))
 	most := slices.MaxFunc(e.Fit.Used, func(a, b Point) int { return cmp.Compare(a.X, b.X) }).X
 	e.Fit.Line[1] = Point{most, most * *e.Value}
 	return e

@@ -20,7 +20,7 @@ func (r row) residual(weights []float64) float64 {
 
 // regression is a least-squares fit with no negative weight.
 type regression struct {
-	used, leftOut []row
+	all, used, leftOut []row // in order of time
 	// groups are the means of a few rows each, which have less noise and lag. sums is their products' mean.
 	groups   []row
 	perGroup int
@@ -41,8 +41,8 @@ func newRegression(rates [][]float64, measured []float64, mostLag, mostPerGroup 
 	least := math.Inf(1)
 	for i := range 2*mostLag + 1 {
 		lag := (i + 1) / 2 * (2*(i%2) - 1) // 0, 1, -1, 2...
-		r := &regression{used: rowsAt(rates, measured, lag)}
-		if len(r.used) < 2*fewestSamples+3*len(rates) {
+		r := &regression{all: rowsAt(rates, measured, lag)}
+		if len(r.all) < 2*fewestSamples+3*len(rates) {
 			continue
 		}
 		if miss := r.dropOutliers(); miss < 0.9*least {
@@ -70,7 +70,8 @@ func rowsAt(rates [][]float64, measured []float64, lag int) (rows []row) {
 
 // dropOutliers leaves out outages and bursts of other traffic. It returns the mean miss of all the rows.
 func (r *regression) dropOutliers() float64 {
-	all := r.used
+	all := r.all
+	r.used = all
 	misses := make([]float64, len(all))
 	for range 4 {
 		weights := solve(products(r.used))
@@ -211,6 +212,37 @@ func (r *regression) biasOfIntercept(i int) float64 {
 		weight = most
 	}
 	return r.bias(i) * weight * math.Abs(alike[n-1])
+}
+
+// quieterHalf returns what was measured while the members asked for less than their median, and NaN at other times.
+func (r *regression) quieterHalf(rates [][]float64, measured []float64) []float64 {
+	asked := make([]float64, len(measured))
+	for i, rate := range rates {
+		floats.AddScaled(asked, r.weights[i], rate)
+	}
+	median, half := quantile(0.5, append(known(asked), 0)), slices.Clone(measured)
+	outage := r.meanMeasured() / 5 // with less to go on, the fit would pass through one
+	for i := range half {
+		if asked[i] > median || half[i] < outage {
+			half[i] = math.NaN()
+		}
+	}
+	return half
+}
+
+// isOutgrown reports whether lately a tenth more has been measured than the fit explains.
+func (r *regression) isOutgrown() bool {
+	var misses []float64
+	for _, row := range r.all[len(r.all)-len(r.all)/16:] {
+		misses = append(misses, row.residual(r.weights)/row.measured())
+	}
+	return len(misses) >= fewestRecent/2 && quantile(0.5, misses) > 0.1
+}
+
+// isLoose reports whether the fit usually misses by over a seventh of what is measured.
+func (r *regression) isLoose() bool {
+	_, left := regress(r.sums, len(r.weights), columnsBut(len(r.weights), -1))
+	return math.Sqrt(left) > r.meanMeasured()/7
 }
 
 func (r *regression) quantile(i int, share float64) float64 { return quantile(share, r.resampled[i]) }

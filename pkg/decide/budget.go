@@ -159,6 +159,9 @@ func (r *run) stopGrowth(l *limit) {
 	if l.loop != nil && l.loop.over && l.use.Measured != nil {
 		l.lower(r.stay, say("limit.measuredOver", *l.use.Measured, l.capacity.Accesses+l.reserved))
 	}
+	if l.loop != nil && r.o.Standby && l.budget.Member == nil {
+		l.lower(r.stay, say("limit.measuredNoLeader"))
+	}
 	if unknown := cmp.Or(l.capacity.anyUnknown(), l.cost.anyUnknown(), l.levelTrust.unknown); unknown != nil {
 		l.lower(r.stay, say("limit.unknown", unknown.Name))
 	}
@@ -184,7 +187,7 @@ func (r *run) applyBudget(l *limit) {
 		why := say("floor.limitedByBudget", r.floor.window, replicas(r.floor.replicas), l.budget.Name, to)
 		if doubted := l.doubted(); doubted != nil {
 			why = say("floor.limitedInDoubt", r.floor.window, replicas(r.floor.replicas), l.budget.Name, to, doubted.Name)
-		} else if l.use.Shared && (r.o.Standby || r.o.Target.Stale) {
+		} else if l.use.Shared && r.o.Target.Stale || r.o.Standby && (l.use.Shared || l.loop != nil) {
 			why = say("floor.limitedWithNoLeader", r.floor.window, replicas(r.floor.replicas), l.budget.Name, to)
 		}
 		r.Warnings = append(r.Warnings, Warning{Kind: FloorHeldBack, Name: r.floor.window, Budget: l.budget.Name, Wanted: r.floor.replicas, Message: why})

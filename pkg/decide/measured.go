@@ -35,6 +35,7 @@ type feedback struct {
 	at         time.Time
 	correction float64
 	confirmed  time.Time
+	seen       float64  // the members' accesses per second when it was last confirmed; 0 if that is not known
 	samples    []sample // oldest first, and never changed in place
 }
 
@@ -136,7 +137,7 @@ func lastFeedback(users []user) (f feedback) {
 // correct updates a budget's correction from the users that count, and applies it to all.
 func correct(counted, all []user) {
 	f, over, excess, wait := lastFeedback(counted), false, 0.0, time.Duration(0)
-	var cutting bool
+	var busy, cutting bool
 	if reader, now, ok := takeSample(counted); !ok {
 		f.samples = nil
 	} else {
@@ -147,7 +148,7 @@ func correct(counted, all []user) {
 			wait += lag / 2 // the reading may still be catching up
 		}
 		watched := reader.o.NoPast || !reader.within(f.samples[0].from, lag/2)
-		busy := now.declared.high >= leastDeclared*room && now.declared.high > 0
+		busy = now.declared.high >= leastDeclared*room && now.declared.high > 0
 		if cutting = now.measured.low > room; watched && recent.measured.low > room {
 			over, excess = busy && !reader.o.NoPast, recent.measured.low/room
 		}
@@ -168,6 +169,9 @@ func correct(counted, all []user) {
 		}
 		if u.limit.use.Correction = f.correction; f.correction > warnAbove && u.limit.budget.Accesses != nil {
 			u.warn(CostTooLow, u.limit.budget.Name, "limit.costTooLow", u.limit.budget.Name, f.correction)
+		}
+		if l := u.limit; excess > 0 && l.use.Measured != nil && (!busy || own.cutTo >= u.n) { // no cut will end it
+			u.warn(Overdrawn, l.budget.Name, "limit.otherTraffic", l.budget.Name, *l.use.Measured, l.capacity.Accesses+l.reserved)
 		}
 	}
 }
@@ -246,9 +250,12 @@ func (f *feedback) update(measured extent, past sample, over bool, lag time.Dura
 	}
 	switch {
 	case most >= f.correction*(1-round.Slack):
-		f.correction, f.confirmed = min(max(f.correction, least), mostCorrected), f.at
+		f.correction, f.confirmed, f.seen = min(max(f.correction, least), mostCorrected), f.at, measured.high
 	case f.at.Sub(f.confirmed).Abs() > keepFor*lag: // or the count would follow other traffic up and down
 		f.correction = max(most, 1)
+	case f.seen > 0:
+		// Members that do twice as much, with little more measured, were being charged for other traffic.
+		f.correction = min(f.correction, max(most, f.seen/past.declared.low, 1))
 	}
 }
 

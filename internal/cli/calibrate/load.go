@@ -76,6 +76,9 @@ func (f *Flags) Run(ctx context.Context, s Setting) (*Result, error) {
 		return nil, err
 	}
 	if period := cmp.Or(since, time.Duration(days)*24*time.Hour); period > 0 {
+		if len(s.Recorded.Sources) == 0 {
+			return nil, errors.New("--days and --since read from a source; pass --prometheus URL or --config FILE, or leave them out to use the whole of each --trace")
+		}
 		step = max(cmp.Or(step, time.Minute), time.Second, (period / mostSamples).Round(time.Second))
 		if err := l.fetch(ctx, period, step); err != nil {
 			return nil, err

@@ -60,7 +60,10 @@ func (r *Result) Text(w io.Writer) {
 
 // paste has a document for each policy, and one for the platform's config.
 func (r *Result) paste() string {
-	found := slices.DeleteFunc(slices.Clone(r.Estimates), func(e calibrate.Estimate) bool { return e.Value == nil })
+	found := slices.DeleteFunc(slices.Clone(r.Estimates), func(e calibrate.Estimate) bool {
+		// A reservation may be for work that did not run in this period.
+		return e.Value == nil || e.Key == "reserved" && (e.Declared == nil || *e.Value <= *e.Declared)
+	})
 	slices.SortStableFunc(found, func(a, b calibrate.Estimate) int { return cmp.Compare(a.Object, b.Object) })
 	var b strings.Builder
 	var lastObject, lastList, lastEntry string
@@ -90,6 +93,15 @@ func (r *Result) paste() string {
 		lastObject, lastList, lastEntry = e.Object, list, e.Of
 	}
 	return b.String()
+}
+
+// NoteUnchecked adds a note for each figure that Check cannot judge.
+func (r *Result) NoteUnchecked() {
+	for _, e := range r.Estimates {
+		if !e.Checks() {
+			r.Notes = append(r.Notes, format.Sprintf("%v: %v is not checked, since history cannot show it to be unsafe", owner(&e), e.Reading))
+		}
+	}
 }
 
 // Check returns an error for each declared figure that is over a share away from history, on the unsafe side.

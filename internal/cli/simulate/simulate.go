@@ -159,6 +159,13 @@ func (p *planner) readModel(f *Flags) {
 	}
 	m.SpikeUsage, _ = p.problems.Option("--spike-usage", f.SpikeUsage).Number()
 	p.scenario.Model = m
+	for _, t := range p.Triggers {
+		for _, b := range t.Policy.Budgets {
+			if b.Measured != nil && m.Average+m.Delay > b.MeasuredLag {
+				p.note("%v: readings take %v to catch up, which is over the measuredLag of %v, so one excess may cut twice", t.Object.Key(), m.Average+m.Delay, b.Name)
+			}
+		}
+	}
 }
 
 func (p *planner) readHPA(f *Flags) {

@@ -9,6 +9,8 @@ import (
 	"github.com/headroom/headroom/pkg/policy"
 )
 
+const longestLag = 30 * time.Minute
+
 // limitKeys say what the downstream can take, in a policy's own budget and in the platform's alike.
 func (d *decoder) limitKeys(b *policy.Budget) keys {
 	parts := listOf(maxClasses, func(d *decoder) keys { return d.reservedKeys(b, "") })
@@ -36,7 +38,9 @@ func (d *decoder) limitKeys(b *policy.Budget) keys {
 			} else if n.Present() {
 				n.Lack("budget.lagWithoutMeasured")
 			}
-			into(&b.MeasuredLag, node.PositiveDuration)(n)
+			if into(&b.MeasuredLag, node.PositiveDuration)(n); b.MeasuredLag > longestLag {
+				n.Reject("budget.lagTooLong", longestLag)
+			}
 		}},
 	}
 }
@@ -152,6 +156,9 @@ func (d *decoder) classes(b *policy.Budget, list node) {
 	var fixedShares float64
 	list.Named(maxClasses, func(name string, m *yamlcheck.Map) {
 		c := policy.Class{Name: name}
+		if name == "measured" && b.Measured != nil {
+			m.Get("name").Fail("budget.classNamedMeasured", b.Name)
+		}
 		if d.classKeys(b, &c).read(m); c.Share != nil {
 			b.Classes, fixedShares = append(b.Classes, c), fixedShares+c.Share.Value
 		}

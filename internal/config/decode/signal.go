@@ -25,18 +25,22 @@ var signalKinds = []signalKind{
 }
 
 func (d *decoder) totalKeys(s *policy.Signal) keys {
+	var turnedOff bool
 	return keys{
 		{"perReplica", inputValue, "total: the load that one replica can take.", required("give.load", d.part(s.Name, &s.PerReplica, policy.Positive))},
 		{"headroom", shareValue, "total: the share of each replica to keep free.", into(&s.Headroom, headroom)},
 		{"spare", countValue, "total: extra replicas, while there is any load.", into(&s.Spare, count)},
 		{"forecast", boolValue, "total: also size for the load expected when a new replica would be serving.", func(n node) {
-			if s.Forecast = n.Bool(); s.Forecast {
+			s.Forecast = n.Bool()
+			if turnedOff = n.Present() && !n.Inherited() && !s.Forecast; s.Forecast {
 				needsQuery(n, s.Main, "input.triggerHasNoHistory")
 			}
 		}},
 		{"maxUnserved", shareValue, "total: the share of the load that may go unserved, such as 0.1%. headroom chooses the margin from history.", func(n node) {
 			if into(&s.MaxUnserved, goal)(n); s.MaxUnserved > 0 {
-				s.Forecast = true
+				if s.Forecast = true; turnedOff {
+					n.Lack("signal.goalWithoutForecast")
+				}
 				needsQuery(n, s.Main, "input.triggerHasNoHistory")
 			}
 		}},

@@ -149,6 +149,8 @@ limit.outOfReach: 'the grant of %v is out of reach: the HPA ignores a move from 
 limit.corrected: 'the cost is %v times the declared one, by what the downstream really sees'
 limit.spared: 'but that lowers the count only in step with what is measured over the capacity, so to no less than %v'
 limit.measuredOver: 'the downstream sees %v accesses/s, over its capacity of %v, so there is no scale-up'
+limit.measuredNoLeader: 'only a leader knows what each event really costs, so there is no scale-up until there is one'
+limit.otherTraffic: '%v sees %v accesses/s, over its capacity of %v, and no scale-down will end that; look for other traffic, and add it to reserved'
 limit.costTooLow: '%v sees %v times the accesses that are declared, so every cost is multiplied by that; raise accesses or reserved, which headroom calibrate can estimate'
 shared.part: 'shared: it asks for %v and its part is %v'
 shared.rate: that is %v events/s at a cost of %v each
@@ -331,6 +333,7 @@ signal.belowOverAbove: '%v is over above (%v); swap them'
 signal.holdForWithBelow: is only for a guard, which has no below; remove one of them
 signal.max: 'the signal asks for at most %v'
 signal.badGoal: '%v is not a goal from 0.0001%% to under 10%%; write one like 0.1%%, with the percent sign'
+signal.goalWithoutForecast: 'needs the forecast, which forecast: false turns off; remove one of the two'
 input.tooLong: is %v bytes and the limit is %v; move it into a recording rule
 input.queryAndMetric: has both query and metric; keep one
 input.noQuery: 'needs a query, a metric or a trigger; put quotes around PromQL that starts with {'
@@ -394,6 +397,8 @@ budget.noRateSignal: no signal has a perReplica to give the event rate; add a to
 budget.severalRateSignals: is missing, and several signals have a perReplica; name the one whose events reach this budget
 budget.measuredWithoutCapacity: 'has no capacity to be compared with; give the budget one, or remove this'
 budget.lagWithoutMeasured: 'does nothing without measured; add that, or remove this'
+budget.classNamedMeasured: 'the reading %v.measured is the budget''s own; give the class another name'
+budget.lagTooLong: '%v is over the limit of %v, and an overdrawn downstream would wait that long for each cut; measure a rate over a shorter range'
 
 # The platform's config
 platform.noSuchSource: '%v is not a known source; %v'

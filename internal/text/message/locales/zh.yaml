@@ -148,6 +148,8 @@ limit.outOfReach: '分得的 %v无法达到：HPA 会忽略从 %v 起的小幅�
 limit.corrected: '根据下游的实测值，成本是声明值的 %v 倍'
 limit.spared: '但它只按实测值超出容量的比例缩容，因此不会低于 %v'
 limit.measuredOver: '下游实测为每秒 %v 次访问，超过了容量 %v，因此不扩容'
+limit.measuredNoLeader: '只有 leader 知道每个事件的实际成本，因此在选出 leader 之前不扩容'
+limit.otherTraffic: '%v 实测为每秒 %v 次访问，超过了容量 %v，且缩容无法消除超额；请排查其他流量，并将其计入 reserved'
 limit.costTooLow: '%v 实测的访问量是声明值的 %v 倍，因此所有成本都按此倍数放大；请调高 accesses 或 reserved，可用 headroom calibrate 估算'
 shared.part: 共享预算：申请 %v，分得 %v 个
 shared.rate: 即每秒 %v 个事件，每个事件 %v 次访问
@@ -330,6 +332,7 @@ signal.belowOverAbove: '%v 高于扩容阈值（%v）；请对调两者'
 signal.holdForWithBelow: 只适用于没有 below 的兜底信号；请删除其中一个
 signal.max: '该信号最多请求 %v 个'
 signal.badGoal: '%v 不是 0.0001%% 到 10%% 以下的目标；请写成 0.1%% 这样，带上百分号'
+signal.goalWithoutForecast: '需要预测，而 forecast: false 关闭了预测；请删除其中之一'
 input.tooLong: 有 %v 字节，上限是 %v；请把它移到记录规则中
 input.queryAndMetric: 同时有 query 和 metric；请只保留一个
 input.noQuery: '需要 query、metric 或 trigger；以 { 开头的 PromQL 请加引号'
@@ -393,6 +396,8 @@ budget.noRateSignal: 没有信号能通过 perReplica 给出事件速率；请�
 budget.severalRateSignals: 未填写，而多个信号都有 perReplica；请指明哪个信号的事件会用到此预算
 budget.measuredWithoutCapacity: '没有可供比较的 capacity；请为预算设置 capacity，或删除此项'
 budget.lagWithoutMeasured: '没有 measured 时不起作用；请添加 measured，或删除此项'
+budget.classNamedMeasured: '读数 %v.measured 属于预算本身；请给该类别换一个名字'
+budget.lagTooLong: '%v 超过了上限 %v，下游超载时每次缩容都要等这么久；请用更短的区间计算速率'
 
 # The platform's config
 platform.noSuchSource: '%v 不是已知的数据源；%v'

@@ -1,0 +1,71 @@
+package systemtest
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+)
+
+// This file has a consumer whose backlog is another trigger's value, and the metrics in which KEDA's operator gives that.
+
+const (
+	kedaMetrics = "keda:metrics" // stands for its query
+
+	brokerStops faultKind = "broker stops"
+)
+
+// gauge is what KEDA has last read of a trigger. It keeps the value when a read fails.
+type gauge struct {
+	value         float64
+	reads, errors int
+	failing       time.Duration // since when its reads have failed, or 0
+}
+
+func drawBroker(d dice, s *scenario) {
+	if !d.oneIn(4) {
+		return
+	}
+	p := drawPlan(d, "consumer", queue)
+	p.hasBroker, p.fallback = true, "" // a fallback also answers for the broker's own trigger, and that is not modeled
+	s.plans, s.faults = append(s.plans, p), append(s.faults, drawOwnFaults(d, []*plan{p})...)
+	for range d.between(1, 2) {
+		from := d.duration(6*time.Minute, 38*time.Minute)
+		s.faults = append(s.faults,
+			&fault{kind: brokerStops, subject: p.name, from: from, to: from + d.duration(time.Minute, 8*time.Minute), replica: everyReplica},
+			&fault{kind: dips, subject: p.name, from: from + time.Minute, to: from + 5*time.Minute, replica: everyReplica})
+	}
+}
+
+// readBroker is KEDA's read of the trigger. A failure would also stop the HPA from scaling down; here only headroom does.
+func (w *world) readBroker(t *tenant) {
+	g := &t.keda.gauge
+	g.reads++
+	if g.failing = w.since(g.failing, w.has(brokerStops, t.name)); g.failing > 0 {
+		g.errors++
+	} else {
+		g.value = t.backlog
+	}
+}
+
+func (w *world) operatorMetrics() string {
+	var b strings.Builder
+	for _, t := range w.tenants {
+		object, g := fmt.Sprintf(`namespace=%q,scaledObject="app"`, t.name), t.keda.gauge
+		if fmt.Fprintf(&b, "keda_scaled_object_errors_total{%s} %d\n", object, g.errors); g.reads > 0 {
+			trigger := object + `,scaler="broker",triggerIndex="0",metric="s0-redis",type="scaledobject"`
+			fmt.Fprintf(&b, "keda_scaler_metrics_value{%s} %v\nkeda_scaler_metrics_latency_seconds{%[1]s} %[3]de-6\n", trigger, g.value, g.reads)
+		}
+	}
+	return b.String()
+}
+
+// brokerIsSeenDown reports whether a replica has asked for KEDA's metrics twice since the trigger began to fail.
+func (w *world) brokerIsSeenDown(t *tenant) bool {
+	return t.keda.gauge.failing > 0 && w.now()-t.keda.gauge.failing > 2*syncPeriod+step
+}
+
+// blinds reports whether a fault takes away a reading of the tenant's.
+func (t *tenant) blinds(f *fault) bool {
+	return ofKind(t.name, unreadable...)(f) || t.hasBroker && (f.kind == brokerStops || f.subject == kedaMetrics || slices.Contains(outages, f.kind))
+}

@@ -1,0 +1,118 @@
+package decide_test
+
+import (
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/headroom/headroom/pkg/decide"
+)
+
+const (
+	meteredQueue = `
+signals: [{name: q, backlog: 9000000, perReplica: 100, drainWithin: 10m}]
+budgets: [{name: db, capacity: 3600, accesses: 1, measured: m}]`
+	meteredWeb = `
+signals: [{name: qps, total: 400, perReplica: 100}]
+budgets: [{name: db, capacity: 3600, accesses: 1, measured: m}]`
+)
+
+// metered is a timeline with a downstream, whose reading is a minute late.
+type metered struct {
+	*timeline
+	cost, other, noise float64
+	past               []float64
+}
+
+func newMetered(t *testing.T, policy string, replicas int, cost float64) *metered {
+	m := &metered{timeline: newTimeline(t, policy, replicas), cost: cost}
+	m.adjust = func(*decide.Observation) {
+		events := min(float64(100*m.replicas), m.readings[m.policy.Signals[0].Main.Index].Value)
+		m.past = append(m.past, (events*m.cost+m.other)*(1+m.noise*float64(len(m.past)%3-1)))
+		m.set("db.measured", m.past[max(0, len(m.past)-5)])
+	}
+	return m
+}
+
+func TestALateReadingCutsOnceForOneExcess(t *testing.T) {
+	m := newMetered(t, meteredQueue, 36, 3)
+	m.expect(time.Hour, 36, 12)
+	m.wantSaid("3 times the accesses that are declared")
+}
+
+func TestANoisyMeasureSettles(t *testing.T) {
+	m := newMetered(t, meteredQueue, 36, 3)
+	m.noise = 0.05
+	m.now, _ = m.run(m.now, 15*time.Minute)
+	if _, counts := m.run(m.now, 3*time.Hour); !steady(counts) || counts[0] < 11 || counts[0] > 13 {
+		t.Errorf("the counts were %v", slices.Compact(counts))
+	}
+}
+
+func TestASpikeInWhatIsMeasuredLowersNothing(t *testing.T) {
+	m := newMetered(t, meteredQueue, 36, 1)
+	m.expect(10*time.Minute, 36)
+	m.other = 90_000
+	m.expect(30*time.Second, 36)
+	m.other = 0
+	m.expect(20*time.Minute, 36)
+}
+
+func TestTheCountDoesNotFollowOtherTrafficUpAndDown(t *testing.T) {
+	m := newMetered(t, meteredQueue, 36, 1)
+	var counts []int
+	for i := range 20 {
+		var more []int
+		m.other = float64(i%2) * 1200
+		m.now, more = m.run(m.now, 5*time.Minute)
+		counts = append(counts, more...)
+	}
+	if counts = slices.Compact(counts); !slices.IsSortedFunc(counts, func(a, b int) int { return b - a }) || m.replicas < 22 || m.replicas > 27 {
+		t.Errorf("the counts were %v", counts)
+	}
+	m.other = 0
+	if m.run(m.now, 20*time.Minute); m.replicas != 36 {
+		t.Errorf("once it is gone there are %d replicas", m.replicas)
+	}
+}
+
+func TestOtherTrafficAtLowLoadHoldsASurgeBackOnlyBriefly(t *testing.T) {
+	m := newMetered(t, meteredWeb, 4, 1)
+	m.other = 1000
+	m.expect(20*time.Minute, 4)
+	m.set("qps", 2000)
+	if _, counts := m.run(m.now, 8*time.Minute); m.replicas != 20 {
+		t.Errorf("the counts were %v", slices.Compact(counts))
+	}
+}
+
+func TestAnExcessThatIsNotTheMembersGivesOnlyAWarning(t *testing.T) {
+	m := newMetered(t, meteredWeb, 3, 1)
+	m.other = 5000
+	m.set("qps", 300)
+	m.expect(20*time.Minute, 3)
+	m.wantSaid("look for other traffic")
+}
+
+func TestAnUnusableMeasureLowersNothingAndKeepsTheCorrection(t *testing.T) {
+	m := newMetered(t, meteredQueue, 36, 3)
+	m.expect(10*time.Minute, 36, 12)
+	m.adjust = nil
+	m.spoil("db.measured")
+	m.expect(time.Hour, 12)
+}
+
+func TestACorrectionSurvivesAFailover(t *testing.T) {
+	m := newMetered(t, meteredQueue, 36, 3)
+	m.expect(10*time.Minute, 36, 12)
+	m.failOver(t, m.now)
+	m.expect(30*time.Minute, 12)
+}
+
+func TestAStandbyDoesNotScaleUpByCostsThatTheLeaderMayHaveCorrected(t *testing.T) {
+	l := newTimeline(t, meteredQueue, 12)
+	l.set("db.measured", 3600)
+	l.adjust = func(o *decide.Observation) { o.Standby = true }
+	l.expect(5*time.Minute, 12)
+	l.wantSaid("only a leader knows")
+}

@@ -1,3 +1,4 @@
+# scripts/image makes the same image with no container engine.
 # Both bases can be replaced: --build-arg GO_IMAGE=... --build-arg BASE_IMAGE=...
 ARG GO_IMAGE=golang:1.26
 ARG BASE_IMAGE=scratch

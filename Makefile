@@ -1,7 +1,7 @@
 CONDA := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/headroom/conda/bin
 # The linters are taken from the end-to-end suite's cache if they are there, and otherwise from PATH.
 tool = $(firstword $(wildcard $(CONDA)/$(1)) $(1))
-MODULES := . e2e examples/worker
+MODULES := . e2e examples/worker scripts/image
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo unknown)
 
 .PHONY: demo build test race simulation mutants lint compat generate fuzz dist e2e bench cluster

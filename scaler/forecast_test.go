@@ -140,6 +140,19 @@ func TestForecastFromOneHistoryForAllObjects(t *testing.T) {
 	}
 }
 
+func TestAGoalIsPlannedFromHistoryAfterARestart(t *testing.T) {
+	f := newLunchFleet(t)
+	f.policy = "signals: [{name: qps, total: {metric: qps}, perReplica: 100, maxUnserved: 0.1%}]"
+	running, _ := f.pass(f.start("cart"), 5*time.Minute)
+	restarted, _ := f.pass(f.start("cart"), 30*time.Second)
+	for _, st := range []*status.Status{running[0], restarted[0]} {
+		plan := st.Proto().GetReadings()[0].GetForecast().GetPlan()
+		if got := st.Decision.Desired; got < 29 || got > 36 || plan.GetMaxUnserved() != 0.001 || plan.GetReplayedSeconds() < 6*24*3600 {
+			t.Errorf("just before lunch, want about 30 replicas and a week's replay: %v", st.Proto())
+		}
+	}
+}
+
 func TestForecastHoldsTheCountUntilItsHistoryIsRead(t *testing.T) {
 	f := newLunchFleet(t)
 	s := f.start()

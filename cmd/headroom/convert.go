@@ -19,8 +19,9 @@ func convertCommand() *cobra.Command {
 		Long: `Rewrite ScaledObjects so that one headroom trigger scales each target, to the same counts.
 
 Prometheus and cron triggers become part of its policy. Any other stays, and the policy reads it by name.
-The result goes to standard output, with comments kept. A summary goes to standard error. An object that
-cannot be converted faithfully is written as it was, and the exit status is then 1.`,
+Objects that share a target are merged. The result goes to standard output, with comments kept, and a summary
+to standard error. An object that cannot be converted faithfully keeps its content, a file that cannot be read
+is left out, and the exit status is then 1.`,
 		Example: `  headroom convert -f app.yaml --shadow --config headroom.yaml > app-shadow.yaml
   headroom convert -f manifests/ --in-place --authentication-ref ClusterTriggerAuthentication/headroom`,
 		Args: cobra.NoArgs,
@@ -32,7 +33,7 @@ cannot be converted faithfully is written as it was, and the exit status is then
 	flags.StringVar(&options.ScalerAddress, "scaler-address", "headroom.headroom.svc:9090", "the `address` at which KEDA reaches headroom")
 	flags.BoolVar(&options.TLS, "enable-tls", false, "have KEDA use TLS; --authentication-ref implies this")
 	authentication := flags.String("authentication-ref", "", "the `[KIND/]NAME` of the TriggerAuthentication or ClusterTriggerAuthentication with KEDA's certificates")
-	inPlace := flags.Bool("in-place", false, "rewrite the files that change, in place of writing to standard output")
+	flags.BoolVar(&options.InPlace, "in-place", false, "rewrite the files that change, in place of writing to standard output")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		c, err := loader.Load()
 		if err = errors.Join(err, options.SetAuthentication(*authentication)); err != nil {
@@ -41,16 +42,16 @@ cannot be converted faithfully is written as it was, and the exit status is then
 		switch {
 		case c.Server.TLSCert != "" && !options.TLS:
 			return fmt.Errorf("%s turns on TLS, and a trigger without it would freeze its object; pass --authentication-ref [KIND/]NAME", loader.Path())
-		case *inPlace && slices.Contains(*paths, "-"):
+		case options.InPlace && slices.Contains(*paths, "-"):
 			return errors.New("--in-place cannot rewrite standard input; name a file or a folder")
 		}
 		files, errRead := readFiles(cmd, *paths)
-		if errRead != nil && !*inPlace {
-			return errRead // half a file must not pass for the whole
+		if errRead != nil && len(files) < 2 {
+			return errRead
 		}
-		options.Platform = &c.Platform
+		options.Platform, options.AddressGiven = &c.Platform, flags.Changed("scaler-address")
 		summary := convert.Files(files, options)
-		if *inPlace {
+		if options.InPlace {
 			err = summary.Save(files)
 		} else {
 			err = convert.Write(cmd.OutOrStdout(), files)

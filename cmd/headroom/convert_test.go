@@ -2,11 +2,15 @@ package main
 
 import (
 	"errors"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"reflect"
 	"regexp"
 	"strings"
 	"testing"
+
+	"go.yaml.in/yaml/v3"
 )
 
 const kedaFleet = `# The shop's front end.
@@ -77,7 +81,7 @@ func TestConvertRefusesWhatItCannotKeep(t *testing.T) {
 			if got.code != 1 || strings.Contains(got.stdout, "type: external") {
 				t.Errorf("%+v", got)
 			}
-			wantMatches(t, got.stderr, reason)
+			wantMatches(t, got.stderr, reason, "shop/app: not converted", "shop/app-cron: not converted")
 			wantMatches(t, got.stdout, "name: app-cron", "type: prometheus")
 		})
 	}
@@ -134,7 +138,7 @@ func TestConvertWritesKEDAsRuleOnlyWhereItMatters(t *testing.T) {
 		"Europe/Berlin, start: 30 2 * * *, end: 0 9 * * *": true,
 	} {
 		got := headroom(t, kedaObject("", `{type: cron, metadata: {desiredReplicas: "4", timezone: `+times+`}}`), "convert", "-f", "-")
-		if got.code != 0 || strings.Contains(got.stdout, "rule: keda") != want {
+		if got.code != 0 || strings.Contains(got.stdout, "rule: keda") != want || strings.Contains(got.stderr, "note") {
 			t.Errorf("%s: %+v", times, got)
 		}
 	}
@@ -151,6 +155,9 @@ func TestConvertPromotesItsShadowWithItsEdits(t *testing.T) {
 	}
 	edited := headroom(t, strings.Replace(shadow, "perReplica: 20", "perReplica: 15 # measured", 1), "convert", "-f", "-")
 	wantMatches(t, edited.stdout+edited.stderr, "perReplica: 15 # measured", "promoted as it is")
+	stale := strings.NewReplacer(`desiredReplicas: "4"`, `desiredReplicas: "50"`, `value: "20"`, `value: "2"`).Replace(shadow)
+	moved := headroom(t, stale, "convert", "-f", "-", "--scaler-address", "new:9090")
+	wantMatches(t, moved.stdout+moved.stderr, "floor of cron falls from 50 to 4", "rabbitmq rises from 2 to 20", "scalerAddress: new:9090")
 	wantMatches(t, headroom(t, shadow+"    - {type: redis, metadata: {listName: l}}\n", "convert", "-f", "-").stderr, `not converted: .*nothing for triggers\[3\] \(redis\)`)
 }
 
@@ -182,11 +189,54 @@ func TestConvertRewritesARepositoryInPlace(t *testing.T) {
 		}
 	}
 	got := headroom(t, "", "convert", "-f", root, "--in-place")
-	wantMatches(t, got.stderr, "templates/app.yaml: skipped: it is a Helm template", "quoted.yaml: skipped", "tsconfig.json: skipped", "converted: 2, kept: 0, refused: 0")
+	wantMatches(t, got.stderr, "templates/app.yaml: skipped: it is a Helm template", "quoted.yaml: skipped", "tsconfig.json: skipped", "converted: 2, kept: 0, refused: 0, files left out: 3")
 	for name, before := range files {
 		after, _ := os.ReadFile(filepath.Join(root, name))
 		if changed := string(after) != before; got.code != 0 || changed != (before == plain) || changed && !strings.Contains(string(after), "query: q\n") {
 			t.Errorf("exit status %d, and %s is now:\n%s", got.code, name, after)
 		}
+	}
+}
+
+func TestConvertSaysWhereACountWillDiffer(t *testing.T) {
+	for trigger, want := range map[string]string{
+		strings.Replace(officeHours, "0 8 * * *", "0 8 * * 7", 1):                                 "KEDA cannot parse",
+		strings.Replace(officeHours, "0 8 * * *", "0 8 L * *", 1):                                 "KEDA cannot parse",
+		strings.NewReplacer("0 8 * * *", `"08:00"`, "0 18 * * *", `"18:00"`).Replace(officeHours): "KEDA cannot parse",
+		`{type: kafka, metadata: {lagThreshold: "10", activationLagThreshold: "500"}}`:            `wakes at a lag of 10(.|\n)*activeAbove: 9\n`,
+		`{type: prometheus, metadata: {query: q, threshold: "1"}}`:                                "negative or infinite",
+	} {
+		got := headroom(t, kedaObject("", trigger), "convert", "-f", "-")
+		wantMatches(t, got.stderr+got.stdout, want, "converted: 1")
+	}
+}
+
+func TestConvertChangesNoValueOfAnotherDocument(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 1))
+	pick := func(choices ...string) string { return choices[random.IntN(len(choices))] }
+	for range 150 {
+		other := "kind: ConfigMap\nbase: &base {a: b}\ndata:\n  <<: *base\n  run:\n  - " + pick(">", "|") + pick("", "-", "+") + "2\n"
+		for range 1 + random.IntN(5) {
+			other += pick("    curl -s", "      --fail", "", "    \ttab", "    space ", "    # hash", "    "+strings.Repeat("long ", 30)+"line") + "\n"
+		}
+		var before, after any
+		got := headroom(t, other+"---\n"+kedaObject("", rabbit), "convert", "-f", "-")
+		if yaml.Unmarshal([]byte(other), &before) != nil || yaml.Unmarshal([]byte(got.stdout), &after) != nil || !reflect.DeepEqual(before, after) || strings.Contains(got.stdout, "!!") {
+			t.Fatalf("%q\nbecame\n%+v", other, got)
+		}
+	}
+}
+
+func TestConvertGoesOnPastABadFileAndMergesNoFilesInPlace(t *testing.T) {
+	prod := tempFile(t, "prod.yaml", kedaObject("", officeHours))
+	bad := tempFile(t, "bad.yaml", "kind: Service\n---\n"+kedaObject("", `{type: redis, metadata: {a: b, a: c}}`))
+	got := headroom(t, "", "convert", "-f", bad, "-f", prod)
+	if wantMatches(t, got.stderr, "bad.yaml:3: .*remove one", "converted: 1, .*files left out: 1"); got.code != 1 || !strings.Contains(got.stdout, "policy") || strings.Contains(got.stdout, "Service") {
+		t.Errorf("%+v", got)
+	}
+	staging := tempFile(t, "staging.yaml", strings.Replace(kedaObject("", officeHours), "name: app,", "name: app-staging,", 1))
+	got = headroom(t, "", "convert", "-f", staging, "-f", prod, "--in-place")
+	if wantMatches(t, got.stderr, "different clusters", "refused: 2"); strings.Contains(textOf(t, prod)+textOf(t, staging), "policy") {
+		t.Error("a file was rewritten")
 	}
 }

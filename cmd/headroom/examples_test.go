@@ -20,6 +20,7 @@ func TestEveryExampleIsValidAndDoesWhatItSays(t *testing.T) {
 		"cautious-start.yaml":     {"30 → 34 replicas", "no history: scaleUp, scaleDown"},
 		"windows.yaml":            {"4 → 16 replicas, bound by window/lunch"},
 		"consumer.yaml":           {"8 → 10 replicas, bound by budget/orders-db", "drains in 20m"},
+		"queue.yaml":              {"4 → 10 replicas, bound by budget/mail-db"},
 		"platform/tenants.yaml":   {"storefront: 2 → 1[26] replicas", "invoices: 1 → 7 replicas", "mail: 1 → 9 replicas", "budget main-db: 400 of 3,000"},
 	}
 	files, _ := filepath.Glob("examples/*.yaml")
@@ -39,7 +40,7 @@ func TestEveryExampleIsValidAndDoesWhatItSays(t *testing.T) {
 	}
 }
 
-// Each "$ headroom explain", "simulate" or "preflight" on the examples in the manual is followed by its real output.
+// Each "$ headroom explain", "simulate", "calibrate" or "preflight" on the examples in the manual is followed by its real output.
 func TestTheManualShowsRealOutput(t *testing.T) {
 	t.Chdir("../..")
 	pages, _ := filepath.Glob("docs/*.md")
@@ -49,7 +50,7 @@ func TestTheManualShowsRealOutput(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		for _, block := range regexp.MustCompile("(?ms)^\\$ headroom ((?:explain|simulate|preflight) -f examples/[^\n]*)\n(.*?)^```").FindAllStringSubmatch(string(text), -1) {
+		for _, block := range regexp.MustCompile("(?ms)^\\$ headroom ((?:explain|simulate|calibrate|preflight) -f examples/[^\n]*)\n(.*?)^```").FindAllStringSubmatch(string(text), -1) {
 			shown++
 			if got := headroom(t, "", strings.Fields(block[1])...); got.stdout != block[2] {
 				t.Errorf("%s: headroom %s now prints:\n%s%s", page, block[1], got.stdout, got.stderr)

@@ -200,3 +200,11 @@ func TestSimulateTakesAnExistingObjectAsItsBaseline(t *testing.T) {
 	_, errs, _ := runSimulate(t, "", slices.Concat(rehearsedPromo, []string{"--baseline", kafka})...)
 	wantMatches(t, errs, `triggers\[0\]: a kafka trigger is not simulated`)
 }
+
+func TestSimulateNotesRowsThatAreFurtherApartThanTheyShouldBe(t *testing.T) {
+	counts := "qps=" + tempFile(t, "counts.csv", "time,value\n2026-11-11T00:00:00Z,9\n2026-11-11T00:05:00Z,9\n2026-11-11T00:10:00Z,9\n2026-11-11T00:45:00Z,9\n")
+	for interval, want := range map[string]string{"1m": "rows are 5m.* apart", "5m": "gaps, the first from 2026-11-11T00:10"} {
+		out, _, _ := runSimulate(t, "", "-f", rehearsals+"promo.yaml", "--trace", counts, "--counts-per", interval)
+		wantMatches(t, out, want)
+	}
+}

@@ -166,3 +166,15 @@ func TestNoLibrarysOwnErrorReachesAUser(t *testing.T) {
 		}
 	}
 }
+
+func TestStrictFindsAnObjectThatCouldNeverScale(t *testing.T) {
+	good := kedaObject("", `{type: external, metadata: {scalerAddress: "headroom:9090", policy: "signals: [{name: qps, total: sum(q), perReplica: 1}]"}}`)
+	for want, edit := range map[string][2]string{
+		"trigger.*triggers": {"triggers:", "trigger:"}, "keda.sh/v1alpha1": {"v1alpha1", "v1"}, "range of samples": {"sum(q)", "'q[5m]'"},
+	} {
+		got := headroom(t, strings.Replace(good, edit[0], edit[1], 1), "validate", "-f", "-", "--strict")
+		if wantMatches(t, got.stdout, want); got.code != 1 {
+			t.Errorf("%+v", got)
+		}
+	}
+}

@@ -19,7 +19,9 @@ import (
 // Options say how to convert.
 type Options struct {
 	ScalerAddress string
+	AddressGiven  bool // so it replaces a shadow's
 	TLS           bool
+	InPlace       bool
 	Shadow        bool             // add the trigger beside the old ones, to change nothing yet
 	Platform      *decode.Platform // if it has sources, each serverAddress must be one of them
 	Now           time.Time
@@ -49,7 +51,7 @@ func (o *Options) SetAuthentication(ref string) error {
 func Files(files []*manifest.File, o Options) *Summary {
 	s := &Summary{objects: map[verdict]int{}, changed: map[*yaml.Node]bool{}}
 	for _, members := range byTarget(files) {
-		g := &group{Options: o, members: members, said: map[line]bool{}}
+		g := &group{Options: o, members: members, said: map[line]bool{}, refused: map[string]bool{}}
 		v := g.convert()
 		s.objects[v] += len(members)
 		s.lines = append(s.lines, slices.DeleteFunc(g.lines, func(l line) bool { return v != converted && l.verdict != v })...)
@@ -58,6 +60,9 @@ func Files(files []*manifest.File, o Options) *Summary {
 		}
 	}
 	for _, f := range files {
+		if f.Broken || f.Skipped != nil {
+			s.filesLeftOut++
+		}
 		for _, job := range f.Jobs {
 			s.objects[kept]++
 			s.lines = append(s.lines, newLine(kept, job, "it is a ScaledJob, and headroom answers in replicas"))
@@ -116,7 +121,7 @@ type group struct {
 
 	lines   []line
 	said    map[line]bool
-	refused bool
+	refused map[string]bool // by the place of each object that is at fault
 }
 
 func (g *group) say(v verdict, o manifest.Found, format string, args ...any) {
@@ -126,7 +131,7 @@ func (g *group) say(v verdict, o manifest.Found, format string, args ...any) {
 }
 
 func (g *group) refuse(o manifest.Found, format string, args ...any) {
-	g.refused = true
+	g.refused[o.Place] = true
 	g.say(refused, o, format, args...)
 }
 
@@ -141,11 +146,16 @@ func (g *group) convert() verdict {
 		return kept
 	}
 	var trigger *yaml.Node
-	if !g.refused {
+	if len(g.refused) == 0 {
 		g.checkMerge()
 		trigger = g.trigger()
 	}
-	if g.refused {
+	if len(g.refused) > 0 {
+		for _, o := range g.members {
+			if !g.refused[o.Place] {
+				g.say(refused, o, "it shares its target with an object that is refused")
+			}
+		}
 		return refused
 	}
 	g.say(converted, lead, "%s", g.describe())

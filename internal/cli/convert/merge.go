@@ -4,6 +4,7 @@ import (
 	"reflect"
 	"slices"
 	"strconv"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
 
@@ -35,6 +36,9 @@ func (g *group) checkMerge() {
 			g.refuse(o, "it is also defined at %s; convert one copy at a time", place)
 		}
 		places[o.Metadata.Name] = o.Place
+		if lead := g.members[0]; g.InPlace && fileOf(o) != fileOf(lead) {
+			g.refuse(o, "it has the same target as %s at %s; to merge them put them in one file, or if they are for different clusters, convert each file alone", lead.Metadata.Name, lead.Place)
+		}
 		for _, path := range mergeable {
 			for key, value := range pairs(at(o.Node, path...)) {
 				f := field{path[len(path)-1], key.Value}
@@ -49,6 +53,8 @@ func (g *group) checkMerge() {
 		}
 	}
 }
+
+func fileOf(o manifest.Found) string { return o.Place[:strings.LastIndex(o.Place, ":")] }
 
 // mergeFields gives the first member the fields that only the others have.
 func (g *group) mergeFields() {

@@ -1,6 +1,7 @@
 package convert
 
 import (
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -33,6 +34,9 @@ func (g *group) trigger() *yaml.Node {
 		put(ensure(trigger, "metadata"), "scalerAddress", text(g.ScalerAddress))
 		put(ensure(trigger, "metadata"), "policy", text(written))
 	}
+	if g.AddressGiven {
+		put(at(trigger, "metadata"), "scalerAddress", text(g.ScalerAddress))
+	}
 	if name := at(trigger, "name"); g.reads() && (name == nil || notInFormula.MatchString(name.Value)) {
 		taken := map[string]bool{}
 		for _, t := range g.old {
@@ -61,7 +65,7 @@ func (g *group) decode(metadata map[string]string) *policy.Policy {
 		return names
 	}
 	p, err := g.Platform.Trigger(owner, metadata)
-	if err != nil && !g.refused {
+	if err != nil && len(g.refused) == 0 {
 		g.refuse(lead, "its triggers make a policy that is not valid: %v", decode.Problems(err))
 	}
 	return p
@@ -112,14 +116,20 @@ func (g *group) replacedComments() string {
 
 func (g *group) reader(signal decode.Draft, t *oldTrigger) {
 	number := func(v float64) string { return strconv.FormatFloat(v, 'f', -1, 64) }
-	signal.Map("total").Set("trigger", t.name)
-	if signal.Set("perReplica", number(t.terms.Target)); t.terms.Activation > 0 {
-		signal.Set("activeAbove", number(t.terms.Activation))
+	activation := t.terms.Activation
+	if _, capped := scalers.Cap(&t.TriggerSpec); capped && activation >= t.terms.Target && t.owner.ReachesZero() {
+		activation = t.terms.Target - 1
+		g.note(t.owner, "%v reports no more than %v for each partition, which may never pass its activation threshold of %v, so it now wakes at a lag of %[2]v",
+			t, number(t.terms.Target), number(t.terms.Activation))
 	}
-	if _, capped := scalers.Cap(&t.TriggerSpec); capped && t.terms.Activation >= t.terms.Target && t.owner.ReachesZero() {
-		g.refuse(t.owner, "%v caps the lag that it reports, perhaps under its activation threshold, so the object might never wake; lower that under its target", t)
+	signal.Map("total").Set("trigger", t.name)
+	if signal.Set("perReplica", number(t.terms.Target)); activation > 0 {
+		signal.Set("activeAbove", number(activation))
 	}
 }
+
+// beyondKEDA matches what a window takes and a cron trigger does not: a time of day, L, and Sunday as 7.
+var beyondKEDA = regexp.MustCompile(`:|\bL\b|[\s,-]7(,\S*)?\s*$`)
 
 func (g *group) window(w decode.Draft, t *oldTrigger) {
 	m := t.Metadata
@@ -128,6 +138,9 @@ func (g *group) window(w decode.Draft, t *oldTrigger) {
 	}
 	if strings.TrimSpace(m["desiredReplicas"]) == "0" {
 		g.refuse(t.owner, "%v: desiredReplicas is a floor, and KEDA refuses 0; to stop the workload then, write a window with max: 0", t)
+	}
+	if beyondKEDA.MatchString(m["start"]) || beyondKEDA.MatchString(m["end"]) {
+		g.note(t.owner, "%v has a start or an end that KEDA cannot parse, so it has never raised the count; as a window it will", t)
 	}
 	if g.needsKEDAsRule(m) {
 		w.Set("rule", "keda")

@@ -34,6 +34,7 @@ func (g *group) promote(fresh *policy.Policy) *yaml.Node {
 		g.refuse(shadow.owner, "%v is a shadow by its profile; give it one that is live", shadow)
 	case fresh != nil && live.Hash != fresh.Hash:
 		g.note(shadow.owner, "its shadow's policy is not the one that its other triggers make now, and is promoted as it is; explain --shadow shows where the counts differ")
+		g.noteLowerFigures(live, fresh)
 	}
 	for _, t := range g.old {
 		if t.fate != stays && !covers(live, t) {
@@ -41,6 +42,21 @@ func (g *group) promote(fresh *policy.Policy) *yaml.Node {
 		}
 	}
 	return trigger
+}
+
+// noteLowerFigures names each figure by which the shadow asks for fewer replicas than the trigger that it replaces.
+func (g *group) noteLowerFigures(live, fresh *policy.Policy) {
+	for _, old := range fresh.Windows {
+		if i := slices.IndexFunc(live.Windows, func(w policy.Window) bool { return w.Name == old.Name }); i >= 0 && live.Windows[i].Min < old.Min {
+			g.note(g.shadow.owner, "the floor of %s falls from %d to %d", old.Name, old.Min, live.Windows[i].Min)
+		}
+	}
+	for _, old := range fresh.Signals {
+		i := slices.IndexFunc(live.Signals, func(s policy.Signal) bool { return s.Name == old.Name && s.Kind == old.Kind })
+		if i >= 0 && live.Signals[i].PerReplica.Value > old.PerReplica.Value {
+			g.note(g.shadow.owner, "the load per replica of %s rises from %v to %v", old.Name, old.PerReplica.Value, live.Signals[i].PerReplica.Value)
+		}
+	}
 }
 
 func covers(p *policy.Policy, t *oldTrigger) bool {

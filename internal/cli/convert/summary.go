@@ -25,6 +25,8 @@ type Summary struct {
 	lines   []line
 	objects map[verdict]int
 	changed map[*yaml.Node]bool
+
+	filesLeftOut int
 }
 
 type line struct {
@@ -51,5 +53,9 @@ func (s *Summary) Write(w io.Writer) {
 			fmt.Fprintf(w, "%s: %s: %s: %s\n", l.place, l.key, l.verdict, l.text)
 		}
 	}
-	fmt.Fprintf(w, "converted: %d, kept: %d, refused: %d\n", s.objects[converted], s.objects[kept], s.objects[refused])
+	fmt.Fprintf(w, "converted: %d, kept: %d, refused: %d", s.objects[converted], s.objects[kept], s.objects[refused])
+	if s.filesLeftOut > 0 {
+		fmt.Fprintf(w, ", files left out: %d", s.filesLeftOut)
+	}
+	fmt.Fprintln(w)
 }

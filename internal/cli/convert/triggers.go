@@ -68,6 +68,9 @@ func (g *group) collect() (whyKept string) {
 	g.keepHeard()
 	switch folds := len(g.having(folded)); {
 	case live != nil && folds == 0, g.shadow != nil && g.Shadow:
+		if g.TLS || g.AddressGiven {
+			return "it has a headroom trigger already, whose address and TLS settings are left as they are"
+		}
 		return "it has a headroom trigger already"
 	case live != nil:
 		g.refuse(live.owner, "triggers[%d] is headroom's already; merge the others into its policy by hand, or remove it", live.index)
@@ -180,6 +183,9 @@ func (g *group) describe() string {
 	}
 	if all := types(folded); all != nil {
 		parts = append(parts, "the policy takes the place of "+strings.Join(all, ", "))
+		if slices.Contains(all, "prometheus") {
+			parts = append(parts, "a negative or infinite answer now holds the count, where KEDA reads 0")
+		}
 	}
 	if all := types(read); all != nil {
 		parts = append(parts, "the policy reads "+strings.Join(all, ", ")+" from KEDA's metrics, which needs --keda-metrics on the server")

@@ -16,16 +16,21 @@ import (
 )
 
 // Write writes every document that is left, as one stream. The comments around one that is gone move to its neighbor.
+// A file that could not all be read is left out, since half of it must not pass for the whole.
 func Write(w io.Writer, files []*manifest.File) error {
 	var kept []*yaml.Node
 	var orphans string
 	for _, f := range files {
+		if f.Broken {
+			continue
+		}
 		for _, doc := range f.Documents {
 			if root := doc.Content[0]; prune(root) || root.Tag == "!!null" {
 				orphans = joinComments([]string{orphans, doc.HeadComment, root.FootComment, doc.FootComment})
 				continue
 			}
 			dropServerFields(doc.Content[0])
+			keepValues(doc)
 			doc.HeadComment, orphans = joinComments([]string{orphans, doc.HeadComment}), ""
 			kept = append(kept, doc)
 		}
@@ -44,6 +49,23 @@ func Write(w io.Writer, files []*manifest.File) error {
 		}
 	}
 	return encoder.Close()
+}
+
+// keepValues works around the encoder, which adds blank lines to a folded text that has indented ones,
+// and misplaces the indentation of a text that starts with white space.
+func keepValues(n *yaml.Node) {
+	switch {
+	case n.Tag == "!!merge":
+		n.Tag = ""
+	case n.Kind != yaml.ScalarNode || n.Style&(yaml.LiteralStyle|yaml.FoldedStyle) == 0 && !strings.Contains(n.Value, "\n"):
+	case strings.TrimLeft(n.Value, " \t\n") != n.Value:
+		n.Style = yaml.DoubleQuotedStyle
+	case n.Style&yaml.FoldedStyle != 0 && strings.Contains(strings.TrimSuffix(n.Value, "\n"), "\n"):
+		n.Style = yaml.LiteralStyle
+	}
+	for _, child := range n.Content {
+		keepValues(child)
+	}
 }
 
 // dropServerFields removes what kubectl get adds. KEDA keeps writing an object's status, so an old resourceVersion is a conflict.
@@ -68,7 +90,7 @@ func dropServerFields(object *yaml.Node) {
 
 const lastApplied = "kubectl.kubernetes.io/last-applied-configuration"
 
-// Save rewrites each file that has a converted object. One whose only object was merged into another is left with a comment.
+// Save rewrites each file that has a converted object.
 func (s *Summary) Save(files []*manifest.File) error {
 	var errs []error
 	for _, f := range files {
@@ -82,11 +104,7 @@ func (s *Summary) Save(files []*manifest.File) error {
 func save(f *manifest.File) error {
 	var text bytes.Buffer
 	err := Write(&text, []*manifest.File{f})
-	switch {
-	case err != nil:
-	case text.Len() == 0:
-		text.WriteString("# This file's ScaledObject was merged into another with the same target. Delete the file.\n")
-	case strings.EqualFold(filepath.Ext(f.Name), ".json"):
+	if err == nil && strings.EqualFold(filepath.Ext(f.Name), ".json") {
 		text.Reset()
 		encoder := json.NewEncoder(&text)
 		encoder.SetIndent("", "  ")

@@ -29,6 +29,9 @@ func TestAPolicyCostsLittleOnALargePlatform(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	if _, err := c.Platform.Trigger(decode.Owner{}, map[string]string{"policy": "x"}); fmt.Sprint(err) == "" { // loads the messages, once for the process
+		t.Fatal("an error has no text")
+	}
 	longTarget := decode.Owner{Namespace: "shop", Name: "app", Target: strings.Repeat("t", 20_000)}
 	for name, tc := range map[string]struct{ policy, want string }{
 		"known metrics":        {"signals: [" + list(32, "{name: a%d, total: {metric: m1}, perReplica: {metric: m2}}") + "]", ""},

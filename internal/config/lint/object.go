@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/headroom/headroom/internal/config/manifest"
+	"github.com/headroom/headroom/internal/text/format"
 	"github.com/headroom/headroom/internal/text/message"
 )
 
@@ -15,6 +16,9 @@ import (
 func (r *Report) checkObject(o manifest.Found) {
 	for _, problem := range o.CheckSchema() {
 		r.warn(o.Place, o.Key(), problem.Placed())
+	}
+	if version := o.APIVersion(); version != "" && version != "keda.sh/v1alpha1" {
+		r.warn(o.Place, o.Key(), message.New("lint.apiVersion", format.Quoted(format.Clip(version, 40))))
 	}
 	switch spec := &o.Spec; {
 	case spec.IdleReplicaCount != nil && *spec.IdleReplicaCount != 0:

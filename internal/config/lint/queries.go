@@ -52,7 +52,10 @@ func parseQuery(query string) (fault message.Message, certain bool) {
 	case notParsed.MatchString(bare):
 		return fault, false
 	}
-	_, err := metricsql.Parse(query)
+	parsed, err := metricsql.Parse(query)
+	if rollup, ok := parsed.(*metricsql.RollupExpr); ok && rollup.Window != nil {
+		return message.New("query.isRange"), false
+	}
 	if err == nil {
 		return fault, false
 	}

@@ -57,6 +57,8 @@ func Check(files []*manifest.File, platform *decode.Platform, now time.Time) Rep
 			triggers := o.Compile(platform)
 			if len(triggers) > 0 {
 				ours = append(ours, o)
+			}
+			if len(triggers) > 0 || len(o.Spec.Triggers) == 0 && o.MentionsScaler() {
 				r.checkObject(o)
 			}
 			for _, t := range triggers {

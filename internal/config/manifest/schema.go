@@ -80,7 +80,10 @@ func whyNotDecoded(object *yaml.Node, err error) string {
 			faults = append(faults, p.String())
 		}
 	}
-	return cmp.Or(repeatedKey.FindString(err.Error()), strings.Join(faults[:min(len(faults), 10)], "; "),
+	if repeated := repeatedKey.FindString(err.Error()); repeated != "" {
+		return repeated + "; remove one of them"
+	}
+	return cmp.Or(strings.Join(faults[:min(len(faults), 10)], "; "),
 		cmp.Or(lineNumber.FindString(err.Error()), "its metadata")+" has a value of the wrong type")
 }
 
@@ -156,4 +159,22 @@ func suggestField(wrong string, names []string) message.Message {
 		return message.New("suggest.nearest", names[i])
 	}
 	return yamlcheck.Suggest(wrong, names)
+}
+
+// MentionsScaler reports whether the object has the key scalerAddress anywhere, such as under a misspelled one.
+func (o Found) MentionsScaler() bool { return hasText(o.Node, "scalerAddress") }
+
+func hasText(n *yaml.Node, text string) bool {
+	return n != nil && (n.Value == text || slices.ContainsFunc(n.Content, func(child *yaml.Node) bool { return hasText(child, text) }))
+}
+
+// APIVersion returns the object's, as it is written.
+func (o Found) APIVersion() string {
+	var head struct {
+		APIVersion string `yaml:"apiVersion"`
+	}
+	if o.Node != nil {
+		_ = o.Node.Decode(&head) // CheckSchema reports a value of the wrong type
+	}
+	return head.APIVersion
 }

@@ -53,6 +53,9 @@ func Read(r io.Reader, o Options) (t Trace, notes []string, err error) {
 	if err == nil {
 		t, err = reader.combine(all)
 	}
+	if err == nil {
+		reader.noteSpacing(all)
+	}
 	for i := 0; i < len(t) && o.CountsPer > 0; i++ {
 		t[i].Value /= o.CountsPer.Seconds()
 	}
@@ -84,6 +87,27 @@ type reader struct {
 
 func (r *reader) note(format string, args ...any) {
 	r.notes = append(r.notes, fmt.Sprintf(format, args...))
+}
+
+// noteSpacing says where the rows are further apart than they should be. A sketch of a few rows has no usual step.
+func (r *reader) noteSpacing(all []series) {
+	const fewest = 22
+	for _, s := range all {
+		if len(s.Trace) < 2 || len(s.Trace) < fewest && r.CountsPer == 0 {
+			continue
+		}
+		step := s.Step()
+		if r.CountsPer > 0 && (step > r.CountsPer*3/2 || step < r.CountsPer*2/3) {
+			r.note("its rows are %v apart, and --counts-per says that each is a count for %v; check that", step, r.CountsPer)
+			return
+		}
+		for i := 1; i < len(s.Trace); i++ {
+			if before := s.Trace[i-1].Time; s.Trace[i].Time.Sub(before) > 5*step {
+				r.note("it has gaps, the first from %s for %v; simulate draws a straight line across each", before.Format(time.RFC3339), s.Trace[i].Time.Sub(before))
+				return
+			}
+		}
+	}
 }
 
 func (r *reader) table(data []byte) ([]series, error) {

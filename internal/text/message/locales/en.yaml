@@ -466,6 +466,7 @@ lint.idleWithoutMinimum: 'KEDA requires idleReplicaCount to be under minReplicaC
 lint.unusedCooldown: 'cooldownPeriod does nothing, since it delays only the step to zero; remove it, and use scaleDown: {for: …} in the policy'
 lint.sameTarget: 'has the same target as %v (%v), and KEDA allows only one ScaledObject for a target; merge them'
 lint.noAddress: 'is missing, so KEDA cannot reach headroom; give the address of headroom''s Service, such as headroom.headroom.svc:9090'
+lint.apiVersion: 'apiVersion is %v, which KEDA does not serve; write keda.sh/v1alpha1'
 lint.cronOfZero: 'is a floor, so 0 does not turn anything off; to stop the workload then, write a policy with a window that has max: 0'
 lint.cronDiffers: 'its start and end do not simply alternate, so headroom and KEDA''s cron trigger differ, first at %v; to follow KEDA, write it as a window with rule: keda'
 lint.unnamedTrigger: 'triggers[%v] (%v) has no name, which KEDA needs under a formula; give it one'
@@ -838,4 +839,5 @@ query.notANumber: '%v is neither a number nor a query; write a number in plain d
 query.unknownFunction: 'calls %v, which is not a function that headroom knows; check its spelling'
 query.badRegexp: 'has a label matcher that is not a valid regular expression; check its brackets and backslashes'
 query.endsEarly: 'is not a whole query; close each bracket and quote, and give each operator two sides'
+query.isRange: 'gives a range of samples, and a reading is one value; wrap it in a function such as rate()'
 query.syntax: 'is not a valid query at %v; check its brackets, commas and quotes, which must be plain ASCII ones'

@@ -465,6 +465,7 @@ lint.idleWithoutMinimum: 'KEDA 要求 idleReplicaCount 小于 minReplicaCount，
 lint.unusedCooldown: 'cooldownPeriod 不起作用，它只延迟缩到零的那一步；请删除它，改用策略中的 scaleDown: {for: …}'
 lint.sameTarget: '与 %v（%v）的目标相同，而 KEDA 只允许一个目标对应一个 ScaledObject；请合并它们'
 lint.noAddress: '缺失，KEDA 无法连接 headroom；请给出 headroom 的 Service 地址，例如 headroom.headroom.svc:9090'
+lint.apiVersion: 'apiVersion 是 %v，KEDA 不提供该版本；请写 keda.sh/v1alpha1'
 lint.cronOfZero: '是下限，设为 0 不会关闭任何东西；若要在此期间停止工作负载，请写一个带有 max: 0 窗口的策略'
 lint.cronDiffers: '它的 start 和 end 不是简单交替，headroom 与 KEDA 的 cron 触发器结果不同，首次出现在 %v；若要与 KEDA 一致，请写成带有 rule: keda 的窗口'
 lint.unnamedTrigger: 'triggers[%v]（%v）没有名称，而使用公式时 KEDA 需要名称；请给它命名'
@@ -837,4 +838,5 @@ query.notANumber: '%v 既不是数字也不是查询；请用普通的阿拉伯�
 query.unknownFunction: '调用了 %v，这不是 headroom 认识的函数；请检查拼写'
 query.badRegexp: '含有不是有效正则表达式的标签匹配；请检查括号和反斜杠'
 query.endsEarly: '不是完整的查询；请闭合每个括号和引号，并给每个运算符两个操作数'
+query.isRange: '返回的是一段区间的样本，而读数应是单个值；请用 rate() 等函数包住它'
 query.syntax: '在 %v 处不是有效的查询；请检查括号、逗号和引号，它们必须是半角字符'

@@ -208,3 +208,15 @@ func TestSimulateNotesRowsThatAreFurtherApartThanTheyShouldBe(t *testing.T) {
 		wantMatches(t, out, want)
 	}
 }
+
+func TestAGoalIsPlannedAlikeWhetherPerReplicaIsWrittenOrSet(t *testing.T) {
+	load := "time,value\n"
+	for i := range 4 * 288 {
+		load += fmt.Sprintf("%d,%d\n", 1_800_000_000+300*i, 20+i*i%17)
+	}
+	policy, args := textOf(t, rehearsals+"goal.yaml"), []string{"-f", "-", "--trace", "qps=" + tempFile(t, "load.csv", load)}
+	written := simulateJSON(t, strings.Replace(policy, "perReplica: 100", "perReplica: 1", 1), args...).Runs[0]
+	if set := simulateJSON(t, policy, append(args, "--set", "qps.perReplica=1")...).Runs[0]; set.ReplicaHours != written.ReplicaHours {
+		t.Errorf("with --set: %+v\nwritten: %+v", set, written)
+	}
+}

@@ -143,7 +143,13 @@ func (s *Simulation) forecast(sub *subject, signal *policy.Signal, load trace.Tr
 	if sub.Policy.Startup != nil {
 		startup = *sub.Policy.Startup
 	}
-	model := forecast.NewWithGoal(startup, sub.Policy.Location, decide.GoalOf(sub.Policy, signal, sub.HPA))
+	goal := decide.GoalOf(sub.Policy, signal, sub.HPA)
+	if name := signal.PerReplica.Name; sub.Traces[name] != nil {
+		goal.PerReplica = 0
+	} else if value, set := sub.Values[name]; set {
+		goal.PerReplica = value
+	}
+	model := forecast.NewWithGoal(startup, sub.Policy.Location, goal)
 	history := int(min(s.From.Sub(load.Start()), forecast.History) / s.Step)
 	_, past := s.replay(load, s.Time(-history), history)
 	for i, reading := range past {

@@ -50,7 +50,9 @@ budgets:
 		t.Error("want them within 10%")
 	}
 
-	out, err := stack.Run(orders.Manifest(object, trigger), "headroom", "calibrate", "-f", "-", "--prometheus", monitor.URL,
+	config := ns.WriteFile("headroom.yaml", fmt.Sprintf(
+		"{sources: [{name: apps, url: %q}, {name: monitor, url: %q}], history: {source: monitor}}", cluster.Prometheus.URL, monitor.URL))
+	out, err := stack.Run(orders.Manifest(object, trigger), "headroom", "calibrate", "-f", "-", "--config", config,
 		"--since", time.Since(began).Round(time.Second).String(), "--step", "1s", "-o", "json")
 	ns.Must(err)
 	var found struct {

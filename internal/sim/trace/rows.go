@@ -12,7 +12,10 @@ import (
 
 const maxRowBytes = 256 << 10
 
-var errLongRow = fmt.Errorf("starts a row of over %d KiB; export one series with a row for each time, and close any open quote", maxRowBytes>>10)
+var (
+	errOpenQuote = errors.New("a quote is not closed on its line; close it, or remove the line break inside it")
+	errLongRow   = fmt.Errorf("starts a row of over %d KiB; export one series with a row for each time, and close any open quote", maxRowBytes>>10)
+)
 
 // readRows yields each row, or else one error. A row's fields last until the next.
 func readRows(text string, separator rune) iter.Seq2[row, error] {
@@ -55,7 +58,7 @@ func readRow(r *csv.Reader) (row, error) {
 	for i := range fields {
 		fields[i] = strings.TrimSpace(fields[i])
 		if strings.Contains(fields[i], "\n") {
-			return row{}, fmt.Errorf("line %d: a quote is not closed on its line", line)
+			return row{}, fmt.Errorf("line %d: %w", line, errOpenQuote)
 		}
 	}
 	for len(fields) > 0 && fields[len(fields)-1] == "" {

@@ -51,10 +51,29 @@ func (t table) split(rows []linePoint, labels []int) ([]series, error) {
 		}
 	}
 	if named == nil {
+		line, again := startsAgain(rows)
 		one, err := inOrder(rows)
+		if err == nil && again && len(one) == len(rows) {
+			err = fmt.Errorf("line %d goes back over the same period, as a second series would; add a column named Series to have them summed, or sort the rows by time if they are one series", line)
+		}
 		return []series{{Trace: one}}, err
 	}
 	return t.groups(rows, named)
+}
+
+// startsAgain reports whether the first two runs of rising times are long and cover the same period, and where the second begins.
+func startsAgain(rows []linePoint) (line int, again bool) {
+	const fewest = 10 // rows in any order make shorter runs
+	var runs [2]Trace
+	for i := range runs {
+		for len(rows) > 0 && (runs[i] == nil || rows[0].Time.After(runs[i].End())) {
+			if runs[i] == nil {
+				line = rows[0].line
+			}
+			runs[i], rows = append(runs[i], rows[0].Point), rows[1:]
+		}
+	}
+	return line, min(len(runs[0]), len(runs[1])) >= fewest && runs[0].overlaps(runs[1]) && runs[1].overlaps(runs[0])
 }
 
 var errManySeries = fmt.Errorf("has over %d series; wrap the query in sum()", maxSeries)

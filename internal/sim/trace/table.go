@@ -40,9 +40,7 @@ func (r row) at(column int) cell {
 
 // isData tells a row of data from a title or a header, such as "Exported,2026-11-11 20:00".
 func (r row) isData() bool {
-	column := slices.IndexFunc(r.fields, looksLikeTime)
-	isLabeled := column == 1 && len(r.fields) == 2 && !looksLikeNumber(r.fields[0])
-	return column >= 0 && !isLabeled
+	return slices.ContainsFunc(r.fields, looksLikeTime) && (len(r.fields) > 2 || !r.hasLabelFirst())
 }
 
 // A table keeps only its first rows, and reads the rest from the text each time that they are needed.
@@ -66,7 +64,7 @@ func parseTable(text string) (table, error) {
 	if strings.Count(text, "\n") > maxRows {
 		return table{}, fmt.Errorf("has over %d lines; export a coarser step", maxRows)
 	}
-	var tooLong error
+	var unread error
 	for _, separator := range "\t;, " {
 		all := readRows(text, separator)
 		head, err := firstRows(all, 2*maxPreamble) // a fault shows again later, if this is the separator
@@ -75,12 +73,12 @@ func parseTable(text string) (table, error) {
 			t.all, t.mayGroupWithPoints = all, separator == ';' || separator == '\t'
 			return t, nil
 		}
-		if errors.Is(err, errLongRow) {
-			tooLong = err
+		if errors.Is(err, errLongRow) || errors.Is(err, errOpenQuote) {
+			unread = err
 		}
 	}
-	if tooLong != nil {
-		return table{}, tooLong
+	if unread != nil {
+		return table{}, unread
 	}
 	return table{}, errors.New("found no row with a time and a plain number, such as 2026-11-11T20:00:00Z,1800. " +
 		"A time needs its date (not a spreadsheet's day number), or is in Unix seconds or milliseconds; a number has no unit (in Grafana, turn off Formatted data)")
@@ -93,18 +91,23 @@ func (r row) hasNumberBesideTime() bool {
 
 func splitHeader(rows []row) table {
 	first := slices.IndexFunc(rows, row.isData)
-	// A row whose time is mistyped is still data, and must be refused rather than taken for a header.
-	for first > 0 && rows[first-1].startsWithDigits() {
+	// A row whose time is mistyped, or whose value is missing, is still data and must not be taken for a header.
+	for first > 0 && (rows[first-1].startsWithDigits() || looksLikeTime(rows[first-1].at(1).text) && rows[first].hasLabelFirst()) {
 		first--
 	}
 	t := table{head: rows[first:]}
 	for _, r := range rows[:first] {
-		if len(r.fields) > 1 {
+		isUnits := len(r.fields) == len(t.header.fields) && len(r.fields) > 2 && r.fields[0] == "" && t.header.fields[0] != ""
+		if len(r.fields) > 1 && !isUnits {
 			t.header = r
 		}
 		t.fromCloudWatch = t.fromCloudWatch || r.fields[0] == "Full label"
 	}
 	return t
+}
+
+func (r row) hasLabelFirst() bool {
+	return slices.IndexFunc(r.fields, looksLikeTime) == 1 && !looksLikeNumber(r.fields[0])
 }
 
 func (r row) startsWithDigits() bool {

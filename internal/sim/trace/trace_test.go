@@ -1,6 +1,8 @@
 package trace
 
 import (
+	"errors"
+	"fmt"
 	"io"
 	"math"
 	"runtime"
@@ -236,6 +238,36 @@ func TestSeveralSeriesAreSummedOrChosenFromOrRefused(t *testing.T) {
 		if _, _, err := Read(strings.NewReader(text), Options{Zone: time.UTC, Additive: true}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
+	}
+}
+
+func TestSeriesWithNoNamesAreNotReadAsOne(t *testing.T) {
+	rows := func(offset, value int) (text string) {
+		for i := range 12 {
+			text += fmt.Sprintf("%d,%d\n", 1_800_000_000+15*i+offset, value)
+		}
+		return text
+	}
+	if _, _, err := Read(strings.NewReader(rows(0, 900)+rows(7, 100)), Options{Zone: time.UTC}); err == nil || !strings.Contains(err.Error(), "line 13 goes back") {
+		t.Errorf("two series: got %v", err)
+	}
+	for name, text := range map[string]string{"one export twice": rows(0, 900) + rows(0, 900), "the later half first": rows(180, 900) + rows(0, 900)} {
+		if got, _, err := Read(strings.NewReader(text), Options{Zone: time.UTC}); err != nil || got[0].Value != 900 {
+			t.Errorf("%s: got %v, %v", name, got, err)
+		}
+	}
+}
+
+func TestRowsUnderTheHeaderAreNotTakenForIt(t *testing.T) {
+	const header, rows = "Series;Time;Value\n", "a;2026-11-30 20:00:00;900\nb;2026-11-30 20:00:00;100\na;2026-11-30 20:00:15;900\nb;2026-11-30 20:00:15;100\n"
+	for _, row := range []string{";;req/s\n", "a;2026-11-30 19:59:45;\n"} {
+		got, _, err := Read(strings.NewReader(header+row+rows), Options{Zone: time.UTC, Additive: true})
+		if err != nil || !same(got, Trace{{eight, 1000}, {eight.Add(15 * time.Second), 1000}}) {
+			t.Errorf("with %q: got %v, %v", row, got, err)
+		}
+	}
+	if _, _, err := Read(strings.NewReader(header+"\"a\nb\";2026-11-30 19:59:45;1\n"+rows), Options{Zone: time.UTC}); !errors.Is(err, errOpenQuote) {
+		t.Errorf("with a line break in a name: got %v", err)
 	}
 }
 

@@ -116,7 +116,8 @@ func (w *world) run() {
 		w.read(2, "jobs.processedRate", done, 0.03)
 		w.read(2, "db.poison", poison, 0.05)
 
-		level := 0.8 * math.Pow(accesses/w.truth[" db.capacity"], 2)
+		used := accesses / w.truth[" db.capacity"]
+		level := 0.8 * used * used
 		if down {
 			accesses, level = accesses/20, 1
 		}

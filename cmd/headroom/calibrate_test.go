@@ -44,7 +44,7 @@ func TestCalibratesCheckFailsUntilTheFiguresAreSafe(t *testing.T) {
 	}
 	safe := strings.NewReplacer("perReplica: 100", "perReplica: 50", "accesses: 1", "accesses: 3\n              reserved: 2000").Replace(guessed)
 	got = calibrateCart(t, safe, "--check", "20%")
-	if wantMatches(t, got.stdout, `db.capacity is not checked`); got.code != 0 || strings.Contains(got.stdout, "reserved:") {
+	if wantMatches(t, got.stdout, `db.capacity is not checked`, `perReplica: [\d.]+ # less cautious than the declared 50`); got.code != 0 || strings.Contains(got.stdout, "reserved:") {
 		t.Errorf("want it to pass, and to offer no lower reservation: %+v", got)
 	}
 }

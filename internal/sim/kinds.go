@@ -76,7 +76,11 @@ func Load(s *policy.Signal) *policy.Input { return cmp.Or(s.ArrivalRate, s.Main)
 func Modeled(p *policy.Policy, in *policy.Input) bool {
 	return slices.ContainsFunc(p.Signals, func(s policy.Signal) bool {
 		return kindModels[s.Kind].excess == Waiting && (in == s.Main || in == s.OldestAge || in == s.ProcessedRate)
-	}) || slices.ContainsFunc(p.Budgets, func(b policy.Budget) bool { return in == b.Measured })
+	}) || isMeasure(p, in)
+}
+
+func isMeasure(p *policy.Policy, in *policy.Input) bool {
+	return slices.ContainsFunc(p.Budgets, func(b policy.Budget) bool { return in == b.Measured })
 }
 
 func (w *world) offerToReplicas(f *fleet, fl *flow) {

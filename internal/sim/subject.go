@@ -93,6 +93,9 @@ func (s *Simulation) sample(sub *subject, in *policy.Input) error {
 		series.truth = &truth
 	}
 	switch {
+	case (load != nil || given) && isMeasure(sub.Policy, in):
+		s.note("%v: what is given for %v is not used, since that is what the simulated downstream sees; use --actual for a wrong cost", sub.Key, in.Name)
+		return nil
 	case load != nil && modeled:
 		return errors.New("depends on the count, so it cannot be replayed; give the trace for the signal's arrivalRate, and --set the backlog at the start")
 	case load != nil:

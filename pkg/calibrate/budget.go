@@ -97,6 +97,20 @@ func (m member) events() []float64 {
 		}
 		rates[i] *= multiple
 	}
+	return withoutSpikes(rates)
+}
+
+// withoutSpikes takes out up to ten samples that are over four times any other. One is enough to flatten a least-squares fit.
+func withoutSpikes(rates []float64) []float64 {
+	sorted := slices.Sorted(slices.Values(known(rates)))
+	if len(sorted) < fewestRecent {
+		return rates
+	}
+	for i, most := 0, 4*sorted[len(sorted)-11]; i < len(rates) && most > 0; i++ {
+		if rates[i] > most {
+			rates[i] = math.NaN()
+		}
+	}
 	return rates
 }
 
@@ -128,12 +142,21 @@ func (d downstream) costs() (all []Estimate) {
 	if fit == nil {
 		return found
 	}
-	// A saturated downstream serves no more however much it is asked, which makes each event look cheap.
-	quiet, _ := d.regress(all, rates, fit.quieterHalf(rates, measured))
-	for i := range rates {
-		if quiet[i].Value != nil && found[i].High != nil && *quiet[i].Value > *found[i].High {
-			return explained(quiet, "; the busier half is left out, since the downstream seems saturated there")
+	// Each event looks cheap if the downstream can serve no more at busy times, or if other work fills the quiet ones.
+	isCostlier := func(half []Estimate) bool {
+		for i := range rates {
+			if half[i].Value != nil && found[i].High != nil && *half[i].Value > *found[i].High {
+				return true
+			}
 		}
+		return false
+	}
+	quieter, busier := fit.halves(rates, measured)
+	if half, _ := d.regress(all, rates, quieter); isCostlier(half) {
+		return explained(half, "; the busier half is left out, since the downstream seems saturated there")
+	}
+	if half, _ := d.regress(all, rates, busier); isCostlier(half) {
+		return explained(half, "; the quieter half is left out, since other traffic seems to come then")
 	}
 	return found
 }
@@ -169,13 +192,14 @@ func (d downstream) regress(all []Estimate, rates [][]float64, measured []float6
 
 func (r *regression) slope(e *Estimate, i int) {
 	e.Fit = r.draw(i, "events/s", "accesses/s, less those of the other members")
+	if r.isLoose() {
+		e.Basis = "what is measured does not follow the members' events; look for other traffic that comes and goes, or a member that is not in these files"
+		return
+	}
 	bias := r.bias(i)
 	low, high := r.quantile(i, 0.025)*(1-allowance-bias), r.quantile(i, 0.975)*(1+allowance+bias)
 	if bias > mostBias || high > widest*low {
 		e.Basis = "its rate hardly changed, or always moved with another member's, so its cost cannot be told apart"
-		if r.isLoose() {
-			e.Basis = "what is measured does not follow the members' events; look for other traffic that comes and goes, or a member that is not in these files"
-		}
 		if most, ok := r.mostPerEvent(i); ok {
 			e.High = roundUp(most * (1 + allowance))
 		}
@@ -193,13 +217,14 @@ func (r *regression) intercept(e *Estimate) {
 		doubt += r.biasOfIntercept(i)
 	}
 	low, high := r.quantile(last, 0.025)-doubt, r.quantile(last, 0.975)+doubt
-	if high-low > 0.2*mean {
+	switch {
+	case r.isLoose():
+		e.Basis = "the other traffic is not steady; reserve its peak"
+	case high-low > 0.2*mean:
 		e.High = roundUp(r.leastMeasured() * (1 + allowance))
-		if e.Basis = "the members' rates changed too little to tell their traffic from the rest"; r.isLoose() {
-			e.Basis = "the other traffic is not steady; reserve its peak"
-		}
-		return
+		e.Basis = "the members' rates changed too little to tell their traffic from the rest"
+	default:
+		e.Value, e.Low, e.High = roundUp(r.quantile(last, 0.75)), roundDown(low), roundUp(high)
+		e.Basis = "what would be measured if the members in these files were idle"
 	}
-	e.Value, e.Low, e.High = roundUp(r.quantile(last, 0.75)), roundDown(low), roundUp(high)
-	e.Basis = "what would be measured if the members in these files were idle"
 }

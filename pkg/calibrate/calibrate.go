@@ -32,6 +32,7 @@ type Estimate struct {
 	Low      *float64 `json:"low,omitempty"`
 	High     *float64 `json:"high,omitempty"`
 	Basis    string   `json:"basis"`
+	Stale    bool     `json:"stale,omitempty"` // the end of the history has no sample for it
 
 	Of, Key string `json:"-"` // the signal or the budget, and the figure's key in it
 	Fit     *Fit   `json:"-"`
@@ -53,6 +54,8 @@ type Point struct{ X, Y float64 }
 // isCost reports whether it is a low figure that is unsafe.
 func (e *Estimate) isCost() bool { return e.Key == "accesses" || e.Key == "reserved" }
 
+func (e *Estimate) hasSamples() bool { return e.Fit != nil && len(e.Fit.Used)+len(e.Fit.LeftOut) > 0 }
+
 // isWorseThan reports whether the whole of e's interval is on the unsafe side of the other's.
 func (e *Estimate) isWorseThan(other *Estimate) bool {
 	if e.isCost() {
@@ -71,6 +74,12 @@ func (e *Estimate) evidence() *float64 {
 
 // Checks reports whether history says enough to tell if the declared figure is unsafe.
 func (e *Estimate) Checks() bool { return e.Declared != nil && e.evidence() != nil }
+
+// Loosens reports whether the estimate is over a share away from the declared figure, on the side that is less cautious.
+func (e *Estimate) Loosens(share float64) bool {
+	swapped := Estimate{Key: e.Key, Declared: e.Value, Value: e.Declared, slight: e.slight}
+	return swapped.Unsafe(share)
+}
 
 // Unsafe reports whether the declared figure is over a share away from history, on the side that can take a service down.
 func (e *Estimate) Unsafe(share float64) bool {
@@ -93,12 +102,16 @@ func Estimates(histories []History, step time.Duration) []Estimate {
 		if samples < fewestRecent {
 			break
 		}
+		last := (time.Duration(samples) * step).Round(time.Minute)
 		for i, recent := range estimates(latest(histories, samples), step) {
-			if recent.isWorseThan(&all[i]) {
-				recent.Basis += format.Sprintf("; that is for the last %v, and it was better before", (time.Duration(samples) * step).Round(time.Minute))
-				all[i] = recent
-			} else if recent.Value != nil && !recent.outgrown {
-				all[i].outgrown = false
+			switch e := &all[i]; {
+			case recent.isWorseThan(e):
+				recent.Basis += format.Sprintf("; that is for the last %v, and it was better before", last)
+				*e = recent
+			case recent.Value != nil && !recent.outgrown:
+				e.outgrown = false
+			case !recent.hasSamples() && e.hasSamples() && !e.Stale:
+				e.Stale, e.Basis = true, e.Basis+format.Sprintf("; the last %v has no usable sample, so this may be out of date", last)
 			}
 		}
 	}

@@ -246,6 +246,58 @@ func TestAMeasureThatDoesNotFollowTheEventsIsNamed(t *testing.T) {
 	}
 }
 
+func TestUntidyHistoryGivesNoUnsafeFigure(t *testing.T) {
+	for name, spoil := range map[string]func(w *world, readings map[string][]float64, i int){
+		"a nightly batch": func(w *world, readings map[string][]float64, i int) {
+			if minute := i % 1440; minute > 1000 && minute < 1180 {
+				readings["db.measured"][i] += w.truth[" db.capacity"] / 2
+			}
+		},
+		"a noisy load": func(w *world, readings map[string][]float64, i int) { readings["qps"][i] *= w.between(0.6, 1.4) },
+		"a frozen measure": func(_ *world, readings map[string][]float64, i int) {
+			if i > minutes/2 {
+				readings["db.measured"][i] = 2000
+			}
+		},
+	} {
+		for seed := range uint64(3) {
+			w := newWorld(t, seed, 0.85, false)
+			for i := range minutes {
+				spoil(w, w.histories[0].Readings, i)
+			}
+			found := w.estimates()
+			if e, truth := found["web db.accesses"], w.truth["web db.accesses"]; e.High != nil && *e.High < 0.9*truth {
+				t.Errorf("%s, seed %d: accesses is %.4g, and is found as %s", name, seed, truth, describe(e))
+			}
+			if e, truth := found["web qps.perReplica"], w.truth["web qps.perReplica"]; e.Low != nil && *e.Low > 1.1*truth {
+				t.Errorf("%s, seed %d: perReplica is %.4g, and is found as %s", name, seed, truth, describe(e))
+			}
+		}
+	}
+}
+
+func TestAFewSpikesChangeNothing(t *testing.T) {
+	w := newWorld(t, 1, 0.95, false)
+	for i := 500; i < minutes; i += 900 {
+		w.histories[0].Readings["qps"][i] = 1e7
+	}
+	if e := w.estimates()["web db.accesses"]; e.Value == nil || !holds(e, w.truth["web db.accesses"]) {
+		t.Errorf("got %s", describe(e))
+	}
+}
+
+func TestAReadingThatStoppedMakesItsEstimateStale(t *testing.T) {
+	w := newWorld(t, 1, 0.95, false)
+	for i := minutes / 2; i < minutes; i++ {
+		w.histories[0].Readings["p99"][i] = math.NaN()
+	}
+	for name, e := range w.estimates() {
+		if e.Stale != (name == "web qps.perReplica") {
+			t.Errorf("%s: stale is %v: %s", name, e.Stale, describe(e))
+		}
+	}
+}
+
 func TestOnlyTheUnsafeSideFailsACheck(t *testing.T) {
 	for _, c := range []struct {
 		key             string

@@ -15,7 +15,8 @@ type crossing struct {
 	limit   float64
 	samples []Point // in order of time
 	leftOut []Point
-	outages int // the samples over the limit that were left out
+	outages int       // the samples over the limit that were left out
+	onsets  []float64 // the load at which each stretch over the limit began
 }
 
 func (c *crossing) add(load, level float64, usable bool) {
@@ -86,6 +87,9 @@ func (c *crossing) dropOutages() {
 				farLow++
 			}
 		}
+		if run > 0 {
+			c.onsets = append(c.onsets, rest[0].X)
+		}
 		if run >= 10 && 2*low > run || run >= 3 && 2*farLow > run {
 			c.leftOut, c.outages = append(c.leftOut, rest[:run]...), c.outages+run
 		} else {
@@ -117,7 +121,12 @@ func (c *crossing) find(e Estimate, load, unit string) Estimate {
 	e.Fit = &Fit{X: load + unit, Y: c.name, Used: c.samples, LeftOut: c.leftOut, Line: [2]Point{{0, c.limit}, {sorted[len(sorted)-1].X, c.limit}}}
 	switch under, over := c.split(sorted, nil); {
 	case math.IsInf(over, 1):
-		highest := sorted[(len(sorted)-1)*99/100].X
+		highest := c.highestSustained()
+		if len(c.onsets) >= fewestSamples { // too many for outages, so noise in the load may hide where it is
+			e.Low = roundDown(min(highest, quantile(0.1, c.onsets)) * (1 - allowance))
+			e.Basis = format.Sprintf("%v was over %v on %v occasions, at no clear level of %v; smooth that reading, or look for another cause", c.name, c.limit, len(c.onsets), load)
+			return e
+		}
 		e.Low = roundDown(highest * (1 - allowance))
 		e.Basis = format.Sprintf("load alone did not take %v to %v, at up to %v%v; only a load test can tell more", c.name, c.limit, highest, unit)
 		return e
@@ -140,6 +149,19 @@ func (c *crossing) find(e Estimate, load, unit string) Estimate {
 	e.Value = roundDown(quantile(0.25, unders))
 	e.Basis = format.Sprintf("where %v reaches %v, in %v samples", c.name, c.limit, len(sorted))
 	return e
+}
+
+// highestSustained is the 99th percentile of the load's means over a few samples, since the highest single ones are partly noise.
+func (c *crossing) highestSustained() float64 {
+	var means []float64
+	for block := range slices.Chunk(c.samples, min(samplesPerBlock, len(c.samples)/fewestSamples)) {
+		mean := 0.0
+		for _, p := range block {
+			mean += p.X / float64(len(block))
+		}
+		means = append(means, mean)
+	}
+	return quantile(0.99, means)
 }
 
 // extrapolate is for a level that grows in proportion to the load, and has come near its limit without passing it.

@@ -214,20 +214,23 @@ func (r *regression) biasOfIntercept(i int) float64 {
 	return r.bias(i) * weight * math.Abs(alike[n-1])
 }
 
-// quieterHalf returns what was measured while the members asked for less than their median, and NaN at other times.
-func (r *regression) quieterHalf(rates [][]float64, measured []float64) []float64 {
+// halves returns what was measured while the members asked for less than their median, and for more, with NaN at other times.
+func (r *regression) halves(rates [][]float64, measured []float64) (quieter, busier []float64) {
 	asked := make([]float64, len(measured))
 	for i, rate := range rates {
 		floats.AddScaled(asked, r.weights[i], rate)
 	}
-	median, half := quantile(0.5, append(known(asked), 0)), slices.Clone(measured)
+	median, quieter, busier := quantile(0.5, append(known(asked), 0)), slices.Clone(measured), slices.Clone(measured)
 	outage := r.meanMeasured() / 5 // with less to go on, the fit would pass through one
-	for i := range half {
-		if asked[i] > median || half[i] < outage {
-			half[i] = math.NaN()
+	for i := range measured {
+		if asked[i] > median || measured[i] < outage {
+			quieter[i] = math.NaN()
+		}
+		if asked[i] <= median || measured[i] < outage {
+			busier[i] = math.NaN()
 		}
 	}
-	return half
+	return quieter, busier
 }
 
 // isOutgrown reports whether lately a tenth more has been measured than the fit explains.

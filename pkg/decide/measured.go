@@ -93,8 +93,9 @@ type user struct {
 	permitted float64 // events per second, if it is rateLimited
 }
 
-// events returns the least and the most events per second that a user may be completing, and what its pods could.
-func (u user) events() (rate extent, able float64) {
+// events returns the least and the most events per second that a user may be working on, and what its pods could.
+// A downstream that is swamped completes few of them, so a processedRate is then only the least.
+func (u user) events(swamped bool) (rate extent, able float64) {
 	l, o := u.limit, u.o
 	warm, started := u.warmPods(), u.warmPods()
 	if !o.NoPast { // pods that are still warming up may be at work
@@ -107,6 +108,9 @@ func (u user) events() (rate extent, able float64) {
 		case quality != Good:
 		case s.ProcessedRate != nil:
 			rate = extent{u.value(s.ProcessedRate), u.value(s.ProcessedRate)}
+			if swamped && u.queue(s).rateToDrain(60) > able {
+				rate.high = max(rate.high, able)
+			}
 		case s.Kind == policy.Backlog:
 			q := u.queue(s)
 			able = float64(min(started, q.partitions)) * l.perReplica
@@ -138,10 +142,13 @@ func lastFeedback(users []user) (f feedback) {
 func correct(counted, all []user) {
 	f, over, excess, wait := lastFeedback(counted), false, 0.0, time.Duration(0)
 	var busy, cutting bool
-	if reader, now, ok := takeSample(counted); !ok {
+	if reader, now, ok := takeSample(counted, false); !ok {
 		f.samples = nil
 	} else {
 		room, lag := reader.limit.capacity.Accesses, reader.limit.budget.MeasuredLag
+		if now.measured.low > room && now.declared.high < leastDeclared*room && !reader.o.NoPast {
+			_, now, _ = takeSample(counted, true)
+		}
 		f.add(now, lag)
 		recent, whole := f.over(now.from, lag/2), f.over(now.from, lag+lag/2)
 		if wait = lag; recent.measured.high > 1.1*recent.measured.low {
@@ -149,8 +156,9 @@ func correct(counted, all []user) {
 		}
 		watched := reader.o.NoPast || !reader.within(f.samples[0].from, lag/2)
 		busy = now.declared.high >= leastDeclared*room && now.declared.high > 0
-		if cutting = now.measured.low > room; watched && recent.measured.low > room {
-			over, excess = busy && !reader.o.NoPast, recent.measured.low/room
+		cutting, over = now.measured.low > room, recent.measured.low > room && busy && !reader.o.NoPast
+		if watched && recent.measured.low > room {
+			excess = recent.measured.low / room
 		}
 		if watched && busy && moving(counted, wait) <= mostMoving*whole.declared.high {
 			f.update(recent.measured, whole, over, lag)
@@ -170,14 +178,18 @@ func correct(counted, all []user) {
 		if u.limit.use.Correction = f.correction; f.correction > warnAbove && u.limit.budget.Accesses != nil {
 			u.warn(CostTooLow, u.limit.budget.Name, "limit.costTooLow", u.limit.budget.Name, f.correction)
 		}
-		if l := u.limit; excess > 0 && l.use.Measured != nil && (!busy || own.cutTo >= u.n) { // no cut will end it
-			u.warn(Overdrawn, l.budget.Name, "limit.otherTraffic", l.budget.Name, *l.use.Measured, l.capacity.Accesses+l.reserved)
+		if l := u.limit; excess > 0 && l.use.Measured != nil && u.isStill(l, wait) && (!busy || own.cutTo >= u.n) { // no cut will end it
+			if capacity := l.capacity.Accesses + l.reserved; busy && u.n > 1 {
+				u.warn(Overdrawn, l.budget.Name, "limit.slightExcess", l.budget.Name, *l.use.Measured, capacity)
+			} else {
+				u.warn(Overdrawn, l.budget.Name, "limit.otherTraffic", l.budget.Name, *l.use.Measured, capacity)
+			}
 		}
 	}
 }
 
 // takeSample reports false unless what is measured, the limit and every working user's cost are all read now.
-func takeSample(users []user) (reader user, s sample, ok bool) {
+func takeSample(users []user, swamped bool) (reader user, s sample, ok bool) {
 	for _, u := range users {
 		l := u.limit
 		if l.use.Measured != nil && l.capacity.doubted == nil && !u.o.Target.Frozen && !ok {
@@ -191,7 +203,7 @@ func takeSample(users []user) (reader user, s sample, ok bool) {
 		if l.budget.Accesses == nil {
 			continue
 		}
-		rate, able := u.events()
+		rate, able := u.events(swamped)
 		if l.cost.doubted != nil {
 			if u.Current > 0 {
 				return reader, s, false

@@ -2,6 +2,7 @@ package decide_test
 
 import (
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -115,4 +116,30 @@ func TestAStandbyDoesNotScaleUpByCostsThatTheLeaderMayHaveCorrected(t *testing.T
 	l.adjust = func(o *decide.Observation) { o.Standby = true }
 	l.expect(5*time.Minute, 12)
 	l.wantSaid("only a leader knows")
+}
+
+func TestADownstreamThatIsTooSwampedToCompleteMuchIsStillRelieved(t *testing.T) {
+	m := newMetered(t, strings.Replace(meteredQueue, "perReplica", "processedRate: p, perReplica", 1), 20, 12)
+	measure := m.adjust
+	m.adjust = func(o *decide.Observation) {
+		measure(o)
+		m.set("q.processedRate", min(float64(100*m.replicas), 3600/m.cost))
+	}
+	m.expect(time.Hour, 20, 3)
+}
+
+func TestAnExcessThatACutIsEndingIsNotBlamedOnOtherTraffic(t *testing.T) {
+	m := newMetered(t, meteredQueue, 36, 3)
+	for range 40 {
+		m.now, _ = m.run(m.now, 15*time.Second)
+		if slices.ContainsFunc(m.last.Warnings, func(w decide.Warning) bool { return w.Kind == decide.Overdrawn }) {
+			t.Fatalf("at %d replicas: %v", m.replicas, m.last.Warnings)
+		}
+	}
+}
+
+func TestAnExcessOfUnderOneReplicaIsNamed(t *testing.T) {
+	m := newMetered(t, meteredQueue, 20, 10)
+	m.expect(time.Hour, 20, 4) // with no scale-up first, though the declared cost would allow 36
+	m.wantSaid("too little to take a whole replica away")
 }

@@ -83,6 +83,8 @@ func ForecastOf(model *forecast.Model, now time.Time) *Forecast {
 // Read returns the reading of a value for an input: good, or unusable if it makes no sense there.
 func Read(in *policy.Input, value float64) Reading {
 	switch {
+	case in.Trigger() != "" && !(value >= -in.Forgives):
+		return unusable(BadValue, "trigger.badValue", message.Subject, value)
 	case math.IsNaN(value):
 		return unusable(BadValue, "reading.nan", message.Subject)
 	case math.IsInf(value, 0):

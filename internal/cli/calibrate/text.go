@@ -89,7 +89,11 @@ func (r *Result) paste() string {
 			name, _ := yaml.Marshal(e.Of) // any string can be
 			fmt.Fprintf(&b, "  - name: %s", name)
 		}
-		fmt.Fprintf(&b, "    %s: %s\n", e.Key, strconv.FormatFloat(*e.Value, 'f', -1, 64))
+		fmt.Fprintf(&b, "    %s: %s", e.Key, strconv.FormatFloat(*e.Value, 'f', -1, 64))
+		if e.Loosens(0.1) {
+			fmt.Fprintf(&b, " # less cautious than the declared %s; confirm it with a load test", figure(e.Declared))
+		}
+		b.WriteByte('\n')
 		lastObject, lastList, lastEntry = e.Object, list, e.Of
 	}
 	return b.String()
@@ -107,8 +111,8 @@ func (r *Result) NoteUnchecked() {
 // Check returns an error for each declared figure that is over a share away from history, on the unsafe side.
 // A check that could compare nothing fails too, or a job whose source had gone would pass for ever.
 func (r *Result) Check(share float64) error {
-	if !slices.ContainsFunc(r.Estimates, func(e calibrate.Estimate) bool { return e.Low != nil || e.High != nil }) {
-		return errors.New("--check: history says nothing of any figure; see what each one needs")
+	if !slices.ContainsFunc(r.Estimates, func(e calibrate.Estimate) bool { return (e.Low != nil || e.High != nil) && !e.Stale }) {
+		return errors.New("--check: recent history says nothing of any figure; see what each one needs")
 	}
 	var errs []error
 	for _, e := range r.Estimates {

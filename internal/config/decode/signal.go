@@ -161,11 +161,15 @@ func headroom(n node) (float64, bool) {
 // goal refuses 0.1, which is far more often a slip for 0.1% than a wish to lose a tenth of the load.
 func goal(n node) (float64, bool) {
 	share, ok := n.Share()
-	if ok && (share < 1e-6 || share >= 0.1) {
+	if !ok {
+		return 0, false
+	}
+	// With no percent sign, 0.05 is more likely a slip than a goal of 5%.
+	if _, percent, _ := yamlcheck.ParseNumber(n.YAML().Value); share < 1e-6 || share >= 0.1 || share >= 0.01 && !percent {
 		n.Reject("signal.badGoal")
 		return 0, false
 	}
-	return share, ok
+	return share, true
 }
 
 func step(n node) (policy.Step, bool) {

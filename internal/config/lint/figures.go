@@ -2,6 +2,9 @@ package lint
 
 import (
 	"regexp"
+	"time"
+
+	"github.com/prometheus/common/model"
 
 	"github.com/headroom/headroom/internal/round"
 	"github.com/headroom/headroom/pkg/policy"
@@ -13,15 +16,18 @@ var (
 	latency    = regexp.MustCompile(`(?s)^[\s(\d.*]*(\w+\s*(by\s*\([^)]*\))?\s*\(\s*)*histogram_(quantile|avg)\s*\(|\bquantile\s*=~?\s*"|(seconds|duration|latency)\w*_sum\b.*/.*_count\b`)
 	throughput = regexp.MustCompile(`\b(i?rate|increase)\s*\(|:i?rate\d`)
 	busyTime   = regexp.MustCompile(`(?i)seconds|duration|time|busy|_sum\b|utili[sz]ation`)
+	counter    = regexp.MustCompile(`\w_total\b`)
+	lookback   = regexp.MustCompile(`\[(\w+)[\]:]`)
 )
 
-func (c *checker) signals() {
-	query := func(in *policy.Input) string {
-		if in == nil || in.Query == nil {
-			return ""
-		}
-		return in.Query.Expr
+func query(in *policy.Input) string {
+	if in == nil || in.Query == nil {
+		return ""
 	}
+	return in.Query.Expr
+}
+
+func (c *checker) signals() {
 	for _, s := range c.Policy.Signals {
 		if s.Kind == policy.Total && latency.MatchString(query(s.Main)) {
 			c.warn("lint.latencyAsTotal", s.Name)
@@ -31,6 +37,37 @@ func (c *checker) signals() {
 			c.warn("lint.throughputAsCapacity", s.Name)
 		}
 	}
+}
+
+func (c *checker) budgets() {
+	for i := range c.Policy.Budgets {
+		b := &c.Policy.Budgets[i]
+		if room, fixed := fixedRoom(b); fixed && room <= 0 {
+			c.warn("lint.allReserved", b.Name)
+		}
+		measured := query(b.Measured)
+		if counter.MatchString(measured) && !throughput.MatchString(measured) && !lookback.MatchString(measured) {
+			c.warn("lint.counterAsMeasured", b.Name)
+		}
+		for _, found := range lookback.FindAllStringSubmatch(measured, -1) {
+			if span, err := model.ParseDuration(found[1]); err == nil && time.Duration(span) > b.MeasuredLag {
+				c.warn("lint.shortLag", b.Name, time.Duration(span), b.MeasuredLag)
+				break
+			}
+		}
+	}
+}
+
+// fixedRoom returns the most that a capacity which is a number can leave for the members.
+func fixedRoom(b *policy.Budget) (room float64, fixed bool) {
+	if b.Capacity == nil || b.Capacity.Query != nil {
+		return 0, false
+	}
+	room = b.Capacity.Value
+	for _, in := range b.Reserved {
+		room -= in.Value
+	}
+	return room, true
 }
 
 // fixedBudgets looks for a budget that could not allow a floor even with no other member, on its most favorable readings.
@@ -44,11 +81,8 @@ func (c *checker) fixedBudgets(window string, floor int) {
 		if b.MaxConnections > 0 && b.ConnectionsPerReplica > 0 {
 			most = round.Down(share * b.MaxConnections / b.ConnectionsPerReplica)
 		}
-		if cost := c.leastCost(b); cost > 0 && b.Capacity.Query == nil {
-			room := b.Capacity.Value
-			for _, in := range b.Reserved {
-				room -= in.Value
-			}
+		room, fixed := fixedRoom(b)
+		if cost := c.leastCost(b); cost > 0 && fixed {
 			if b.RateLimited {
 				most = min(most, round.Up(share*max(room, 0)/cost))
 			} else {

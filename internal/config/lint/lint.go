@@ -17,7 +17,7 @@ import (
 func Pitfalls(t *manifest.Trigger, now time.Time) []message.Message {
 	c := &checker{Trigger: t, spec: &t.Object.Spec, now: now}
 	for _, check := range []func(){
-		c.metricType, c.formula, c.caps, c.fallback, c.escapes, c.slowCeiling, c.windows, c.wakes, c.cooldown, c.warmup, c.signals,
+		c.metricType, c.formula, c.caps, c.fallback, c.escapes, c.slowCeiling, c.windows, c.wakes, c.cooldown, c.warmup, c.signals, c.budgets,
 	} {
 		check()
 	}

@@ -94,6 +94,11 @@ func TestFiguresThatDoNotMeanWhatTheirKeysNeed(t *testing.T) {
 		{one, qps + sale + "budgets: [{name: db, accesses: 2, classes: [{name: poison, share: q, factor: 9}]}]", ""},
 		{one, qps + sale + "budgets: [{name: own, capacity: q, accesses: 3}]", ""},
 		{one, qps + sale + "budgets: [{name: own, connections: {max: 120, perReplica: 10}}]", "can never allow more than 12"},
+		{one, qps + "budgets: [{name: own, capacity: 600, reserved: 700, accesses: 3}]", "reserves all of its capacity"},
+		{one, qps + "budgets: [{name: own, capacity: 600, accesses: 3, measured: sum(calls_total)}]", "looks like a counter"},
+		{one, qps + "budgets: [{name: own, capacity: 600, accesses: 3, measured: 'db:calls_total:rate1m'}]", ""},
+		{one, qps + "budgets: [{name: own, capacity: 600, accesses: 3, measured: 'rate(calls_total[10m])'}]", "over its measuredLag"},
+		{one, qps + "budgets: [{name: own, capacity: 600, accesses: 3, measured: 'rate(calls_total[10m])', measuredLag: 11m}]", ""},
 	})
 }
 

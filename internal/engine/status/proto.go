@@ -85,6 +85,9 @@ func (s *Status) notes() []string {
 	if slices.ContainsFunc(s.Policy.Signals, func(sig policy.Signal) bool { return sig.IsGuard() }) {
 		skipped = append(skipped, "holdFor")
 	}
+	if slices.ContainsFunc(s.Policy.Budgets, func(b policy.Budget) bool { return b.Measured != nil }) {
+		skipped = append(skipped, "measuredLag")
+	}
 	if len(skipped) == 0 {
 		return nil
 	}

@@ -151,6 +151,7 @@ limit.spared: 'but that lowers the count only in step with what is measured over
 limit.measuredOver: 'the downstream sees %v accesses/s, over its capacity of %v, so there is no scale-up'
 limit.measuredNoLeader: 'only a leader knows what each event really costs, so there is no scale-up until there is one'
 limit.otherTraffic: '%v sees %v accesses/s, over its capacity of %v, and no scale-down will end that; look for other traffic, and add it to reserved'
+limit.slightExcess: '%v sees %v accesses/s, over its capacity of %v by too little to take a whole replica away; raise accesses or reserved, which headroom calibrate can estimate'
 limit.costTooLow: '%v sees %v times the accesses that are declared, so every cost is multiplied by that; raise accesses or reserved, which headroom calibrate can estimate'
 shared.part: 'shared: it asks for %v and its part is %v'
 shared.rate: that is %v events/s at a cost of %v each
@@ -476,6 +477,9 @@ lint.cappedTrigger: 'trigger %v %v'
 lint.latencyAsTotal: '%v looks like a latency, which replicas do not share as they do a total, so the count would not follow the load; make it a level signal, with above'
 lint.throughputAsCapacity: 'the perReplica of %v looks like the throughput that is measured, which falls as replicas are added, so each scale-up asks for another; give a number from a load test or headroom calibrate, or divide events by the time spent on them'
 lint.floorOverBudget: 'window %v has a floor of %v, and budget %v can never allow more than %v; lower the floor, or raise the budget'
+lint.allReserved: 'budget %v reserves all of its capacity, so it allows only one replica; lower reserved, or raise capacity'
+lint.counterAsMeasured: 'the measured of %v looks like a counter, which would be taken for accesses per second and cut the count; wrap it in rate()'
+lint.shortLag: 'the measured of %v looks back %v, which is over its measuredLag of %v, so one excess may cut the count twice; shorten the range, or raise measuredLag'
 
 # States
 state.steady: Steady
@@ -810,6 +814,7 @@ outlook.otherTriggers: 'it has triggers that are not headroom''s, which may ask 
 
 trigger.noMetrics: '%v reads another trigger, and headroom does not know where KEDA''s metrics are; pass --keda-metrics URL, or set kedaMetrics in the config'
 trigger.noValue: '%v is empty: KEDA has no value of trigger %v; if that lasts, see the ScaledObject''s Events'
+trigger.badValue: '%v is %v, which cannot be used; check what the trigger reads'
 trigger.failing: '%v is stale: KEDA has errors for this object, and has not refreshed trigger %v since. While a trigger fails, KEDA acts on no floor, ceiling or override; see the ScaledObject''s Events, and use paused-replicas to set a count'
 trigger.notRefreshed: '%v is stale: KEDA has not read trigger %v for %v; check KEDA''s operator'
 trigger.notYetRefreshed: '%v may be old: KEDA has not yet been seen to refresh trigger %v'

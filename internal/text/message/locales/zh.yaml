@@ -150,6 +150,7 @@ limit.spared: '但它只按实测值超出容量的比例缩容，因此不会�
 limit.measuredOver: '下游实测为每秒 %v 次访问，超过了容量 %v，因此不扩容'
 limit.measuredNoLeader: '只有 leader 知道每个事件的实际成本，因此在选出 leader 之前不扩容'
 limit.otherTraffic: '%v 实测为每秒 %v 次访问，超过了容量 %v，且缩容无法消除超额；请排查其他流量，并将其计入 reserved'
+limit.slightExcess: '%v 实际承受每秒 %v 次访问，超过容量 %v，但超出部分不足以减少一个副本；请调高 accesses 或 reserved，headroom calibrate 可以估算它们'
 limit.costTooLow: '%v 实测的访问量是声明值的 %v 倍，因此所有成本都按此倍数放大；请调高 accesses 或 reserved，可用 headroom calibrate 估算'
 shared.part: 共享预算：申请 %v，分得 %v 个
 shared.rate: 即每秒 %v 个事件，每个事件 %v 次访问
@@ -475,6 +476,9 @@ lint.cappedTrigger: '触发器 %v %v'
 lint.latencyAsTotal: '%v 看起来是延迟，副本不能像分担 total 那样分担它，副本数不会跟随负载；请改成带 above 的 level 信号'
 lint.throughputAsCapacity: '%v 的 perReplica 看起来是实测吞吐量，它会随副本增加而下降，导致每次扩容都引发下一次；请给出压测或 headroom calibrate 得到的数字，或用事件数除以处理耗时'
 lint.floorOverBudget: '窗口 %v 的下限是 %v，而预算 %v 最多只能允许 %v；请调低下限或提高预算'
+lint.allReserved: '预算 %v 的容量已全部预留，因此只允许一个副本；请调低 reserved 或调高 capacity'
+lint.counterAsMeasured: '%v 的 measured 看起来是计数器，会被当作每秒访问数而削减副本；请用 rate() 包住它'
+lint.shortLag: '%v 的 measured 回看 %v，超过其 measuredLag %v，同一次超量可能导致两次缩容；请缩短范围或调高 measuredLag'
 
 # States
 state.steady: 稳定
@@ -809,6 +813,7 @@ outlook.otherTriggers: '它有不属于 headroom 的触发器，可能需要比�
 
 trigger.noMetrics: '%v 读取的是另一个触发器，但 headroom 不知道 KEDA 指标的地址；请传入 --keda-metrics URL，或在配置中设置 kedaMetrics'
 trigger.noValue: '%v 为空：KEDA 没有触发器 %v 的值；若持续如此，请查看 ScaledObject 的事件'
+trigger.badValue: '%v 为 %v，无法使用；请检查该触发器读取的内容'
 trigger.failing: '%v 已过期：KEDA 对此对象报错，此后未刷新触发器 %v。触发器失败期间，KEDA 不会执行任何下限、上限或人工干预；请查看 ScaledObject 的事件，并用 paused-replicas 设置副本数'
 trigger.notRefreshed: '%v 已过期：KEDA 未读取触发器 %v 已达 %v；请检查 KEDA 的 operator'
 trigger.notYetRefreshed: '%v 可能已过时：尚未观察到 KEDA 刷新触发器 %v'

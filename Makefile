@@ -15,8 +15,10 @@ build:
 test:
 	go test ./...
 
+# With more than one CPU, Go 1.26's race detector can crash on the timers of testing/synctest. It finds a race by the lack of
+# synchronization, so the goroutines need not run at the same instant.
 race:
-	go test -race -short ./...
+	go test -race -short -cpu=1 ./...
 
 # The whole-system simulation of docs/safety.md. FLAGS='-steps -events=100' makes a failure say more.
 SEED ?= 1

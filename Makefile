@@ -16,9 +16,9 @@ test:
 	go test ./...
 
 # With more than one CPU, Go 1.26's race detector can crash on the timers of testing/synctest. It finds a race by the lack of
-# synchronization, so the goroutines need not run at the same instant.
+# synchronization, so the goroutines need not run at the same instant. `make lint` runs go vet.
 race:
-	go test -race -short -cpu=1 ./...
+	go test -race -short -cpu=1 -vet=off ./...
 
 # The whole-system simulation of docs/safety.md. FLAGS='-steps -events=100' makes a failure say more.
 SEED ?= 1
@@ -53,7 +53,7 @@ PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 dist:
 	scripts/dist.sh $(VERSION) $(PLATFORMS)
 
-# The suite on a real control plane. For one test: make e2e E2E_FLAGS='-run Promo'
+# The suite on a real control plane. For one test: make e2e E2E_FLAGS='-run Canary'
 e2e:
 	e2e/install.sh
 	go test -C e2e -count=1 -timeout 40m -v $(E2E_FLAGS) .

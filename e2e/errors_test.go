@@ -9,7 +9,7 @@ import (
 	"github.com/headroom/headroom/e2e/stack"
 )
 
-func TestCountHoldsAndAWindowOpensWithPrometheusStopped(t *testing.T) {
+func testCountHoldsAndAWindowOpensWithPrometheusStopped(t *testing.T) {
 	t.Parallel()
 	ns := cluster.Namespace(t)
 	qps := ns.Gauge("qps", 450)

@@ -33,6 +33,13 @@ func TestFaultAPIServerRestarts(t *testing.T) {
 	web.Scale(object, headroom.Trigger(halfBlind, qps))
 	web.WaitForReady(5)
 
+	// A namespace that is deleted across a restart can leave its ScaledObjects behind, for KEDA to poll in every later test.
+	ns.Eventually(func() error {
+		if names := ns.Kubectl("get", "namespaces", "--field-selector", "status.phase=Terminating", "-o", "name"); names != "" {
+			return fmt.Errorf("still terminating: %s", names)
+		}
+		return nil
+	})
 	cluster.APIServer.Kill()
 	t.Cleanup(func() {
 		if !cluster.APIServer.Running() {

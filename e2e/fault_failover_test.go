@@ -98,7 +98,7 @@ func failedSyncs(ns *stack.Namespace, workloads []*stack.Workload) []int {
 	return failed
 }
 
-func TestFaultKilledInAPromosLeadTime(t *testing.T) {
+func testFaultKilledInAPromosLeadTime(t *testing.T) {
 	t.Parallel()
 	ns := cluster.Namespace(t)
 	headroom := startReplicas(t, ns, 2)

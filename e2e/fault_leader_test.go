@@ -100,7 +100,7 @@ budgets: [{name: outage-db, accesses: 1, classes: [{name: poison, share: '%s', f
 	}
 }
 
-func TestFaultTwoFailoversInAScaleDownWait(t *testing.T) {
+func testFaultTwoFailoversInAScaleDownWait(t *testing.T) {
 	t.Parallel()
 	const wait = time.Minute
 	ns := cluster.Namespace(t)

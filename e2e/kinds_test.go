@@ -74,8 +74,8 @@ spec:
     - {type: external, metadata: {scalerAddress: %q, policy: "signals: [{name: qps, total: 450, perReplica: 100}]"}}
 `
 
+// It waits for an Event of KEDA's, and those can come minutes late while the other tests run.
 func TestScaledJobIsToldThatItIsNotSupported(t *testing.T) {
-	t.Parallel()
 	ns := cluster.Namespace(t)
 	ns.Apply(fmt.Sprintf(scaledJobYAML, ns.Headroom().Address))
 	ns.Eventually(func() error {

@@ -10,3 +10,12 @@ import (
 var cluster *stack.Cluster
 
 func TestMain(m *testing.M) { stack.Main(m, &cluster, stack.Options{}) }
+
+// These must get somewhere by a time on the clock. They run beside each other only, since the whole suite keeps two cores busy.
+func TestDeadlines(t *testing.T) {
+	t.Run("PromoReplicasAreReadyBeforeItStarts", testPromoReplicasAreReadyBeforeItStarts)
+	t.Run("PromoFloorsFollowOneEditOfTheCalendar", testPromoFloorsFollowOneEditOfTheCalendar)
+	t.Run("CountHoldsAndAWindowOpensWithPrometheusStopped", testCountHoldsAndAWindowOpensWithPrometheusStopped)
+	t.Run("FaultKilledInAPromosLeadTime", testFaultKilledInAPromosLeadTime)
+	t.Run("FaultTwoFailoversInAScaleDownWait", testFaultTwoFailoversInAScaleDownWait)
+}

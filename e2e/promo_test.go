@@ -9,7 +9,7 @@ import (
 	"github.com/headroom/headroom/e2e/stack"
 )
 
-func TestPromoFloorsFollowOneEditOfTheCalendar(t *testing.T) {
+func testPromoFloorsFollowOneEditOfTheCalendar(t *testing.T) {
 	t.Parallel()
 	ns := cluster.Namespace(t)
 	services := []struct {

@@ -13,7 +13,7 @@ func between(start, end time.Time) string {
 	return fmt.Sprintf("start: %q, end: %q", start.UTC().Format(time.RFC3339), end.UTC().Format(time.RFC3339))
 }
 
-func TestPromoReplicasAreReadyBeforeItStarts(t *testing.T) {
+func testPromoReplicasAreReadyBeforeItStarts(t *testing.T) {
 	t.Parallel()
 	ns := cluster.Namespace(t)
 	headroom := ns.Headroom()

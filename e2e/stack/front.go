@@ -65,7 +65,8 @@ func (f *Front) Queries(from time.Time, d time.Duration) (n int) {
 func (f *Front) serve(w http.ResponseWriter, r *http.Request) {
 	// A fault may read the form, and Prometheus still needs the body.
 	body, _ := io.ReadAll(r.Body)
-	r.Form, _ = url.ParseQuery(string(body))
+	r.Body = io.NopCloser(bytes.NewReader(body))
+	_ = r.ParseForm()
 	r.Body = io.NopCloser(bytes.NewReader(body))
 
 	f.mu.Lock()

@@ -42,6 +42,8 @@ var mutants = []struct{ name, rule, file, old, new string }{
 	{"a hold lets the count fall", "O3", "pkg/decide/override.go", "raise(v.hold, r.stay);", ""},
 	{"the last promo is part of the usual peak", "M1", "pkg/usual/usual.go", "d.Promos |= 1 << i", "_ = i"},
 	{"a multiple is of the present load", "M1", "pkg/decide/floor.go", "load *= e.Times", "load = max(load, r.value(s.Main)) * e.Times"},
+	{"the calendar's multiple is ignored", "M1", "internal/config/decode/window.go", "d.multiplyTheRest(&w, entry.times)", "d.multiplyTheRest(&w, 1)"},
+	{"a floor drops at its end, with no ramp", "S1", "pkg/decide/window.go", "raise(w, r.rampingDown(w, ended))", "_ = ended"},
 	{"a usual peak is not saved", "M2", "internal/engine/records.go", "slices.Concat(r.Triggers[j].Usuals, t.usuals)", "slices.Concat(t.usuals)"},
 	{"a stopped broker's last value is trusted", "S1", "internal/source/trigger.go", "case v.Failed.After(v.By) &&", "case false &&"},
 	{"what is measured corrects nothing", "C1", "pkg/decide/measured.go", "f.update(recent.measured, whole, over, lag)", "_ = whole"},

@@ -151,7 +151,7 @@ func (w *world) checkOverridesUp(t *tenant, to int, p *process) {
 	if t.hasDefault {
 		need = max(need, 30)
 	}
-	if t.promo != nil && w.now() < t.promo.end+span {
+	if t.promo != nil && w.now() < t.floorEnd()+span {
 		need = max(need, float64(t.promo.replicas))
 	}
 	most := max(need*w.factor(t, w.mayHaveActed(span)), w.overrideMin(t, w.mayHaveActed(span)))

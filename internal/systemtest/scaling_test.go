@@ -147,11 +147,7 @@ func (w *world) leastNeed(t *tenant, p *process) int {
 			}
 		}
 	}
-	replicas := min(int(math.Ceil(need/perReplica-1e-6)), t.max)
-	if t.promo.open(w.now()) {
-		replicas = max(replicas, t.promo.replicas)
-	}
-	return replicas
+	return max(min(int(math.Ceil(need/perReplica-1e-6)), t.max), t.floorAt(w.now()))
 }
 
 // mostNeed is the most that a member can have asked for on good readings, with the HPA's tolerance.
@@ -164,7 +160,7 @@ func (w *world) mostNeed(t *tenant) float64 {
 	if t.kind == queue { // it may make up for its startup, in half the time
 		need = (highest("arrivals") + (highest("backlog")+highest("arrivals")*t.startup.Seconds()*2)/(drainGoal.Seconds()/2)) / perReplica
 	}
-	if t.promo != nil && w.now() > t.promo.start-20*time.Minute && w.now() < t.promo.end+time.Minute {
+	if t.promo != nil && w.now() > t.promo.start-20*time.Minute && w.now() < t.floorEnd()+time.Minute {
 		need = max(need, float64(t.promo.replicas))
 	}
 	acted := w.mayHaveActed(2*t.scaleDown + 2*time.Minute)
@@ -185,14 +181,9 @@ func (w *world) ceilingExplains(t *tenant, to int, p *process) bool {
 	if reach(w.overrideMax(t, w.mayHaveActed(2*step))) {
 		return true
 	}
-	if t.ceiling.open(w.now()) {
-		ceiling := t.ceiling.replicas
-		if t.promo.open(w.now()) { // a floor overrules a ceiling only as far as the floor
-			ceiling = max(ceiling, t.promo.replicas)
-		}
-		if reach(float64(ceiling)) {
-			return true
-		}
+	// A floor overrules a ceiling only as far as the floor.
+	if t.ceiling.open(w.now()) && reach(float64(max(t.ceiling.replicas, t.floorAt(w.now())))) {
+		return true
 	}
 	if t.metered() {
 		return w.measureExplains(t, to, p)

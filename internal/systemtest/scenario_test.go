@@ -46,6 +46,8 @@ type plan struct {
 	forecast   bool
 	promo      *window
 	times      float64 // if set, the promo's floor is given as this multiple of the usual peak
+	inCalendar bool    // the platform's calendar has the promo's times and multiple
+	rampDown   time.Duration
 	ceiling    *window
 
 	shared, ownBudget bool
@@ -68,6 +70,10 @@ type window struct {
 }
 
 func (w *window) open(at time.Duration) bool { return w != nil && at >= w.start && at < w.end }
+
+func (w *window) span() string {
+	return fmt.Sprintf("start: %q, end: %q", began.Add(w.start).Format(time.RFC3339), began.Add(w.end).Format(time.RFC3339))
+}
 
 type level struct {
 	from     time.Duration
@@ -219,15 +225,11 @@ func (p *plan) policy() string {
 		line("startup: %.0fs", p.startup.Seconds())
 	}
 	line("windows:")
-	for i, w := range []*window{p.promo, p.ceiling} {
-		if w == nil {
-			continue
-		}
-		limit := fmt.Sprint([...]string{"min: ", "max: "}[i], w.replicas)
-		if w == p.promo && p.times > 0 {
-			limit = fmt.Sprintf("expect: %vx", p.times)
-		}
-		line("  - {name: %s, start: %q, end: %q, %s}", [...]string{"promo", "quiet"}[i], began.Add(w.start).Format(time.RFC3339), began.Add(w.end).Format(time.RFC3339), limit)
+	if p.promo != nil {
+		line("  - %s", p.promoWindow())
+	}
+	if p.ceiling != nil {
+		line("  - {name: quiet, %s, max: %d}", p.ceiling.span(), p.ceiling.replicas)
 	}
 	cost := fmt.Sprintf("accesses: %v, classes: [{name: poison, share: %q, factor: 3}]", p.accesses, p.query("poison"))
 	switch {
@@ -304,5 +306,5 @@ func (s *scenario) config() string {
 	if metered != nil {
 		budgets += fmt.Sprintf(", {name: metered, capacity: %v, measured: %q, members: [%s]}", meteredCapacity, measuredQuery, strings.Join(metered, ", "))
 	}
-	return fmt.Sprintf("sources: [{name: main, url: 'http://127.0.0.1:9'}]\nkedaMetrics: http://127.0.0.1:9\nbudgets: [%s]\n%s", budgets, lastSale)
+	return fmt.Sprintf("sources: [{name: main, url: 'http://127.0.0.1:9'}]\nkedaMetrics: http://127.0.0.1:9\nbudgets: [%s]\ncalendar: [%s]", budgets, s.calendar())
 }

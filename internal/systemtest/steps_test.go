@@ -189,7 +189,7 @@ func (w *world) checkComesDown(t *tenant) {
 		return f.kind == stateLost || slices.Contains(outages, f.kind) && (restartsHPAWindow || f.to-f.from > 20*time.Second || f.kind == noAPI || f.replica == everyReplica)
 	}
 	if w.recently(wait+2*time.Minute, longOutage) || w.recently(wait+5*time.Minute, ofKind(t.name, slices.Concat(unreadable, podFaults, scalingPaused)...)) ||
-		t.promo != nil && w.now() > t.promo.start-15*time.Minute && w.now() < t.promo.end+wait {
+		t.promo != nil && w.now() > t.promo.start-15*time.Minute && w.now() < t.floorEnd()+wait {
 		return
 	}
 	acted := w.mayHaveActed(wait)

@@ -57,7 +57,7 @@ func runSeed(t *testing.T, seed uint64) (w *world) {
 		d := dice{rand.New(rand.NewPCG(seed, 9))}
 		w = &world{scenario: draw(d), t: t, dice: d, served: map[string][]served{}, saved: map[int][]byte{}}
 		w.faults = append(w.faults, drawIncidents(dice{rand.New(rand.NewPCG(seed, 11))}, w.scenario)...)
-		drawMultiples(dice{rand.New(rand.NewPCG(seed, 12))}, w.scenario)
+		drawPromos(dice{rand.New(rand.NewPCG(seed, 12))}, w.scenario)
 		drawBroker(dice{rand.New(rand.NewPCG(seed, 13))}, w.scenario)
 		drawMeasured(dice{rand.New(rand.NewPCG(seed, 14))}, w.scenario)
 		for _, p := range w.plans {

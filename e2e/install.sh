@@ -52,7 +52,7 @@ build_tool() {
 	local dir=$here/tools/$1 stamp=$cache/bin/.$1 pinned prefix flags=()
 	pinned=$(cat "$dir/go.mod" "$dir/go.sum" | sha256sum)
 	[[ -f $stamp && $(<"$stamp") == "$pinned" ]] && return
-	say "building $2 into $cache/bin (up to 15 minutes the first time)"
+	say "building $2 into $cache/bin (up to 20 minutes the first time)"
 	for prefix in "${@:4}"; do flags+=("-gcflags=$prefix/...=-l -dwarf=false"); done
 	GOGC=400 go build -C "$dir" "${flags[@]}" -ldflags='-s -w' -o "$cache/bin/" tool
 	rm -rf "$cache/crds/$1"

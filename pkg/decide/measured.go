@@ -17,6 +17,7 @@ import (
 const (
 	leastDeclared = 0.1  // of the limit. Under that, other traffic would be taken for the members' own
 	mostMoving    = 0.05 // of what is declared. In a large budget some member is always scaling
+	cutSlack      = 0.25 // of a replica, or a reading that is a little low would leave a whole one too many
 	warnAbove     = 1.2
 	mostCorrected = 1000
 	keepFor       = 5 // lags, for which a correction is kept after it was last borne out
@@ -173,7 +174,7 @@ func correct(counted, all []user) {
 		case !cutting:
 			own.cutTo = 0
 		case excess > 0 && u.isStill(u.limit, wait):
-			own.cutTo = max(1, round.Up(float64(u.n)/excess))
+			own.cutTo = max(1, round.Up(float64(u.n)/excess-cutSlack))
 		}
 		if u.limit.use.Correction = f.correction; f.correction > warnAbove && u.limit.budget.Accesses != nil {
 			u.warn(CostTooLow, u.limit.budget.Name, "limit.costTooLow", u.limit.budget.Name, f.correction)

@@ -143,3 +143,8 @@ func TestAnExcessOfUnderOneReplicaIsNamed(t *testing.T) {
 	m.expect(time.Hour, 20, 4) // with no scale-up first, though the declared cost would allow 36
 	m.wantSaid("too little to take a whole replica away")
 }
+
+func TestAnExcessOfVeryNearlyOneReplicaIsCut(t *testing.T) {
+	m := newMetered(t, meteredQueue, 36, 2.99) // 12.04 replicas fit
+	m.expect(time.Hour, 36, 12)
+}

@@ -35,7 +35,7 @@ lint:
 	for module in $(MODULES); do (cd $$module && go vet ./... && $(call tool,golangci-lint) run) || exit; done
 	$(call tool,buf) lint
 
-# Compares the Go API, the gRPC API and the chart with the release's.
+# Compares the gRPC API and the chart with the release's.
 compat:
 	BUF=$(call tool,buf) HELM=$(call tool,helm) scripts/compat.sh
 

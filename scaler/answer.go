@@ -14,15 +14,15 @@ func answer(st *status.Status) (value float64, active bool, err error) {
 	switch {
 	case st.Shadow && st.OtherTriggers && !st.Formula:
 		return 0, false, nil
-	case st.TargetKnown && (st.Shadow || st.Err != nil && o.FallbackLowers && o.Fallback < o.Target.Replicas):
+	case st.TargetKnown && (st.Shadow || st.Err != nil && o.KEDA.ErrorScalesDown(o.Target.Replicas)):
 		return holdValue(st), o.Target.Replicas > 0, nil
 	case st.Err != nil:
 		return 0, false, rpc.Error(codes.InvalidArgument, st.Err.Error())
 	case st.Fault != nil:
 		return 0, false, rpc.Error(codes.Unavailable, st.Fault.Error())
-	case o.Pause.All && o.Target.Stale: // KEDA asks about no paused object, so the pause has been lifted unseen
+	case o.KEDA.Pause.All && o.Target.Stale: // KEDA asks about no paused object, so the pause has been lifted unseen
 		return 0, false, blindError(st)
-	case o.Pause.All:
+	case o.KEDA.Pause.All:
 		return holdValue(st), o.Target.Replicas > 0, nil
 	}
 	return st.Decision.Reported, st.Decision.Active, nil

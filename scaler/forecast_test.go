@@ -158,8 +158,8 @@ func TestForecastHoldsTheCountUntilItsHistoryIsRead(t *testing.T) {
 	s := f.start()
 	f.replicas = 30
 	f.add(s, "cart")
-	if d := s.Ask("", "")[0].Decision; d.Desired != 30 || d.BoundBy != "hold" {
-		t.Errorf("just after a restart: %d replicas, bound by %s", d.Desired, d.BoundBy)
+	if d := s.Ask("", "")[0].Decision; d.Desired != 30 || d.Bound.String() != "hold" {
+		t.Errorf("just after a restart: %d replicas, bound by %s", d.Desired, d.Bound.String())
 	}
 	if statuses, _ := f.pass(s, 15*time.Second); statuses[0].Decision.Desired > 11 {
 		t.Errorf("with the history read: %v", statuses[0].Proto())
@@ -225,7 +225,7 @@ func TestForecastHoldsTheCountWhileItsHistoryIsRefused(t *testing.T) {
 	f := newLunchFleet(t)
 	f.replicas, f.refuse = 57, true
 	s := f.start("cart")
-	if statuses, _ := f.pass(s, 2*time.Hour); statuses[0].Decision.Desired != 57 || statuses[0].Decision.BoundBy != "hold" {
+	if statuses, _ := f.pass(s, 2*time.Hour); statuses[0].Decision.Desired != 57 || statuses[0].Decision.Bound.String() != "hold" {
 		t.Errorf("got %v", statuses[0].Proto())
 	}
 }

@@ -83,8 +83,8 @@ func (e *Engine) observe(t *Trigger, now time.Time) *evaluation {
 	}
 	t.fillIn(&o.Target, workload.StartupWatched, now)
 	ev.TargetKnown = true
-	o.Target.Frozen = t.Err != nil || o.Pause.All
-	o.Pause.All = o.Pause.All && t.Err == nil // the windows of a broken policy cannot be looked at
+	o.Target.Frozen = t.Err != nil || o.KEDA.Pause.All
+	o.KEDA.Pause.All = o.KEDA.Pause.All && t.Err == nil // the windows of a broken policy cannot be looked at
 
 	if t.runs == nil {
 		n := o.Target.Replicas

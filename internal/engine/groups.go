@@ -211,7 +211,8 @@ func (ev *evaluation) sameInputs(last *evaluation) bool {
 
 func sameReading(a, b decide.Reading) bool {
 	sameForecast := (a.Forecast == nil) == (b.Forecast == nil) && (a.Forecast == nil || a.Forecast.Value == b.Forecast.Value && a.Forecast.Plan == b.Forecast.Plan)
-	return a.Quality == b.Quality && a.Value == b.Value && a.Fault == b.Fault && a.Learning == b.Learning && sameForecast && maps.Equal(a.Pods, b.Pods)
+	sameFault := a.Cause == b.Cause || a.Cause != nil && b.Cause != nil && a.Cause.String() == b.Cause.String()
+	return a.Quality == b.Quality && a.Value == b.Value && sameFault && a.Learning == b.Learning && sameForecast && maps.Equal(a.Pods, b.Pods)
 }
 
 func nextEdge(evaluations []*evaluation, now time.Time) (next time.Time) {

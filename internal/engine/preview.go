@@ -12,6 +12,7 @@ import (
 	"github.com/headroom/headroom/internal/engine/whatif"
 	"github.com/headroom/headroom/internal/source"
 	"github.com/headroom/headroom/pkg/decide"
+	"github.com/headroom/headroom/pkg/keda"
 	"github.com/headroom/headroom/pkg/policy"
 )
 
@@ -86,7 +87,7 @@ func (e *Engine) Preview(edit Edit) (Preview, error) {
 }
 
 func calm(o *decide.Observation) {
-	o.Overrides, o.Pause = nil, decide.Pause{}
+	o.Overrides, o.KEDA.Pause = nil, keda.Pause{}
 	o.Target = decide.Target{Replicas: o.Target.Replicas, Running: o.Target.Replicas, Startup: o.Target.Startup}
 	for i := range o.Readings {
 		if r := &o.Readings[i]; r.Quality == decide.Kept {

@@ -33,7 +33,7 @@ func (e *Engine) Served(namespace, name string) (statuses []*status.Status) {
 	}
 	window, reporting := e.servesFor(), e.reporting()
 	for _, t := range e.registry.triggers(namespace, name) {
-		if ev := t.latest.Load(); ev != nil && (t.streams.Load() > 0 || e.recent(&t.calledAt, window) || reporting && ev.Observation.Pause.All) {
+		if ev := t.latest.Load(); ev != nil && (t.streams.Load() > 0 || e.recent(&t.calledAt, window) || reporting && ev.Observation.KEDA.Pause.All) {
 			statuses = append(statuses, &ev.Status)
 		}
 	}

@@ -53,13 +53,17 @@ func NewPod(p *corev1.Pod) *Pod {
 	for _, c := range p.Status.Conditions {
 		switch {
 		case c.Type == corev1.PodScheduled:
-			s.Unschedulable = c.Status == corev1.ConditionFalse && c.Reason == corev1.PodReasonUnschedulable
+			if c.Status == corev1.ConditionFalse && c.Reason == corev1.PodReasonUnschedulable {
+				s.Stage = decide.Unschedulable
+			}
 		case c.Type != corev1.PodReady:
 		case c.Status == corev1.ConditionTrue:
 			slim.becameReady(c.LastTransitionTime.Time)
 		default:
 			// In a pod that was never ready, the condition dates from its first status, at or before its containers' start.
-			s.WasReady = !s.Started.IsZero() && c.LastTransitionTime.Sub(s.Started) > 5*time.Second
+			if !s.Started.IsZero() && c.LastTransitionTime.Sub(s.Started) > 5*time.Second {
+				s.Stage = decide.HasServed
+			}
 		}
 	}
 	if waiting && !s.Ready {
@@ -72,7 +76,7 @@ func slimPod(p *corev1.Pod) identified { return NewPod(p) }
 
 func (p *Pod) becameReady(at time.Time) {
 	s := &p.state
-	s.Ready, s.WasReady = true, true
+	s.Ready, s.Stage = true, decide.HasServed
 	p.start.total = max(at.Sub(s.Created), time.Second) // timestamps are in whole seconds
 	if p.start.boot = p.start.total; s.Started.IsZero() {
 		s.Started = at
@@ -87,17 +91,20 @@ func (p *Pod) becameReady(at time.Time) {
 // After returns the pod with what only its earlier version can tell.
 func (p *Pod) After(before *Pod) *Pod {
 	next := *p
-	next.state.WasReady = p.state.WasReady || before.state.WasReady
+	hadServed := before.state.Stage == decide.HasServed
+	if hadServed {
+		next.state.Stage = decide.HasServed
+	}
 	switch {
-	case before.state.WasReady && (before.start.final || !before.state.Ready || !p.state.Ready || p.state.Restarted != before.state.Restarted):
+	case hadServed && (before.start.final || !before.state.Ready || !p.state.Ready || p.state.Restarted != before.state.Restarted):
 		if before.start.total > 0 || !p.state.Restarted {
 			next.start = before.start
 			next.start.final = true
 		}
 	case p.state.Ready && !p.state.Restarted:
-		next.start.watched = before.start.watched || !before.state.WasReady
+		next.start.watched = before.start.watched || !hadServed
 	}
-	if next.start == p.start && next.state.WasReady == p.state.WasReady {
+	if next.start == p.start && next.state.Stage == p.state.Stage {
 		return p // the informer keeps this one anyway
 	}
 	return &next

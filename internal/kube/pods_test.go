@@ -10,6 +10,8 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/headroom/headroom/internal/config/manifest"
+
+	"github.com/headroom/headroom/pkg/decide"
 )
 
 var created = time.Date(2026, 6, 15, 4, 0, 0, 0, time.UTC)
@@ -77,7 +79,8 @@ func TestAPodThatHasBeenReadyIsToldFromOneThatHasNot(t *testing.T) {
 		[]*corev1.Pod{podAt(0, time.Second, true, 0), podAt(0, 2*time.Second, false, 0)},
 		[]*corev1.Pod{sidecar}, []*corev1.Pod{pending},
 	).Target.Pods
-	if pods[0].WasReady || !pods[1].WasReady || !pods[2].WasReady || !pods[3].Restarted || !pods[4].Unschedulable {
+	if pods[0].Stage != decide.Starting || pods[1].Stage != decide.HasServed || pods[2].Stage != decide.HasServed ||
+		!pods[3].Restarted || pods[4].Stage != decide.Unschedulable {
 		t.Errorf("got %+v", pods)
 	}
 }

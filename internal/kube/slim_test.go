@@ -45,7 +45,7 @@ func TestWhenATargetIsRollingOut(t *testing.T) {
 func TestAnHPAsOwnToleranceAndPoliciesAreRead(t *testing.T) {
 	h := slimHPA(parse(t, `{kind: HorizontalPodAutoscaler, status: {lastScaleTime: "2026-06-15T04:00:00Z"},
   spec: {behavior: {scaleUp: {tolerance: 50m, selectPolicy: Min, policies: [{type: Pods, value: 2, periodSeconds: 60}]}}}}`)).(*autoscaler)
-	if up := h.behavior.Up; up.Tolerance != 0.05 || up.Select != hpa.SelectMin || up.Policies[0] != (hpa.Policy{Value: 2, Period: time.Minute}) || h.lastScaled.IsZero() {
+	if up := h.behavior.Up; *up.Tolerance != 0.05 || up.Select != hpa.SelectMin || up.Policies[0] != (hpa.Policy{Value: 2, Period: time.Minute}) || h.lastScaled.IsZero() {
 		t.Errorf("got %+v", h.behavior)
 	}
 	if h := slimHPA(parse(t, "{kind: HorizontalPodAutoscaler}")).(*autoscaler); h.behavior != nil {

@@ -37,7 +37,10 @@ func (f *fleet) reset(n int, now time.Time) {
 func (f *fleet) scale(n int, now time.Time) {
 	for len(f.pods) < n {
 		f.created++
-		f.pods = append(f.pods, decide.Pod{Name: "pod-" + strconv.Itoa(f.created), Created: now, Unschedulable: f.waitsForRoom})
+		f.pods = append(f.pods, decide.Pod{Name: "pod-" + strconv.Itoa(f.created), Created: now})
+		if f.waitsForRoom {
+			f.pods[len(f.pods)-1].Stage = decide.Unschedulable
+		}
 	}
 	if f.placed = min(f.placed, n); !f.waitsForRoom {
 		f.placed = n
@@ -63,7 +66,7 @@ func (w *world) place(now time.Time) {
 		waiting = false
 		for i := range w.fleets {
 			if f := &w.fleets[i]; f.placed < len(f.pods) && room > 0 {
-				f.pods[f.placed].Created, f.pods[f.placed].Unschedulable = now, false
+				f.pods[f.placed].Created, f.pods[f.placed].Stage = now, decide.Starting
 				f.placed, room, waiting = f.placed+1, room-1, true
 				f.start(w.now)
 			}

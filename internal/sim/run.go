@@ -106,7 +106,7 @@ func (w *world) record() {
 			push(w, &r.Accesses, u.accesses)
 			push(w, &r.AccessLimit, u.accessLimit)
 		}
-		if d.budget.LimitsConnections() {
+		if d.budget.MaxConnections != nil {
 			push(w, &r.Connections, u.connections)
 			push(w, &r.ConnectionLimit, u.connectionLimit)
 		}

@@ -100,7 +100,7 @@ func (s *Simulation) sample(sub *subject, in *policy.Input) error {
 		return errors.New("depends on the count, so it cannot be replayed; give the trace for the signal's arrivalRate, and --set the backlog at the start")
 	case load != nil:
 		for _, p := range load {
-			if fault := decide.Read(in, p.Value).Fault; fault != "" {
+			if fault := decide.Read(in, p.Value).Cause; fault != nil {
 				return fmt.Errorf("at %s %s", p.Time.Format(time.RFC3339), fault)
 			}
 		}
@@ -122,8 +122,8 @@ func (s *Simulation) sample(sub *subject, in *policy.Input) error {
 	default:
 		return fmt.Errorf("is a query; give --trace %[1]s=FILE.csv or --set %[1]s=VALUE, or read it from its source with --days", in.Name)
 	}
-	if fault := decide.Read(in, value).Fault; fault != "" {
-		return errors.New(fault)
+	if fault := decide.Read(in, value).Cause; fault != nil {
+		return errors.New(fault.String())
 	}
 	series.constant, series.sum = value, value*float64(s.Steps)
 	return nil

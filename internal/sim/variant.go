@@ -119,7 +119,7 @@ type decider struct{}
 func (decider) Answer(_ context.Context, objects []decide.Object, answers []Answer) error {
 	keep := func(i int, d *decide.Decision) {
 		objects[i].Observation.Memory = d.Memory
-		answers[i] = Answer{Value: d.Reported, Active: d.Active, Failed: d.Blind, BoundBy: d.BoundBy, Budgets: d.Budgets, Warnings: d.Warnings}
+		answers[i] = Answer{Value: d.Reported, Active: d.Active, Failed: d.Blind, BoundBy: d.Bound.String(), Budgets: d.Budgets, Warnings: d.Warnings}
 	}
 	if len(objects) == 1 { // the same decision as Together's, in half the time
 		d := decide.Decide(objects[0].Policy, objects[0].Observation)

@@ -7,6 +7,7 @@ import (
 	"github.com/headroom/headroom/internal/round"
 	"github.com/headroom/headroom/pkg/decide"
 	"github.com/headroom/headroom/pkg/hpa"
+	"github.com/headroom/headroom/pkg/keda"
 )
 
 // A world is one run in progress.
@@ -60,7 +61,7 @@ func (s *Simulation) newWorld(v Variant) *world {
 			f.flows = append(f.flows, newFlow(&sub.Policy.Signals[j]))
 		}
 		w.objects[i] = decide.Object{Key: sub.Key, Policy: p, Observation: decide.Observation{
-			Readings: decide.Constants(p), HPA: spec, Polling: sub.Polling, Overrides: sub.Overrides,
+			Readings: decide.Constants(p), HPA: spec, KEDA: keda.Spec{Polling: sub.Polling}, Overrides: sub.Overrides,
 		}}
 		w.run.Objects[i].Key, w.run.Objects[i].Settings = sub.Key, v.settingsOf(i)
 	}
@@ -137,7 +138,7 @@ func (w *world) advance(ctx context.Context, scaler Scaler) error {
 func (w *world) serve() {
 	for i, d := range w.downstreams {
 		w.usage[i] = usage{accessLimit: d.accessLimit(w.step)}
-		if in := d.budget.MaxConnectionsInput; in != nil {
+		if in := d.budget.MaxConnections; in != nil {
 			w.usage[i].connectionLimit = d.owner.actual(in, w.step)
 		}
 	}
@@ -158,7 +159,7 @@ func (w *world) serve() {
 				fl := &f.flows[b.Signal]
 				fl.completed, overdrawn = min(fl.completed, fl.attempted*u.accessLimit/u.accesses), true
 			}
-			overdrawn = overdrawn || b.LimitsConnections() && over(u.connections, u.connectionLimit)
+			overdrawn = overdrawn || b.MaxConnections != nil && over(u.connections, u.connectionLimit)
 		}
 		if overdrawn {
 			w.run.Objects[i].Overdrawn += w.Step
@@ -193,7 +194,7 @@ func (w *world) attempt(f *fleet, a *Answer) {
 	}
 	for j, d := range f.drawsOn {
 		b, u := &f.Policy.Budgets[j], &w.usage[d.index]
-		if in := b.ConnectionsPerReplicaInput; in != nil {
+		if in := b.ConnectionsPerReplica; in != nil {
 			u.connections += float64(len(f.pods)) * f.actual(in, w.step)
 		}
 		if b.Accesses != nil {

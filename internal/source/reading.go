@@ -32,7 +32,7 @@ func FreshnessRequest(in *policy.Input) (Request, bool) {
 
 // SetFault records what is wrong with a reading.
 func SetFault(r *decide.Reading, kind decide.FaultKind, m message.Message) {
-	r.Cause, r.Fault = &decide.Fault{Kind: kind, Message: decide.Message(m)}, m.String()
+	r.Cause = &decide.Fault{Kind: kind, Message: decide.Message(m)}
 }
 
 func unusable(kind decide.FaultKind, code string, args ...any) (r decide.Reading) {

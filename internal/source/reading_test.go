@@ -57,7 +57,7 @@ func TestWhatMakesAReadingUnusable(t *testing.T) {
 				q.Freshness = "up"
 			}
 			got := clientsAt(t, server.URL).ReadOnce(t.Context(), []*policy.Input{{Query: q}}, now)[0]
-			if (got.Quality == decide.Good) != (fault == "") || !strings.Contains(got.Fault, fault) {
+			if (got.Quality == decide.Good) != (fault == "") || !strings.Contains(fmt.Sprint(got.Cause), fault) {
 				t.Errorf("got %+v", got)
 			}
 		})

@@ -75,11 +75,11 @@ func (w *world) checkShown(t *tenant, p *process, st *status.Status) {
 	switch {
 	case time.Since(st.Observation.Now) > age && p.leads() && w.now()-p.leading > age:
 		w.violate("S7", t, "is shown by the leader as it was %v ago", time.Since(st.Observation.Now))
-	case t.edits.frozen() && (d.BoundBy != "paused" || t.edits.pausedAt > 0 && d.Desired != t.edits.pausedAt):
-		w.violate("S7", t, "is paused, and is shown as going to %d, bound by %s", d.Desired, d.BoundBy)
+	case t.edits.frozen() && (d.Bound.String() != "paused" || t.edits.pausedAt > 0 && d.Desired != t.edits.pausedAt):
+		w.violate("S7", t, "is paused, and is shown as going to %d, bound by %s", d.Desired, d.Bound.String())
 	case t.edits.pausedAt == 0 && (t.edits.noIn && d.Desired < d.Current || t.edits.noOut && d.Desired > max(d.Current, t.min)):
 		w.violate("S7", t, "is shown as going from %d to %d, in a direction that is paused", d.Current, d.Desired)
-	case d.BoundBy == "rollout" && t.revision == 0:
+	case d.Bound.String() == "rollout" && t.revision == 0:
 		w.violate("S7", t, "is shown as bound by a rollout, and has had none")
 	case len(d.Drains) > 0 && d.Drains[0].Seconds != nil && working < t.running() && float64(working)*perReplica < arriving &&
 		time.Since(t.lastScaled) > age && !w.recently(4*time.Minute, ofKind(t.name, unreadable...)):

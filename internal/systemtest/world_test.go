@@ -136,7 +136,7 @@ func (w *world) describe(t *tenant, a *answer) string {
 func (w *world) shown(t *tenant, p *process) (reason string) {
 	w.unlocked(func() {
 		for _, st := range p.scaler.Served(t.name, "app") {
-			if reason = st.Decision.BoundBy; *verbose {
+			if reason = st.Decision.Bound.String(); *verbose {
 				reason = fmt.Sprintf("%d running; %v %v", t.running(), st.Proto().GetSteps(), st.Proto().GetWarnings())
 			}
 		}

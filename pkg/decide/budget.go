@@ -180,7 +180,7 @@ func (r *run) applyBudgets() {
 
 func (r *run) applyBudget(l *limit) {
 	to := min(r.Desired, l.ceiling)
-	if l.yields && (l.ceiling >= r.o.HPA.Max || r.o.Pause.ScaleOut) {
+	if l.yields && (l.ceiling >= r.o.HPA.Max || r.o.KEDA.Pause.ScaleOut) {
 		to = r.Desired // maxReplicaCount or the pause binds
 	}
 	if to < r.Desired && to < r.floor.replicas && r.canGrow() {

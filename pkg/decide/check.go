@@ -29,7 +29,7 @@ func Check(p *policy.Policy, o *Observation) error {
 		return fmt.Errorf("the policy has %d inputs and the observation %d readings; start from Constants or Observe", len(p.Inputs), len(o.Readings))
 	}
 	c := checker{p: p, o: o}
-	if !o.Target.Frozen || o.Pause.All { // of a broken policy, only the shared budgets are read
+	if !o.Target.Frozen || o.KEDA.Pause.All { // of a broken policy, only the shared budgets are read
 		c.signals()
 		c.windows()
 	}
@@ -114,9 +114,8 @@ func (c *checker) budgets() {
 		if c.o.Target.Frozen && b.Member == nil {
 			continue
 		}
-		c.need(b.MaxConnections >= 0 && b.ConnectionsPerReplica >= 0, "budget", b.Name, "has negative connections")
 		c.need(b.Member == nil || b.Member.Weight > 0 && b.Member.MaxShare > 0, "budget", b.Name, "has a Member whose Weight or MaxShare is not above 0")
-		c.inputs(b.Capacity, b.Accesses, b.HoldWhen, b.Measured, b.MaxConnectionsInput, b.ConnectionsPerReplicaInput)
+		c.inputs(b.Capacity, b.Accesses, b.HoldWhen, b.Measured, b.MaxConnections, b.ConnectionsPerReplica)
 		c.need(b.Measured == nil || b.Capacity != nil && b.MeasuredLag > 0, "budget", b.Name, "has Measured, and no Capacity or no MeasuredLag")
 		for _, in := range b.Reserved {
 			c.need(in != nil, "budget", b.Name, "has a nil in Reserved")

@@ -82,7 +82,7 @@ func (r *run) estimateBudget(l *limit, m *budgetMemory) {
 	b := l.budget
 	inputs := figureReader{readings: r.o.Readings, before: m.figures, now: make([]figure, 0, len(m.figures))}
 	l.capacity.Amount = budget.Amount{Accesses: math.Inf(1), Connections: math.Inf(1)}
-	if b.LimitsConnections() {
+	if b.MaxConnections != nil {
 		l.readConnections(&inputs)
 	}
 	l.readCapacity(&inputs)
@@ -115,13 +115,10 @@ func (r *run) estimateBudget(l *limit, m *budgetMemory) {
 
 func (l *limit) readConnections(inputs *figureReader) {
 	b := l.budget
-	if l.cost.Connections = b.ConnectionsPerReplica; b.ConnectionsPerReplicaInput != nil {
-		l.cost.Connections = inputs.read(b.ConnectionsPerReplicaInput, &l.cost.connections)
+	if b.ConnectionsPerReplica != nil {
+		l.cost.Connections = inputs.read(b.ConnectionsPerReplica, &l.cost.connections)
 	}
-	most := b.MaxConnections
-	if b.MaxConnectionsInput != nil {
-		most = inputs.read(b.MaxConnectionsInput, &l.capacity.connections)
-	}
+	most := inputs.read(b.MaxConnections, &l.capacity.connections)
 	if l.capacity.connections.unknown == nil {
 		l.capacity.Connections, l.use.ConnectionLimit = most, &most
 	}

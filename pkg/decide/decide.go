@@ -177,15 +177,12 @@ func (r *run) step(rule Rule, replicas int, reason Message) {
 }
 
 func (r *run) record(rule Rule, replicas int, reason Message) {
-	r.Steps = append(r.Steps, Step{Name: rule.String(), Rule: rule, Replicas: replicas, Reason: reason})
+	r.Steps = append(r.Steps, Step{Rule: rule, Replicas: replicas, Reason: reason})
 }
 
 // bind sets the count, on account of the last step recorded.
 func (r *run) bind(rule Rule, replicas int) {
-	r.Desired, r.Bound, r.BoundBy, r.binding = replicas, rule, string(rule.Kind), len(r.Steps)
-	if rule.Name != "" {
-		r.BoundBy = r.Steps[len(r.Steps)-1].Name
-	}
+	r.Desired, r.Bound, r.binding = replicas, rule, len(r.Steps)
 }
 
 func (r *run) clamp() {

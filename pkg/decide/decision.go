@@ -13,8 +13,7 @@ type Decision struct {
 	Desired int
 	Active  bool
 
-	Bound   Rule   // the last that changed the count
-	BoundBy string // Bound as text, such as budget/orders-db
+	Bound Rule // the last that changed the count
 	// Driver is the highest signal, or the window or override that overruled it. Under a budget or maxReplicaCount, it is still why the count moves.
 	Driver Rule
 
@@ -77,10 +76,9 @@ const (
 
 // Step is a signal's proposal, or the count after a later rule.
 type Step struct {
-	Name     string // Rule as text
+	Rule     Rule
 	Replicas int
 	Reason   Message
-	Rule     Rule
 }
 
 // Measure is what a signal reads, and what that is compared with. The figures are 0 while its Quality is Unusable.

@@ -63,7 +63,7 @@ func TestAFailedCallNeverSetsOffAFallbackThatScalesDown(t *testing.T) {
 	for fallback, blind := range map[int]bool{0: false, 9: false, 10: true} {
 		a := newApp(t, "", "app", "signals: [{name: qps, total: q, perReplica: 100}]", 10, promptHPA())
 		o := a.observe(noon)
-		o.Fallback, o.FallbackLowers = fallback, true
+		o.KEDA.Fallback, o.KEDA.FallbackLowers = fallback, true
 		if d := decide.Decide(a.policy, o); d.Blind != blind || d.Landing != 10 || !d.Active {
 			t.Errorf("with a fallback of %d: Blind is %v, Active %v, and it lands on %d", fallback, d.Blind, d.Active, d.Landing)
 		}

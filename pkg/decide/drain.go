@@ -79,7 +79,7 @@ func (r *run) workingReplicas() (int, Message) {
 	case !r.canGrow() && r.Desired > r.unmoved():
 		return r.unmoved(), say("keda.noScaleUp")
 	}
-	return r.Desired, say("drain.boundBy", r.BoundBy)
+	return r.Desired, say("drain.boundBy", r.Bound.String())
 }
 
 // ceilingBefore returns the first window that will cut a drain's rate before so many seconds have passed, or nil.

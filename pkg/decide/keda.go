@@ -1,12 +1,10 @@
 package decide
 
-import "github.com/headroom/headroom/pkg/hpa"
-
 // This file models what KEDA does after headroom has answered.
 
 // freeze is the decision for an object that KEDA does not scale.
 func (r *run) freeze() {
-	pause := &r.o.Pause
+	pause := &r.o.KEDA.Pause
 	count := r.Current
 	if pause.Replicas != nil {
 		count = *pause.Replicas
@@ -22,37 +20,25 @@ func (r *run) freeze() {
 	}
 }
 
-func (r *run) canGrow() bool {
-	b := r.o.HPA.Behavior
-	return !r.o.Pause.ScaleOut && (b == nil || b.Up.Select != hpa.SelectDisabled)
-}
+func (r *run) canGrow() bool { return r.o.KEDA.CanGrow(r.o.HPA) }
 
-func (o *Observation) canShrink() bool {
-	b := o.HPA.Behavior
-	return !o.Pause.ScaleIn && (b == nil || b.Down.Select != hpa.SelectDisabled)
-}
+func (o *Observation) canShrink() bool { return o.KEDA.CanShrink(o.HPA) }
 
-// unmoved is the count when the HPA makes no move of its own. It still enforces the object's bounds, except at zero.
-func (r *run) unmoved() int {
-	if r.Current == 0 && (r.o.Idle != nil || r.o.HPA.Min == 0) {
-		return 0
-	}
-	return max(min(r.Current, r.o.HPA.Max), r.o.HPA.Min)
-}
+func (r *run) unmoved() int { return r.o.KEDA.Unmoved(r.o.HPA, r.Current) }
 
 func (r *run) applyPause() {
 	switch n := r.unmoved(); {
-	case r.o.Pause.ScaleOut && r.Desired > n:
+	case r.o.KEDA.Pause.ScaleOut && r.Desired > n:
 		r.step(Rule{Kind: ByPause}, n, say("keda.pausedScaleOut"))
-	case r.o.Pause.ScaleIn && r.Desired < n:
+	case r.o.KEDA.Pause.ScaleIn && r.Desired < n:
 		r.step(Rule{Kind: ByPause}, n, say("keda.pausedScaleIn"))
 	}
 }
 
 // applyIdle comes after the value for the HPA has been found, since the HPA goes on acting until cooldownPeriod is over.
 func (r *run) applyIdle() {
-	idle := r.o.Idle
-	if idle == nil || r.Active || r.Desired <= *idle || r.o.Pause.ScaleIn && r.Current > *idle || r.o.OtherTriggers {
+	idle := r.o.KEDA.Idle
+	if idle == nil || r.Active || r.Desired <= *idle || r.o.KEDA.Pause.ScaleIn && r.Current > *idle || r.o.KEDA.OtherTriggers {
 		return
 	}
 	if r.Desired <= r.o.HPA.Min && !r.p.Shadow {
@@ -68,7 +54,7 @@ func (r *run) applyIdle() {
 // One that never goes to zero is told what it needs, as it is without a formula.
 func (r *run) applyFormula() {
 	least := r.o.HPA.Min
-	if !r.o.Formula || r.Active || r.p.Shadow || least > 0 && r.o.Idle == nil && r.Desired > least {
+	if !r.o.KEDA.Formula || r.Active || r.p.Shadow || least > 0 && r.o.KEDA.Idle == nil && r.Desired > least {
 		return
 	}
 	if r.Reported = 0; r.Desired > least && (r.o.canShrink() || r.Current == 0) {
@@ -81,5 +67,5 @@ func (r *run) applyFormula() {
 
 // errorScalesDown reports whether KEDA would answer a failed call by lowering the count.
 func (r *run) errorScalesDown() bool {
-	return r.o.FallbackLowers && r.o.Fallback < max(r.Current, r.stay)
+	return r.o.KEDA.ErrorScalesDown(max(r.Current, r.stay))
 }

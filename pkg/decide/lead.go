@@ -34,8 +34,8 @@ func (r *run) lead(w *policy.Window, floor int, startup time.Duration) time.Dura
 		floor = round.Up(float64(max(spec.Min, 1)) / (1 - w.Headroom))
 	}
 	lead := r.handover + startup + r.p.Warmup + spec.ClimbTime(spec.Min, min(floor, spec.Max)) + margin
-	if spec.Min == 0 || r.o.Idle != nil {
-		lead += r.o.Polling
+	if spec.Min == 0 || r.o.KEDA.Idle != nil {
+		lead += r.o.KEDA.Polling
 	}
 	return lead
 }
@@ -113,7 +113,7 @@ func (r *run) warnOfFloors() {
 	case next == nil:
 	case r.o.Target.Frozen:
 		r.warn(FloorAtRisk, next.Name, "floor.paused", next.Name, replicas(next.Floor), next.Start, count)
-	case r.o.Pause.ScaleOut:
+	case r.o.KEDA.Pause.ScaleOut:
 		r.warn(FloorAtRisk, next.Name, "floor.scaleUpPaused", next.Name, replicas(next.Floor), next.Start)
 	case !r.canGrow():
 		r.warn(FloorAtRisk, next.Name, "floor.scaleUpDisabled", next.Name, replicas(next.Floor), next.Start)
@@ -132,7 +132,7 @@ func (r *run) warnOfLatePods(o *Opening) {
 	for i := range t.Pods {
 		if pod := &t.Pods[i]; !pod.Terminating {
 			live++
-			if due := pod.Created.Add(startup); !pod.Ready && (pod.Unschedulable || due.Before(now) || due.After(o.Start)) {
+			if due := pod.Created.Add(startup); !pod.Ready && (pod.Stage == Unschedulable || due.Before(now) || due.After(o.Start)) {
 				late++
 			}
 		}

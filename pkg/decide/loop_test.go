@@ -10,12 +10,15 @@ import (
 
 	"github.com/headroom/headroom/internal/config"
 	"github.com/headroom/headroom/internal/config/decode"
+	"github.com/headroom/headroom/internal/text/message"
 	"github.com/headroom/headroom/pkg/decide"
 	"github.com/headroom/headroom/pkg/hpa"
 	"github.com/headroom/headroom/pkg/policy"
 )
 
 const sync = 15 * time.Second
+
+var failed = decide.Reading{Cause: &decide.Fault{Kind: decide.QueryFailed, Message: decide.Message(message.Text("failed"))}}
 
 var noon = time.Date(2026, 6, 15, 12, 0, 0, 0, time.UTC)
 
@@ -56,7 +59,7 @@ func (a *app) set(name string, value float64) {
 	a.readings[a.input(name).Index] = decide.Read(a.input(name), value)
 }
 
-func (a *app) spoil(name string) { a.readings[a.input(name).Index] = decide.Reading{Fault: "failed"} }
+func (a *app) spoil(name string) { a.readings[a.input(name).Index] = failed }
 
 // keep is a refresh that fails while the last good reading is still recent.
 func (a *app) keep(name string) { a.readings[a.input(name).Index].Quality = decide.Kept }
@@ -77,7 +80,7 @@ func (a *app) pods(edit func(i int, p *decide.Pod, now time.Time)) {
 		o.Target.PodsKnown = true
 		for i := range a.replicas {
 			long := noon.Add(-time.Hour)
-			p := decide.Pod{Name: fmt.Sprint("pod-", i), Created: long, Started: long, Ready: true, WasReady: true}
+			p := decide.Pod{Name: fmt.Sprint("pod-", i), Created: long, Started: long, Ready: true, Stage: decide.HasServed}
 			edit(i, &p, o.Now)
 			o.Target.Pods = append(o.Target.Pods, p)
 		}
@@ -157,7 +160,7 @@ func (d dice) spec() hpa.Spec {
 	if d.IntN(3) > 0 {
 		spec.Behavior = hpa.DefaultBehavior()
 		spec.Behavior.Down.Window = []time.Duration{0, time.Minute, 5 * time.Minute}[d.IntN(3)]
-		spec.Behavior.Up.Tolerance = []float64{0.1, 0.1, 0}[d.IntN(3)]
+		spec.Behavior.Up.Tolerance = new([]float64{0.1, 0.1, 0}[d.IntN(3)])
 	}
 	return spec
 }

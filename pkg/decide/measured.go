@@ -104,7 +104,7 @@ func (u user) events(swamped bool) (rate extent, able float64) {
 	}
 	able = float64(started) * l.perReplica
 	rate = extent{0, able}
-	if s := &u.p.Signals[l.budget.Signal]; !o.Target.Frozen || o.Pause.All {
+	if s := &u.p.Signals[l.budget.Signal]; !o.Target.Frozen || o.KEDA.Pause.All {
 		switch quality, _ := u.worst(s.Main, s.ArrivalRate, s.Partitions, s.ProcessedRate); {
 		case quality != Good:
 		case s.ProcessedRate != nil:

@@ -21,13 +21,6 @@ func (m Message) Code() string { return message.Message(m).Code() }
 // Args returns the sentence's names and figures. An argument may be a Message.
 func (m Message) Args() []any { return slices.Clone(message.Message(m).Args()) }
 
-// Parts returns the sentence's English format and its arguments.
-//
-// Deprecated: the English may be reworded in any release. Use Code and Args.
-func (m Message) Parts() (format string, args []any) {
-	return message.English.Format(m.Code()), m.Args()
-}
-
 // and adds a clause.
 func (m Message) and(code string, args ...any) Message { return m.then(say(code, args...)) }
 

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/headroom/headroom/pkg/hpa"
+	"github.com/headroom/headroom/pkg/keda"
 	"github.com/headroom/headroom/pkg/policy"
 )
 
@@ -16,15 +17,8 @@ type Observation struct {
 	Readings  []Reading // one for each of the policy's Inputs, in their order
 	Target    Target
 	HPA       hpa.Spec
+	KEDA      keda.Spec
 	Overrides []policy.Override // that select the object, in force or not
-
-	Fallback       int  // the ScaledObject's fallback.replicas, or 0
-	FallbackLowers bool // failed calls can take the count down to Fallback
-	Idle           *int // its idleReplicaCount
-	Pause          Pause
-	Polling        time.Duration // its pollingInterval, which is how late KEDA can be to wake it from zero
-	OtherTriggers  bool          // the HPA hears a trigger that is no shadow besides this one
-	Formula        bool          // its scalingModifiers pass on this trigger's value, by which alone KEDA then judges activity
 
 	Memory  Memory // from the last Decision, or the zero value
 	NoPast  bool   // a single what-if: scaleUp, scaleDown and holdFor are skipped
@@ -57,13 +51,6 @@ func Observe(p *policy.Policy, now time.Time, spec hpa.Spec, replicas int, value
 	return o, nil
 }
 
-// Pause is what a ScaledObject's annotations stop KEDA from doing.
-type Pause struct {
-	Replicas          *int // the count that it is paused at, if one is given
-	All               bool // the Target is then Frozen too
-	ScaleIn, ScaleOut bool
-}
-
 // Target is the workload being scaled.
 type Target struct {
 	Replicas   int // spec.replicas
@@ -87,13 +74,22 @@ type Pod struct {
 	Started     time.Time // when its containers last started; zero while they are not running
 	Ready       bool
 	Terminating bool
-
-	WasReady, Restarted bool
-	Unschedulable       bool
+	Restarted   bool
+	Stage       Stage
 }
 
+// Stage is how far a pod has ever got.
+type Stage int
+
+// The stages of a pod.
+const (
+	Starting      Stage = iota
+	Unschedulable       // no node has room for it
+	HasServed           // it has been ready, whether or not it is now
+)
+
 // proven reports whether the pod has got past its first start, for better or worse.
-func (p *Pod) proven() bool { return p.Ready || p.WasReady || p.Restarted }
+func (p *Pod) proven() bool { return p.Ready || p.Stage == HasServed || p.Restarted }
 
 // Warm reports whether the pod serves and has been up for long enough to be measured.
 func (p *Pod) Warm(now time.Time, warmup time.Duration) bool {

@@ -175,7 +175,7 @@ func (r *run) warnOfOverrides() {
 	}
 	switch {
 	case r.Desired < v.wanted:
-		r.warn(OverrideLimited, v.by.Name, "override.limited", v.by.Name, replicas(v.wanted), r.BoundBy, r.Desired)
+		r.warn(OverrideLimited, v.by.Name, "override.limited", v.by.Name, replicas(v.wanted), r.Bound.String(), r.Desired)
 	case r.Landing < v.least && !r.p.Shadow:
 		r.warn(OverrideLimited, v.by.Name, "override.outOfReach", v.by.Name, replicas(v.least), r.Landing)
 	}
@@ -185,7 +185,7 @@ func (r *run) warnOfOverrides() {
 	if v.max != nil && !r.o.Target.Stale {
 		r.warnOfMax(v.max)
 	}
-	if o := v.ceiling(); o != nil && r.o.OtherTriggers && !r.p.Shadow {
+	if o := v.ceiling(); o != nil && r.o.KEDA.OtherTriggers && !r.p.Shadow {
 		r.warn(OverrideLimited, o.Name, "override.otherTriggers", o.Name)
 	}
 }
@@ -193,7 +193,7 @@ func (r *run) warnOfOverrides() {
 func (r *run) warnOfMax(lowest *policy.Override) {
 	switch wait := r.o.HPA.ScaleDownWindow(); {
 	case r.Desired > *lowest.Max:
-		r.warn(OverrideLimited, lowest.Name, "override.exceeded", lowest.Name, *lowest.Max, r.BoundBy, r.Desired)
+		r.warn(OverrideLimited, lowest.Name, "override.exceeded", lowest.Name, *lowest.Max, r.Bound.String(), r.Desired)
 	case r.n > *lowest.Max && wait > time.Minute && !r.p.Shadow:
 		r.warn(OverrideLimited, lowest.Name, "override.waits", lowest.Name, wait, r.Desired)
 	}

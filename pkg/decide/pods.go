@@ -39,10 +39,10 @@ func (r *run) countPods() {
 		switch {
 		case pod.Ready:
 			c.ready++
-		case pod.Unschedulable:
+		case pod.Stage == Unschedulable:
 			c.unschedulable++
 			c.stuck++
-		case pod.Restarted && pod.Started.IsZero(), !pod.WasReady && !r.within(pod.Created, patience):
+		case pod.Restarted && pod.Started.IsZero(), pod.Stage != HasServed && !r.within(pod.Created, patience):
 			c.stuck++
 		}
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/headroom/headroom/pkg/decide"
 	"github.com/headroom/headroom/pkg/hpa"
+	"github.com/headroom/headroom/pkg/keda"
 )
 
 func TestUnreadyPodsCountTowardAScaleUp(t *testing.T) {
@@ -54,7 +55,10 @@ func TestALevelDoesNotStepOverPodsThatHaveNotStarted(t *testing.T) {
 		l := newTimeline(t, guardPolicy, 12)
 		l.pods(func(i int, p *decide.Pod, _ time.Time) {
 			if i >= 12 {
-				*p = decide.Pod{Created: noon, Unschedulable: unschedulable}
+				*p = decide.Pod{Created: noon}
+				if unschedulable {
+					p.Stage = decide.Unschedulable
+				}
 			}
 		})
 		l.expect(time.Hour, 15)
@@ -88,7 +92,7 @@ func TestAStalledRolloutIsAWarning(t *testing.T) {
 func TestNoDrainIsPromisedThatCannotHappen(t *testing.T) {
 	const signal = "signals: [{name: q, backlog: 9000000, perReplica: 100, drainWithin: 5h}]\n"
 	l := newTimeline(t, signal, 5)
-	l.pods(func(_ int, p *decide.Pod, now time.Time) { *p = decide.Pod{Created: now, Unschedulable: true} })
+	l.pods(func(_ int, p *decide.Pod, now time.Time) { *p = decide.Pod{Created: now, Stage: decide.Unschedulable} })
 	if l.expect(time.Minute, 5); l.last.Drains[0].Seconds != nil {
 		t.Errorf("with no pod scheduled, it drains in %vs", *l.last.Drains[0].Seconds)
 	}
@@ -112,9 +116,9 @@ func TestWhatPutsAFloorAtRiskIsAWarningBeforehand(t *testing.T) {
 		adjust  func(*decide.Observation)
 	}{
 		"is paused at 2": {"startup: 1m", func(o *decide.Observation) {
-			o.Target.Frozen, o.Pause = true, decide.Pause{All: true, Replicas: new(2)}
+			o.Target.Frozen, o.KEDA.Pause = true, keda.Pause{All: true, Replicas: new(2)}
 		}},
-		"scale-up is paused":   {"startup: 1m", func(o *decide.Observation) { o.Pause.ScaleOut = true }},
+		"scale-up is paused":   {"startup: 1m", func(o *decide.Observation) { o.KEDA.Pause.ScaleOut = true }},
 		"scale-up is disabled": {"startup: 1m", func(o *decide.Observation) { o.HPA.Behavior.Up.Select = hpa.SelectDisabled }},
 		"set startup":          {"", func(*decide.Observation) {}},
 		"only 1 are ready or on time": {"startup: 4m", func(o *decide.Observation) {

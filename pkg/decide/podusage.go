@@ -106,7 +106,7 @@ func (r *run) sumUsage(s *policy.Signal) (u usage) {
 			u.warm++
 		case warm:
 			u.unmeasured++
-		case pod.WasReady && !pod.Ready && !pod.Terminating && !pod.Started.IsZero() && r.o.Now.Sub(pod.Started) >= r.p.Warmup:
+		case pod.Stage == HasServed && !pod.Ready && !pod.Terminating && !pod.Started.IsZero() && r.o.Now.Sub(pod.Started) >= r.p.Warmup:
 			u.unready++
 			u.unreadySum += sample
 			u.unreadyAtLeast += max(sample, s.Target)

@@ -24,7 +24,6 @@ const (
 type Reading struct {
 	Quality Quality
 	Cause   *Fault // what is wrong, if anything is
-	Fault   string // Cause in English, without the reading's name. It is used if Cause is nil
 
 	Value    float64
 	Negative float64            // what was really read, if that was under 0 and is forgiven
@@ -59,8 +58,7 @@ const (
 )
 
 func unusable(kind FaultKind, code string, args ...any) Reading {
-	fault := &Fault{kind, say(code, args...)}
-	return Reading{Cause: fault, Fault: fault.String()}
+	return Reading{Cause: &Fault{kind, say(code, args...)}}
 }
 
 // Forecast is the load expected when a replica asked for now would be serving.
@@ -135,8 +133,8 @@ func (r *run) warnOfReadings() {
 			continue
 		case reading.Cause != nil:
 			fault = reading.Cause.about(in)
-		case reading.Fault != "" || reading.Quality == Default || reading.Quality == Kept:
-			fault = say("reading.other", in.Name, reading.Fault)
+		case reading.Quality == Default || reading.Quality == Kept:
+			fault = say("reading.notRefreshed", in.Name)
 		default:
 			continue
 		}

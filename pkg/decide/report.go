@@ -13,12 +13,12 @@ func (r *run) report() {
 	r.overshoots = r.Reported > float64(r.Desired)
 
 	lowest := min(ceiling, r.ceiling.replicas)
-	r.Blind = r.Blind && r.least() == 0 && lowest >= max(r.n, r.o.Fallback)
+	r.Blind = r.Blind && r.least() == 0 && lowest >= max(r.n, r.o.KEDA.Fallback)
 	r.Blind = r.Blind && !r.p.ReadsTriggers() // KEDA would count the error, and its count of errors is what shows a trigger to be failing
 	r.Blind = (r.countIsUnknown() || r.Blind) && !r.errorScalesDown()
 
 	switch n := r.unmoved(); {
-	case r.Landing > n && !r.canGrow() && (n > 0 || r.o.Pause.ScaleOut), r.Landing < n && !r.o.canShrink() && (r.Landing > 0 || r.o.Pause.ScaleIn):
+	case r.Landing > n && !r.canGrow() && (n > 0 || r.o.KEDA.Pause.ScaleOut), r.Landing < n && !r.o.canShrink() && (r.Landing > 0 || r.o.KEDA.Pause.ScaleIn):
 		r.Reported, r.Landing, r.overshoots = float64(r.Desired), n, false
 	case !r.canGrow(), r.Desired > r.o.HPA.Max:
 	case r.Landing < min(r.Desired, r.floor.replicas):
@@ -40,7 +40,7 @@ func (r *run) least() int { return max(r.floor.replicas, r.overrides.least) }
 func (r *run) shadow() {
 	r.Blind, r.overshoots = false, false
 	r.Reported, r.Landing = 0, r.Current
-	if !r.o.OtherTriggers || r.o.Formula {
+	if !r.o.KEDA.OtherTriggers || r.o.KEDA.Formula {
 		r.Reported = float64(r.n)
 		if value, ok := r.o.HPA.ValueFor(r.n, r.o.Target.Running); ok {
 			r.Reported = value

@@ -184,7 +184,7 @@ func (m *member) makeClaims() {
 	if l.cost.connections.doubted != nil {
 		m.sure.Cost.Connections = 0
 	}
-	wakes := r.awake && r.Desired > 0 && !r.o.Pause.ScaleOut
+	wakes := r.awake && r.Desired > 0 && !r.o.KEDA.Pause.ScaleOut
 	if c.Fixed || r.unmoved() == 0 && !wakes {
 		return
 	}

@@ -42,7 +42,7 @@ func (r *run) countIsUnknown() bool {
 		*m = disconnection{}
 		return r.o.Target.Stale && r.p.Shares()
 	}
-	doubt := r.doubt || r.floor.doubt || r.o.Pause.ScaleOut || r.overrides.ceiling() != nil // either may have been lifted
+	doubt := r.doubt || r.floor.doubt || r.o.KEDA.Pause.ScaleOut || r.overrides.ceiling() != nil // either may have been lifted
 	for i := range r.limits {
 		doubt = doubt || r.limits[i].doubt()
 	}

@@ -27,7 +27,7 @@ func (l *timeline) expect(d time.Duration, want ...int) {
 	var counts []int
 	l.now, counts = l.run(l.now, d)
 	if got := slices.Compact(counts); !slices.Equal(got, want) {
-		l.Fatalf("by %v the counts were %v, want %v (%s)", l.now.Sub(noon), got, want, l.last.BoundBy)
+		l.Fatalf("by %v the counts were %v, want %v (%s)", l.now.Sub(noon), got, want, l.last.Bound.String())
 	}
 }
 
@@ -173,7 +173,7 @@ func TestBlindOnlyWhenAFallbackWouldDoNoHarm(t *testing.T) {
 	} {
 		a := newApp(t, "", "app", "signals: [{name: qps, total: q, perReplica: 100}]\n"+c.rest, 10, promptHPA())
 		o := a.observe(noon)
-		o.Fallback = c.fallback
+		o.KEDA.Fallback = c.fallback
 		if got := decide.Decide(a.policy, o).Blind; got != c.blind {
 			t.Errorf("%s: Blind is %v", name, got)
 		}
@@ -203,7 +203,7 @@ func TestLosingTheAPIServerWakesNoIdleObject(t *testing.T) {
 	l.hpa.Spec.Min = 3
 	for _, stale := range []bool{false, true, true} {
 		o := l.observe(l.now)
-		o.Idle, o.Target.Stale, o.Standby, l.now = new(0), stale, true, l.now.Add(15*time.Second)
+		o.KEDA.Idle, o.Target.Stale, o.Standby, l.now = new(0), stale, true, l.now.Add(15*time.Second)
 		if l.last = decide.Decide(l.policy, o); l.last.Active {
 			t.Fatalf("it is woken:\n%s", l.says())
 		}
@@ -226,7 +226,7 @@ func TestUnderAFormulaOnlyAValueOfZeroIsInactive(t *testing.T) {
 		l := newTimeline(t, c.policy, 9)
 		l.set("mail", c.waiting)
 		o := l.observe(noon)
-		o.HPA.Min, o.Idle, o.Formula, o.OtherTriggers = c.min, c.idle, true, true
+		o.HPA.Min, o.KEDA.Idle, o.KEDA.Formula, o.KEDA.OtherTriggers = c.min, c.idle, true, true
 		if d := decide.Decide(l.policy, o); d.Reported != c.reported {
 			t.Errorf("%+v: reports %v", c, d.Reported)
 		}

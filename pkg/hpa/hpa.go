@@ -3,6 +3,7 @@
 package hpa
 
 import (
+	"cmp"
 	"math"
 	"time"
 )
@@ -21,11 +22,10 @@ type Behavior struct{ Up, Down Rules }
 
 // Rules govern one direction.
 type Rules struct {
-	Tolerance    float64
-	OwnTolerance bool          // the HPA itself sets Tolerance, so the Spec's does not replace it
-	Window       time.Duration // stabilizationWindowSeconds
-	Select       Select
-	Policies     []Policy
+	Tolerance *float64      // nil leaves it to the Spec
+	Window    time.Duration // stabilizationWindowSeconds
+	Select    Select
+	Policies  []Policy
 }
 
 // Select is how Rules choose among their policies.
@@ -57,8 +57,8 @@ const (
 func DefaultBehavior() *Behavior {
 	double := Policy{Percent: true, Value: 100, Period: defaultSync}
 	return &Behavior{
-		Up:   Rules{Tolerance: DefaultTolerance, Policies: []Policy{{Value: 4, Period: defaultSync}, double}},
-		Down: Rules{Tolerance: DefaultTolerance, Window: defaultWindow, Policies: []Policy{double}},
+		Up:   Rules{Policies: []Policy{{Value: 4, Period: defaultSync}, double}},
+		Down: Rules{Window: defaultWindow, Policies: []Policy{double}},
 	}
 }
 
@@ -94,18 +94,18 @@ func thousandths(v float64) int { return int(math.Round(v * 1000)) }
 
 // ignored returns the values, in thousandths and both included, that the HPA takes for "no change".
 func (s Spec) ignored(running int) (low, high int) {
-	up, down := &Rules{Tolerance: DefaultTolerance}, &Rules{Tolerance: DefaultTolerance}
+	var up, down *float64
 	if s.Behavior != nil {
-		up, down = &s.Behavior.Up, &s.Behavior.Down
+		up, down = s.Behavior.Up.Tolerance, s.Behavior.Down.Tolerance
 	}
 	return running * (1000 - s.tolerance(down)), running * (1000 + s.tolerance(up))
 }
 
-func (s Spec) tolerance(r *Rules) int {
-	if s.Tolerance != nil && !r.OwnTolerance {
-		return thousandths(*s.Tolerance)
+func (s Spec) tolerance(own *float64) int {
+	if set := cmp.Or(own, s.Tolerance); set != nil {
+		return thousandths(*set)
 	}
-	return thousandths(r.Tolerance)
+	return thousandths(DefaultTolerance)
 }
 
 // propose is the HPA's reading of a value, before its windows and limits. running is status.replicas.

@@ -91,7 +91,7 @@ func TestAFractionSurvivesTruncation(t *testing.T) {
 
 func TestTheClustersToleranceAppliesWhereTheHPAHasNone(t *testing.T) {
 	own := DefaultBehavior()
-	own.Up.Tolerance, own.Up.OwnTolerance = 0, true
+	own.Up.Tolerance = new(0.0)
 	for _, c := range []struct {
 		behavior *Behavior
 		up, down int

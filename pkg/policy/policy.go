@@ -135,20 +135,13 @@ type Budget struct {
 	Measured    *Input        // the accesses/s that the downstream really sees; nil if they are not measured
 	MeasuredLag time.Duration // how long a change may take to show in that
 
-	MaxConnections        float64
-	ConnectionsPerReplica float64
-	// If these are set, their readings take the place of those two numbers.
-	MaxConnectionsInput, ConnectionsPerReplicaInput *Input
+	MaxConnections        *Input // nil when connections are not limited
+	ConnectionsPerReplica *Input // nil when this object opens none
 
 	HoldWhen  *Input
 	HoldAbove float64
 
 	Member *Member // set when the budget is the platform's, and shared
-}
-
-// LimitsConnections reports whether the downstream has a limit on them.
-func (b *Budget) LimitsConnections() bool {
-	return b.MaxConnections > 0 || b.MaxConnectionsInput != nil
 }
 
 // Class is a share of events that cost Factor times as much as the rest.

@@ -141,7 +141,7 @@ func (e Edit) answer(ctx context.Context, queries []*pb.NewQuery, unknown map[st
 		q := queries[i]
 		if r.Quality != decide.Good {
 			unknown[q.GetObject()] = true
-			errs = append(errs, fmt.Errorf("%s: the query of %s is new to the server, and here it %s", q.GetObject(), q.GetReading(), r.Fault))
+			errs = append(errs, fmt.Errorf("%s: the query of %s is new to the server, and here it %s", q.GetObject(), q.GetReading(), r.Cause))
 			continue
 		}
 		answered = append(answered, &pb.NewQuery{Object: q.GetObject(), Trigger: q.GetTrigger(), Reading: q.GetReading(), Value: r.Value, Pods: r.Pods})

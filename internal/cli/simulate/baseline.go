@@ -61,7 +61,7 @@ func (p *planner) addBaseline(o *sim.Object, existing *manifest.ScaledObject) er
 	}
 	seen := (&manifest.Trigger{Object: existing}).Observe(time.Time{})
 	seen.HPA.Tolerance = p.HPATolerance
-	o.Baseline = &sim.Baseline{Policy: scaledBy, HPA: seen.HPA, Polling: seen.Polling, Cooldown: existing.Cooldown()}
+	o.Baseline = &sim.Baseline{Policy: scaledBy, HPA: seen.HPA, Polling: seen.KEDA.Polling, Cooldown: existing.Cooldown()}
 	p.note("%v: the baseline is the KEDA object %v, with its own thresholds, bounds and behavior", o.Key, existing.Key())
 	return nil
 }

@@ -116,7 +116,7 @@ func (f *Flags) Plan(ctx context.Context, s Setting) (Plan, error) {
 func Object(t *manifest.Trigger) sim.Object {
 	o := t.Observe(time.Time{})
 	return sim.Object{
-		Key: t.Object.Key(), Policy: t.Policy, HPA: o.HPA, Polling: o.Polling, Cooldown: t.Object.Cooldown(),
+		Key: t.Object.Key(), Policy: t.Policy, HPA: o.HPA, Polling: o.KEDA.Polling, Cooldown: t.Object.Cooldown(),
 		Traces: map[string]trace.Trace{}, Values: map[string]float64{}, Actual: map[string]float64{},
 	}
 }
@@ -178,7 +178,7 @@ func (p *planner) readHPA(f *Flags) {
 			spec.Behavior.Down.Window = window
 		}
 		if hasTolerance {
-			spec.Behavior.Up.Tolerance, spec.Behavior.Down.Tolerance = tolerance, tolerance
+			spec.Behavior.Up.Tolerance, spec.Behavior.Down.Tolerance = &tolerance, &tolerance
 		} else {
 			spec.Tolerance = p.HPATolerance
 		}

@@ -11,6 +11,7 @@ import (
 	"github.com/headroom/headroom/internal/sim"
 	"github.com/headroom/headroom/internal/sim/trace"
 	"github.com/headroom/headroom/pkg/decide"
+	"github.com/headroom/headroom/pkg/keda"
 	"github.com/headroom/headroom/pkg/policy"
 )
 
@@ -30,7 +31,7 @@ func (p *planner) readWhatIfs(f *Flags) (transform func() error) {
 		p.scenario.ScaledFrom, after = p.when("--scale", when)
 	}
 	for _, t := range p.Triggers {
-		if t.Observe(time.Time{}).Pause != (decide.Pause{}) {
+		if t.Observe(time.Time{}).KEDA.Pause != (keda.Pause{}) {
 			p.note("%v: its pause is left out, so the rehearsal shows what it would do without one", t.Object.Key())
 		}
 	}

@@ -55,16 +55,7 @@ func (d *decoder) reservedKeys(b *policy.Budget, name string) keys {
 
 func (d *decoder) connectionLimitKeys(b *policy.Budget) keys {
 	return keys{{"max", inputValue, "Connections that the downstream allows.",
-		required("give.maxConnections", d.connections(b, &b.MaxConnectionsInput, &b.MaxConnections))}}
-}
-
-// connections reads an input, and also stores it as a number if it is one.
-func (d *decoder) connections(b *policy.Budget, field **policy.Input, number *float64) func(node) {
-	return func(n node) {
-		if d.part(b.Name+".connections", field, policy.Positive)(n); *field != nil && (*field).Value > 0 {
-			*number = (*field).Value
-		}
-	}
+		required("give.maxConnections", d.part(b.Name+".connections", &b.MaxConnections, policy.Positive))}}
 }
 
 // budgetKeys are those of a policy's budget. One that is the platform's may not set the limits.
@@ -75,7 +66,7 @@ func (d *decoder) budgetKeys(b *policy.Budget, shared bool) keys {
 	}
 	connections = append(connections,
 		key{"perReplica", inputValue, "Connections that one replica opens.",
-			required("give.connections", d.connections(b, &b.ConnectionsPerReplicaInput, &b.ConnectionsPerReplica))})
+			required("give.connections", d.part(b.Name+".connections", &b.ConnectionsPerReplica, policy.Positive))})
 	holdWhen := keys{
 		{"level", inputValue, "How loaded the downstream is.", required("give.holdLevel", func(n node) { b.HoldWhen = d.input(n, b.Name+".holdWhen", policy.NotNegative) })},
 		{"above", numberValue, "No scale-up over this.", required("give.holdAbove", into(&b.HoldAbove, node.Number))},
@@ -111,7 +102,7 @@ func (d *decoder) budget(name string, m *yamlcheck.Map) {
 		m.Get("accesses").Need("give.accessesForClasses")
 	}
 	switch {
-	case limitsAccesses || isShared && b.LimitsConnections() && connections.Present():
+	case limitsAccesses || isShared && b.MaxConnections != nil && connections.Present():
 	case b.Capacity != nil:
 		m.Get("accesses").Need("give.accesses")
 	case isShared:
@@ -136,8 +127,8 @@ func (d *decoder) join(b *policy.Budget, shared *sharedBudget, m *yamlcheck.Map)
 	if in := shared.limits.Measured; in != nil {
 		b.Measured, b.MeasuredLag = d.add(*in), shared.limits.MeasuredLag
 	}
-	if in := shared.limits.MaxConnectionsInput; in != nil {
-		b.MaxConnectionsInput, b.MaxConnections = d.add(*in), in.Value
+	if in := shared.limits.MaxConnections; in != nil {
+		b.MaxConnections = d.add(*in)
 	}
 	if d.owner == nil {
 		return

@@ -59,7 +59,7 @@ budgets: [{name: db, capacity: 3600, connections: {max: 100}}]`)
 		}
 		for _, step := range d.Steps {
 			if reason := step.Reason.String(); reason == "" || strings.Contains(reason, "%!") {
-				t.Errorf("%s has the reason %q", step.Name, reason)
+				t.Errorf("%s has the reason %q", step.Rule.String(), reason)
 			}
 		}
 	})

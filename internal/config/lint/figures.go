@@ -78,8 +78,8 @@ func (c *checker) fixedBudgets(window string, floor int) {
 			share = b.Member.MaxShare
 		}
 		most := policy.MaxReplicas
-		if b.MaxConnections > 0 && b.ConnectionsPerReplica > 0 {
-			most = round.Down(share * b.MaxConnections / b.ConnectionsPerReplica)
+		if limit, each := b.MaxConnections, b.ConnectionsPerReplica; limit != nil && each != nil && limit.Value > 0 && each.Value > 0 {
+			most = round.Down(share * limit.Value / each.Value)
 		}
 		room, fixed := fixedRoom(b)
 		if cost := c.leastCost(b); cost > 0 && fixed {

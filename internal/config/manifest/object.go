@@ -13,6 +13,7 @@ import (
 	"github.com/headroom/headroom/internal/text/message"
 	"github.com/headroom/headroom/pkg/decide"
 	"github.com/headroom/headroom/pkg/hpa"
+	"github.com/headroom/headroom/pkg/keda"
 	"github.com/headroom/headroom/pkg/policy"
 )
 
@@ -129,7 +130,7 @@ func (o *ScaledObject) Workload() string {
 func (o *ScaledObject) Paused() bool { return o.Pause().All }
 
 // Pause reads the pause annotations as KEDA does: any value that is not false is true.
-func (o *ScaledObject) Pause() decide.Pause {
+func (o *ScaledObject) Pause() keda.Pause {
 	a := &o.Metadata.Annotations
 	set := func(annotation *string) bool {
 		if annotation == nil {
@@ -138,7 +139,7 @@ func (o *ScaledObject) Pause() decide.Pause {
 		value, err := strconv.ParseBool(*annotation)
 		return value || err != nil
 	}
-	pause := decide.Pause{All: a.PausedReplicas != nil || set(a.Paused), ScaleIn: set(a.PausedScaleIn), ScaleOut: set(a.PausedScaleOut)}
+	pause := keda.Pause{All: a.PausedReplicas != nil || set(a.Paused), ScaleIn: set(a.PausedScaleIn), ScaleOut: set(a.PausedScaleOut)}
 	if a.PausedReplicas != nil {
 		if n, err := strconv.Atoi(*a.PausedReplicas); err == nil && n >= 0 {
 			pause.Replicas = new(min(n, policy.MaxReplicas))
@@ -226,7 +227,7 @@ func (r *Rules) overlay(model *hpa.Rules) {
 	}
 	model.Select = map[string]hpa.Select{"Min": hpa.SelectMin, "Disabled": hpa.SelectDisabled}[r.SelectPolicy]
 	if tolerance, ok := r.tolerance(); ok {
-		model.Tolerance, model.OwnTolerance = tolerance, true
+		model.Tolerance = &tolerance
 	}
 	if len(r.Policies) > 0 {
 		model.Policies = nil

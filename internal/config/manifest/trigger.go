@@ -11,6 +11,7 @@ import (
 	"github.com/headroom/headroom/internal/config/decode"
 	"github.com/headroom/headroom/internal/text/message"
 	"github.com/headroom/headroom/pkg/decide"
+	"github.com/headroom/headroom/pkg/keda"
 	"github.com/headroom/headroom/pkg/policy"
 )
 
@@ -121,12 +122,20 @@ func (t *Trigger) FallBack(platform *decode.Platform, earlier map[string]string)
 // Observe returns what the object itself says, for the caller to add readings and the target to.
 func (t *Trigger) Observe(now time.Time) decide.Observation {
 	spec := &t.Object.Spec
-	o := decide.Observation{Now: now, HPA: t.Object.HPA(), Polling: t.Object.Polling(), OtherTriggers: t.OtherTriggers, Formula: t.Formula}
-	o.Idle, o.Pause = spec.IdleReplicaCount, t.Object.Pause()
+	o := decide.Observation{Now: now, HPA: t.Object.HPA()}
+	o.KEDA = keda.Spec{
+		Idle:          spec.IdleReplicaCount,
+		Polling:       t.Object.Polling(),
+		Cooldown:      t.Object.Cooldown(),
+		Pause:         t.Object.Pause(),
+		OtherTriggers: t.OtherTriggers,
+		Formula:       t.Formula,
+	}
 	if f := spec.Fallback; f != nil {
 		// With replicas: 0, whatever the behavior, KEDA takes an error to mean that the object is not active.
 		keeps := strings.EqualFold(f.Behavior, "currentReplicas") || strings.EqualFold(f.Behavior, "currentReplicasIfHigher")
-		o.Fallback, o.FallbackLowers = f.Replicas, !keeps || f.Replicas == 0 && (o.Idle != nil || o.HPA.Min == 0)
+		o.KEDA.Fallback = f.Replicas
+		o.KEDA.FallbackLowers = !keeps || f.Replicas == 0 && o.KEDA.ReachesZero(o.HPA)
 	}
 	return o
 }

@@ -48,14 +48,14 @@ func (o *Outlook) Findings(b *Booking) (found []Finding) {
 	}
 
 	count := seen.Target.Replicas
-	if seen.Pause.Replicas != nil {
-		count = *seen.Pause.Replicas
+	if seen.KEDA.Pause.Replicas != nil {
+		count = *seen.KEDA.Pause.Replicas
 	}
 	switch grows := b.reachable() > count || next.Unsized; {
 	case !grows:
-	case seen.Pause.All:
+	case seen.KEDA.Pause.All:
 		add(Paused, message.New("floor.paused", next.Name, floor, next.Start, count))
-	case seen.Pause.ScaleOut:
+	case seen.KEDA.Pause.ScaleOut:
 		add(Paused, message.New("floor.scaleUpPaused", next.Name, floor, next.Start))
 	case seen.HPA.Behavior != nil && seen.HPA.Behavior.Up.Select == hpa.SelectDisabled:
 		add(Paused, message.New("floor.scaleUpDisabled", next.Name, floor, next.Start))

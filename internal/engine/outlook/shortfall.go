@@ -8,6 +8,7 @@ import (
 	"github.com/headroom/headroom/internal/text/format"
 	"github.com/headroom/headroom/internal/text/message"
 	"github.com/headroom/headroom/pkg/decide"
+	"github.com/headroom/headroom/pkg/keda"
 	"github.com/headroom/headroom/pkg/policy"
 )
 
@@ -66,7 +67,7 @@ func budgetOf(p *policy.Policy, name string) *policy.Budget {
 func (s *Shortfall) present() (l limits) {
 	m := s.group[s.member]
 	b := budgetOf(m.Runs, s.Budget)
-	if in := b.MaxConnectionsInput; in != nil {
+	if in := b.MaxConnections; in != nil {
 		l.connections = m.Observation.Readings[in.Index].Value
 	}
 	if b.Capacity != nil {
@@ -113,7 +114,7 @@ func (s *Shortfall) fits(l limits) bool {
 		p, o := objects[i].Policy, &objects[i].Observation
 		o.Readings = slices.Clone(o.Readings)
 		if m := s.group[i]; m.Fault == nil { // what else holds a floor back will have been fixed too
-			o.Pause, o.Target.Frozen = decide.Pause{}, false
+			o.KEDA.Pause, o.Target.Frozen = keda.Pause{}, false
 			for _, booking := range m.bookings {
 				o.HPA.Max = max(o.HPA.Max, booking.Next.Floor)
 			}
@@ -125,7 +126,7 @@ func (s *Shortfall) fits(l limits) bool {
 		if b.Capacity != nil {
 			o.Readings[b.Capacity.Index].Value = l.capacity
 		}
-		if in := b.MaxConnectionsInput; in != nil {
+		if in := b.MaxConnections; in != nil {
 			o.Readings[in.Index].Value = l.connections
 		}
 	}

@@ -84,7 +84,7 @@ func (o *Object) cautions(b *Booking) (all []message.Message) {
 			all = append(all, message.New("outlook.underCeiling", other.Window.Name, *most))
 		}
 	}
-	if b.Observation.OtherTriggers {
+	if b.Observation.KEDA.OtherTriggers {
 		all = append(all, message.New("outlook.otherTriggers"))
 	}
 	return all

@@ -88,7 +88,7 @@ func (s *Status) Health() Health {
 		return Health{State: BrokenPolicy, status: s}
 	case s.Fault != nil:
 		return Health{State: NoTarget, status: s}
-	case s.Observation.Pause.All:
+	case s.Observation.KEDA.Pause.All:
 		h.State = Paused
 	case d.Bound.Kind == decide.ByMaximum:
 		h.State = AtMaximum
@@ -122,7 +122,7 @@ func (s *Status) dueFloors() (floors []Floor) {
 		return nil
 	}
 	for i := range s.Decision.Windows {
-		f := Floor{Opening: &s.Decision.Windows[i], Paused: o.Pause.All || o.Pause.ScaleOut}
+		f := Floor{Opening: &s.Decision.Windows[i], Paused: o.KEDA.Pause.All || o.KEDA.Pause.ScaleOut}
 		if f.Due = f.Start; !f.Opens.Before(f.Start) {
 			f.Due = f.Due.Add(4 * o.HPA.SyncPeriod()) // with no lead, the replicas are only asked for at the start
 		}

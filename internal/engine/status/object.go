@@ -11,7 +11,7 @@ func (s *Status) Expected() int {
 	switch {
 	case s.Fault != nil || s.Shadow || d.Blind:
 		return o.Target.Replicas
-	case !d.Active && o.HPA.Min == 0 && !o.Target.Frozen && !o.Pause.ScaleIn:
+	case !d.Active && o.HPA.Min == 0 && !o.Target.Frozen && !o.KEDA.Pause.ScaleIn:
 		return 0
 	}
 	return d.Landing

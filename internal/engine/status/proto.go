@@ -52,10 +52,10 @@ func (s *Status) Proto() *pb.Decision {
 		out.Warnings = strings.Split(out.GetError(), "\n")
 		return out
 	}
-	out.BoundBy, out.Notes = d.BoundBy, append(s.notes(), s.missingForecasts()...)
+	out.BoundBy, out.Notes = d.Bound.String(), append(s.notes(), s.missingForecasts()...)
 	out.Readings = convert(s.Inputs(), func(in *policy.Input) *pb.Reading { return reading(in, &o.Readings[in.Index]) })
 	out.Steps = convert(d.Steps, func(step decide.Step) *pb.Step {
-		return &pb.Step{Name: step.Name, Kind: string(step.Rule.Kind), Replicas: count(step.Replicas), Reason: text(step.Reason.String())}
+		return &pb.Step{Name: step.Rule.String(), Kind: string(step.Rule.Kind), Replicas: count(step.Replicas), Reason: text(step.Reason.String())}
 	})
 	out.Drains = convert(d.Drains, func(drain decide.Drain) *pb.Drain {
 		return &pb.Drain{Signal: drain.Signal, DrainSeconds: drain.Seconds, BestDrainSeconds: drain.BestSeconds}

@@ -30,7 +30,7 @@ var gauges = []gauge{
 		s.add(1, string(st.Health().State))
 	}},
 	{"headroom_bound_by", "1 for the last step that changed the count.", []string{"step"}, decided(func(st *status.Status, s *series) {
-		s.add(1, st.Decision.BoundBy)
+		s.add(1, st.Decision.Bound.String())
 	})},
 	{"headroom_signal_proposed_replicas", "The replicas that a signal asks for.", []string{"signal"}, decided(proposals)},
 	{"headroom_warning", "1 for each kind of warning in the decision.", []string{"kind"}, decided(warnings)},

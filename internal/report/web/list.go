@@ -50,7 +50,7 @@ func (q search) findsObject(o status.Object) bool {
 	})
 	texts := []string{o[0].Object.Key(), o[0].Object.Spec.ScaleTargetRef.Name}
 	for _, s := range o {
-		texts = append(texts, s.Decision.BoundBy)
+		texts = append(texts, s.Decision.Bound.String())
 		for _, w := range s.Decision.Windows {
 			texts = append(texts, "window/"+w.Name)
 		}

@@ -133,7 +133,7 @@ func largeMove(e Engine, o *manifest.ScaledObject) []string {
 		return nil
 	}
 	lead, _ := after.Health()
-	return []string{format.Sprintf("%v: this edit takes the count from %v to %v, bound by %v", o.Key(), from, to, lead.Decision.BoundBy)}
+	return []string{format.Sprintf("%v: this edit takes the count from %v to %v, bound by %v", o.Key(), from, to, lead.Decision.Bound.String())}
 }
 
 func judgeOverride(e Engine, text string) ([]string, error) {

@@ -62,7 +62,7 @@ func (o *operator) read() decide.Reading {
 
 func (o *operator) expect(quality decide.Quality, value float64, fault string) {
 	o.Helper()
-	if r := o.read(); r.Quality != quality || r.Value != value || !strings.Contains(r.Fault, fault) {
+	if r := o.read(); r.Quality != quality || r.Value != value || !strings.Contains(fmt.Sprint(r.Cause), fault) {
 		o.Fatalf("got %+v, want quality %v, %v and %q", r, quality, value, fault)
 	}
 }

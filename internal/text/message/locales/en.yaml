@@ -178,7 +178,7 @@ keda.maximum: the ScaledObject allows at most %v
 keda.formula: 'the object is not active, which under a formula only a value of 0 can tell KEDA'
 
 # Readings. The first argument is the reading's name.
-reading.other: '%v %v'
+reading.notRefreshed: '%v could not be refreshed'
 reading.usesDefault: '%v (its default, %v, is used)'
 reading.usesLast: '%v (its last good reading is used)'
 reading.notRead: '%v has not been read'

@@ -177,7 +177,7 @@ keda.maximum: ScaledObject 至多允许 %v 个
 keda.formula: '对象未激活；使用公式时，只有返回 0 才能让 KEDA 知道这一点'
 
 # Readings. The first argument is the reading's name.
-reading.other: '%v %v'
+reading.notRefreshed: '%v 无法刷新'
 reading.usesDefault: '%v（暂用默认值 %v）'
 reading.usesLast: '%v（沿用上一次的有效读数）'
 reading.notRead: '%v 尚未读取'

@@ -12,7 +12,10 @@ import (
 
 	"github.com/headroom/headroom/internal/config"
 	"github.com/headroom/headroom/internal/config/manifest"
+	"github.com/headroom/headroom/internal/engine"
 	"github.com/headroom/headroom/internal/engine/status"
+	"github.com/headroom/headroom/internal/source"
+	"github.com/headroom/headroom/internal/source/prometheus"
 )
 
 // A lunchFleet is a catalog metric with a row for each of two apps. Their load is 1,000 and 2,000, tripled from 12:00 to 13:00.
@@ -87,7 +90,8 @@ func (f *lunchFleet) Workload(*manifest.ScaledObject) (w manifest.Workload, err 
 }
 
 func (f *lunchFleet) start(apps ...string) *Scaler {
-	s := New(Options{Config: f.config, Cluster: f, Now: f.clock})
+	sources := source.Set{f.config.Sources[0].Name: prometheus.New(f.config.Sources[0], http.DefaultClient)}
+	s := New(engine.Options{Config: f.config, Sources: sources, Cluster: f, Now: f.clock})
 	for _, app := range apps {
 		f.add(s, app)
 	}

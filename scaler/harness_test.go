@@ -19,6 +19,7 @@ import (
 
 	"github.com/headroom/headroom/internal/config"
 	"github.com/headroom/headroom/internal/config/manifest"
+	"github.com/headroom/headroom/internal/engine"
 	"github.com/headroom/headroom/internal/engine/leader"
 	"github.com/headroom/headroom/internal/source"
 	"github.com/headroom/headroom/internal/source/prometheus"
@@ -43,7 +44,7 @@ type world struct {
 func inWorld(t *testing.T, platform string, withCluster bool, test func(*world)) {
 	synctest.Test(t, func(t *testing.T) {
 		w := &world{T: t, replicas: map[string]int{}}
-		options := Options{Config: w.parse(platform), Sources: w.sources(), Now: func() time.Time { return time.Now().Add(time.Duration(w.skew.Load())) }}
+		options := engine.Options{Config: w.parse(platform), Sources: w.sources(), Now: func() time.Time { return time.Now().Add(time.Duration(w.skew.Load())) }}
 		options.Role = func() leader.Role { return leader.Role(w.role.Load()) }
 		if withCluster {
 			options.Cluster = w

@@ -32,7 +32,7 @@ func TestAReloadThatWouldBreakALiveObjectIsRefused(t *testing.T) {
 func TestAnEmptiedConfigIsRefused(t *testing.T) {
 	inWorld(t, "", true, func(w *world) {
 		w.deploy("app", 1, total("q"))
-		if err := w.Reconfigure(new(config.Config)); err == nil || !strings.Contains(err.Error(), "no source") {
+		if err := w.Reload(new(config.Config), nil); err == nil || !strings.Contains(err.Error(), "no source") {
 			t.Errorf("got %v", err)
 		}
 	})

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"net/http"
 	"strings"
 	"testing"
 	"time"
@@ -12,6 +13,9 @@ import (
 
 	"github.com/headroom/headroom/internal/config"
 	"github.com/headroom/headroom/internal/config/manifest"
+	"github.com/headroom/headroom/internal/engine"
+	"github.com/headroom/headroom/internal/source"
+	"github.com/headroom/headroom/internal/source/prometheus"
 	"github.com/headroom/headroom/pkg/decide"
 	"github.com/headroom/headroom/scaler"
 )
@@ -44,7 +48,11 @@ func serve(t *testing.T, platform, objects string) string {
 	if errConfig != nil || errFile != nil || errListen != nil {
 		t.Fatal(errConfig, errFile, errListen)
 	}
-	s, server := scaler.New(scaler.Options{Config: c, Cluster: tenReplicas{}}), grpc.NewServer()
+	sources := source.Set{}
+	for _, settings := range c.Sources {
+		sources[settings.Name] = prometheus.New(settings, new(http.Client))
+	}
+	s, server := scaler.New(engine.Options{Config: c, Sources: sources, Cluster: tenReplicas{}}), grpc.NewServer()
 	for _, o := range file.Objects {
 		s.Apply(o.ScaledObject)
 	}

@@ -22,6 +22,7 @@ import (
 	"k8s.io/client-go/rest"
 
 	"github.com/headroom/headroom/internal/config"
+	"github.com/headroom/headroom/internal/engine"
 	"github.com/headroom/headroom/internal/engine/leader"
 	"github.com/headroom/headroom/internal/report/web"
 	"github.com/headroom/headroom/scaler"
@@ -61,7 +62,7 @@ func start(t *testing.T, name string, files config.Server, follows *testReplica)
 	}
 	s.replica = leader.New(leader.Options{Election: result, Store: result, Dial: s.dialPeer, Log: s.log})
 	s.registry.MustRegister(s.replica)
-	s.scaler = scaler.New(scaler.Options{Config: c, Role: s.replica.Role})
+	s.scaler = scaler.New(engine.Options{Config: c, Role: s.replica.Role})
 	s.page = web.New(s.scaler, time.Now)
 	s.ready.Store(true)
 

@@ -23,6 +23,7 @@ import (
 	"k8s.io/client-go/rest"
 
 	"github.com/headroom/headroom/internal/config"
+	"github.com/headroom/headroom/internal/engine"
 	"github.com/headroom/headroom/internal/engine/leader"
 	"github.com/headroom/headroom/internal/kube"
 	"github.com/headroom/headroom/internal/report/changes"
@@ -113,7 +114,7 @@ func (s *server) connect(cluster *rest.Config, c *setup.Setup) (err error) {
 	if err := s.connectPeers(cluster); err != nil {
 		return err
 	}
-	options := scaler.Options{Config: c.Config, Sources: s.sources.Watch(c.Clients), Log: s.log, Role: s.replica.Role}
+	options := engine.Options{Config: c.Config, Sources: s.sources.Watch(c.Clients), Log: s.log, Role: s.replica.Role}
 	if cluster == nil {
 		s.log.Warn("running alone, with no cluster: any caller's trigger is answered, and the last answer is taken as the current count; pass --kubeconfig to watch one")
 	} else {

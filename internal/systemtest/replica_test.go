@@ -20,6 +20,7 @@ import (
 	"github.com/headroom/headroom/internal/config"
 	"github.com/headroom/headroom/internal/config/decode"
 	"github.com/headroom/headroom/internal/config/manifest"
+	"github.com/headroom/headroom/internal/engine"
 	"github.com/headroom/headroom/internal/engine/leader"
 	"github.com/headroom/headroom/internal/kube"
 	"github.com/headroom/headroom/internal/source"
@@ -91,7 +92,7 @@ func (p *process) sources() source.Set {
 func (w *world) start(index int) {
 	p := &process{world: w, index: index, contact: time.Now(), ended: make(chan struct{}), views: map[string]*view{}, reads: map[string]*reads{}}
 	p.replica = leader.New(leader.Options{Election: p, Store: p, Dial: func(address string) (leader.Conn, error) { return link{p, address}, nil }})
-	p.scaler = scaler.New(scaler.Options{Config: p.config(), Sources: p.sources(), Cluster: p, Role: p.replica.Role, Tick: step})
+	p.scaler = scaler.New(engine.Options{Config: p.config(), Sources: p.sources(), Cluster: p, Role: p.replica.Role, Tick: step})
 	p.scaler.Register(p)
 	w.processes[index] = p
 	w.deliverWatches()

@@ -17,7 +17,10 @@ import (
 	"github.com/headroom/headroom/internal/cli/simulate"
 	"github.com/headroom/headroom/internal/config"
 	"github.com/headroom/headroom/internal/config/manifest"
+	"github.com/headroom/headroom/internal/engine"
 	"github.com/headroom/headroom/internal/sim"
+	"github.com/headroom/headroom/internal/source"
+	"github.com/headroom/headroom/internal/source/prometheus"
 	"github.com/headroom/headroom/pkg/decide"
 	"github.com/headroom/headroom/scaler"
 )
@@ -71,7 +74,12 @@ func newEnvironment(ctx context.Context) (_ *environment, err error) {
 		s.triggers[o.Key()] = o.Compile(&c.Platform)[0]
 	}
 
-	s.scaler = scaler.New(scaler.Options{Config: c, Cluster: s.cluster, Now: s.cluster.Now})
+	simulated, err := prometheus.Connect(c.Sources[0])
+	if err != nil {
+		return nil, err
+	}
+	sources := source.Set{"simulated": simulated}
+	s.scaler = scaler.New(engine.Options{Config: c, Sources: sources, Cluster: s.cluster, Now: s.cluster.Now})
 	s.scaler.Register(s.grpc)
 	if s.address, err = s.serve(ctx, s.grpc.Serve); err != nil {
 		return nil, err

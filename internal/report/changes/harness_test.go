@@ -26,6 +26,7 @@ import (
 
 	"github.com/headroom/headroom/internal/config"
 	"github.com/headroom/headroom/internal/config/manifest"
+	"github.com/headroom/headroom/internal/engine"
 	"github.com/headroom/headroom/internal/report/changes"
 	"github.com/headroom/headroom/internal/report/events"
 	"github.com/headroom/headroom/internal/source"
@@ -99,7 +100,7 @@ func (w *world) start(asked bool) *replica {
 		w.Fatal(err)
 	}
 	sources := source.Set{"main": prometheus.New(c.Sources[0], &http.Client{Transport: transport(w.serveQuery)})}
-	r := &replica{Scaler: scaler.New(scaler.Options{Config: c, Sources: sources, Cluster: w}), asked: asked}
+	r := &replica{Scaler: scaler.New(engine.Options{Config: c, Sources: sources, Cluster: w}), asked: asked}
 	r.Reporter = changes.NewReporter(changes.Options{
 		Scaler: r.Scaler, Ledger: ledger, Interval: c.Server.Interval, Log: slog.New(slog.DiscardHandler),
 		Notify: func(item changes.Item) { w.with(func() { w.reported = append(w.reported, item) }) },

@@ -13,6 +13,9 @@ import (
 
 	"github.com/headroom/headroom/internal/config"
 	"github.com/headroom/headroom/internal/config/manifest"
+	"github.com/headroom/headroom/internal/engine"
+	"github.com/headroom/headroom/internal/source"
+	"github.com/headroom/headroom/internal/source/prometheus"
 	"github.com/headroom/headroom/internal/text/message"
 	"github.com/headroom/headroom/pkg/decide"
 	"github.com/headroom/headroom/scaler"
@@ -36,7 +39,11 @@ func newSite(t testing.TB, platform string) *site {
 	}
 	s := &site{t: t, clock: time.Date(2026, 11, 11, 10, 0, 0, 0, time.UTC), targets: map[string]decide.Target{}}
 	now := func() time.Time { return s.clock }
-	s.scaler = scaler.New(scaler.Options{Config: c, Cluster: s, Now: now})
+	sources := source.Set{}
+	for _, settings := range c.Sources {
+		sources[settings.Name] = prometheus.New(settings, http.DefaultClient)
+	}
+	s.scaler = scaler.New(engine.Options{Config: c, Sources: sources, Cluster: s, Now: now})
 	s.Page = New(s.scaler, now)
 	return s
 }

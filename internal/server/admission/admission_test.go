@@ -13,6 +13,7 @@ import (
 
 	"github.com/headroom/headroom/internal/config"
 	"github.com/headroom/headroom/internal/config/manifest"
+	"github.com/headroom/headroom/internal/engine"
 	"github.com/headroom/headroom/internal/server/admission"
 	"github.com/headroom/headroom/pkg/decide"
 	"github.com/headroom/headroom/scaler"
@@ -46,7 +47,7 @@ func TestOnlyAnErrorThatAnEditIntroducesIsRefused(t *testing.T) {
 	if errConfig != nil || errObject != nil {
 		t.Fatal(errConfig, errObject)
 	}
-	s := scaler.New(scaler.Options{Config: c, Cluster: tenReplicas{}})
+	s := scaler.New(engine.Options{Config: c, Cluster: tenReplicas{}})
 	s.Apply(live)
 	paused := strings.Replace(object(broken), `"metadata": {`, `"metadata": {"annotations": {"autoscaling.keda.sh/paused": "true"}, `, 1)
 	theirs := strings.NewReplacer(`"policy"`, `"queue"`, "headroom:", "vendor:").Replace(object("orders"))

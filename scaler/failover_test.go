@@ -162,10 +162,7 @@ func TestNoErrorIsGivenThatAFallbackWouldScaleDownOn(t *testing.T) {
 		}{{"currentReplicasIfHigher", 0, true}, {"currentReplicasIfLower", 2, true}, {"", 2, true}, {"currentReplicasIfHigher", 2, false}, {"static", 9, false}} {
 			for _, policy := range []string{total("q"), "signals: [{"} {
 				got, err := w.call(w.deploy("app", 5, policy, func(o *manifest.ScaledObject) {
-					o.Spec.Fallback = &struct {
-						Replicas int
-						Behavior string
-					}{c.replicas, c.behavior}
+					o.Spec.Fallback = &manifest.Fallback{Replicas: c.replicas, Behavior: c.behavior}
 				}))
 				if (err == nil) != c.holds || c.holds && got != 5 {
 					t.Errorf("%+v, with %q: %v, %v", c, policy, got, err)

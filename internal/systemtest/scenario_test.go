@@ -261,10 +261,7 @@ func (p *plan) object(e edits) *manifest.ScaledObject {
 		o.Spec.IdleReplicaCount = new(0)
 	}
 	if p.fallback != "" {
-		o.Spec.Fallback = &struct {
-			Replicas int
-			Behavior string
-		}{p.fallbackTo, p.fallback}
+		o.Spec.Fallback = &manifest.Fallback{Replicas: p.fallbackTo, Behavior: p.fallback}
 	}
 	annotation := func(set bool, value any) *string {
 		if !set {

@@ -62,6 +62,12 @@ func DefaultBehavior() *Behavior {
 	}
 }
 
+// WithBehavior returns the Spec with a Behavior that the caller may change: a copy of its own, or the default one.
+func (s Spec) WithBehavior() Spec {
+	s.Behavior = new(*cmp.Or(s.Behavior, DefaultBehavior()))
+	return s
+}
+
 // SyncPeriod returns the time between two evaluations.
 func (s Spec) SyncPeriod() time.Duration {
 	if s.Sync > 0 {

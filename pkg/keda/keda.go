@@ -15,8 +15,10 @@ type Spec struct {
 	Cooldown time.Duration // cooldownPeriod
 	Pause    Pause
 
-	Fallback       int  // fallback.replicas, or 0
-	FallbackLowers bool // failed calls can take the count down to Fallback
+	Fallback         int  // fallback.replicas, or 0
+	FallbackLowers   bool // failed calls can take the count down to Fallback
+	FallbackRaises   bool // failed calls can take the count up to Fallback
+	FailureThreshold int  // the failed calls in a row that the fallback waits out
 
 	OtherTriggers bool // the HPA hears another trigger that is not a shadow
 	Formula       bool // scalingModifiers pass on this trigger's value, and KEDA judges activity by that value alone

@@ -48,11 +48,8 @@ type Spec struct {
 	IdleReplicaCount *int      `yaml:"idleReplicaCount"`
 	PollingInterval  *int      `yaml:"pollingInterval"`
 	CooldownPeriod   *int      `yaml:"cooldownPeriod"`
-	Fallback         *struct {
-		Replicas int
-		Behavior string
-	}
-	Advanced struct {
+	Fallback         *Fallback
+	Advanced         struct {
 		HPAConfig struct {
 			// In a cluster it is read from the HPA, since the API server may have dropped its tolerance.
 			Behavior *Behavior
@@ -60,6 +57,13 @@ type Spec struct {
 		ScalingModifiers Modifiers `yaml:"scalingModifiers"`
 	}
 	Triggers []TriggerSpec
+}
+
+// Fallback is what KEDA does when calls keep failing.
+type Fallback struct {
+	Replicas         int
+	Behavior         string
+	FailureThreshold int `yaml:"failureThreshold"`
 }
 
 // Modifiers is a formula, whose result the HPA hears in place of every trigger but cpu and memory.

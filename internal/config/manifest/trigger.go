@@ -135,6 +135,9 @@ func (t *Trigger) Observe(now time.Time) decide.Observation {
 		// With replicas: 0, whatever the behavior, KEDA takes an error to mean that the object is not active.
 		keeps := strings.EqualFold(f.Behavior, "currentReplicas") || strings.EqualFold(f.Behavior, "currentReplicasIfHigher")
 		o.KEDA.Fallback = f.Replicas
+		o.KEDA.FailureThreshold = f.FailureThreshold
+		o.KEDA.FallbackRaises = f.Behavior == "" || strings.EqualFold(f.Behavior, "static") ||
+			strings.EqualFold(f.Behavior, "currentReplicasIfHigher")
 		o.KEDA.FallbackLowers = !keeps || f.Replicas == 0 && o.KEDA.ReachesZero(o.HPA)
 	}
 	return o

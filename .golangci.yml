@@ -23,7 +23,7 @@ linters:
     depguard: # imports run one way, in the order of docs/architecture.md
       rules:
         pure:
-          files: ["**/pkg/**", "**/internal/round/**", "**/internal/text/**", "!**/pkg/parse/**", "!$test"]
+          files: ["**/pkg/**", "**/internal/round/**", "**/internal/text/**", "**/internal/whatif/**", "!**/pkg/parse/**", "!$test"]
           deny:
             - &config {pkg: github.com/headroom/headroom/internal/config, desc: it is in a later layer}
             - &source {pkg: github.com/headroom/headroom/internal/source, desc: it is in a later layer}

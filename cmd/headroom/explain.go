@@ -12,7 +12,7 @@ import (
 	"github.com/headroom/headroom/internal/cli/explain"
 	"github.com/headroom/headroom/internal/cli/remote"
 	"github.com/headroom/headroom/internal/engine/status"
-	"github.com/headroom/headroom/internal/engine/whatif"
+	"github.com/headroom/headroom/internal/engine/trial"
 	"github.com/headroom/headroom/internal/server/setup"
 	pb "github.com/headroom/headroom/proto/headroom/v1"
 )
@@ -23,7 +23,7 @@ type explainFlags struct {
 	asJSON func() (bool, error)
 	at     string
 	shadow bool
-	whatIf whatif.WhatIf
+	whatIf trial.Offline
 	server *remote.Server
 }
 

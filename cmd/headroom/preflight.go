@@ -13,7 +13,7 @@ import (
 	"github.com/headroom/headroom/internal/cli/remote"
 	"github.com/headroom/headroom/internal/engine/outlook"
 	"github.com/headroom/headroom/internal/engine/status"
-	"github.com/headroom/headroom/internal/engine/whatif"
+	"github.com/headroom/headroom/internal/engine/trial"
 	"github.com/headroom/headroom/internal/server/setup"
 	pb "github.com/headroom/headroom/proto/headroom/v1"
 )
@@ -25,7 +25,7 @@ type preflightFlags struct {
 	server *remote.Server
 
 	window, at       string
-	whatIf           whatif.WhatIf
+	whatIf           trial.Offline
 	kubeconfig       kubeconfig.Flags
 	prepull, reserve bool
 }

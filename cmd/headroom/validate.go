@@ -9,7 +9,7 @@ import (
 
 	"github.com/headroom/headroom/internal/config/lint"
 	"github.com/headroom/headroom/internal/config/yamlcheck"
-	"github.com/headroom/headroom/internal/engine/whatif"
+	"github.com/headroom/headroom/internal/engine/trial"
 	"github.com/headroom/headroom/internal/server/setup"
 )
 
@@ -81,7 +81,7 @@ func (f *validateFlags) check(cmd *cobra.Command) lint.Report {
 	report.Fail(err)
 	report.CheckQueries(f.loader.Path(), "", c.Platform.Queries())
 	if len(report.Valid) > 0 {
-		counts := whatif.Flags{Triggers: report.Valid, Problems: new(yamlcheck.Problems)}
+		counts := trial.Flags{Triggers: report.Valid, Problems: new(yamlcheck.Problems)}
 		report.CheckCounts(counts.Replicas(f.replicas))
 		report.Fail(counts.Problems.Err())
 	}

@@ -6,13 +6,12 @@ import (
 	"time"
 
 	"github.com/headroom/headroom/internal/config/manifest"
-	"github.com/headroom/headroom/internal/config/yamlcheck"
 	"github.com/headroom/headroom/internal/engine/forecasts"
 	"github.com/headroom/headroom/internal/engine/status"
-	"github.com/headroom/headroom/internal/engine/whatif"
+	"github.com/headroom/headroom/internal/engine/trial"
 	"github.com/headroom/headroom/internal/source"
+	"github.com/headroom/headroom/internal/whatif"
 	"github.com/headroom/headroom/pkg/decide"
-	"github.com/headroom/headroom/pkg/keda"
 	"github.com/headroom/headroom/pkg/policy"
 )
 
@@ -49,51 +48,49 @@ type Preview struct {
 // It changes nothing, and runs no query for the caller.
 func (e *Engine) Preview(edit Edit) (Preview, error) {
 	live := e.concerned(&edit)
-	tried := slices.DeleteFunc(slices.Clone(live), func(t *Trigger) bool {
-		return slices.ContainsFunc(edit.Objects, func(o *manifest.ScaledObject) bool { return keyOf(o) == keyOf(t.Object) })
-	})
-	for _, o := range edit.Objects {
-		tried = append(tried, e.trialOf(o, edit.Applied)...)
-	}
-	others, chosen := e.membersBeside(slices.Concat(live, tried)), len(tried)
-	live, tried = e.wakeFor(slices.Concat(live, others)), append(tried, others...)
+	tried := e.edited(live, &edit)
+	chosen := len(tried)
+	others := e.objectsBeside(slices.Concat(live, tried))
+	live = e.wakeFor(slices.Concat(live, others))
+	tried = append(tried, others...)
 
-	at := cmp.Or(edit.At, e.now())
-	before, after := e.observeWhatIf(live, at), e.observeWhatIf(tried, at)
+	now := e.now()
+	before, after := e.observeAll(live, now), e.observeAll(tried, now)
 	for _, ev := range slices.Concat(before, after) {
-		if edit.Calm && ev.decidable && ev.Fault == nil {
-			calm(&ev.Observation)
+		if edit.Calm && ev.Fault == nil {
+			whatif.Calm(&ev.Observation)
 		}
 	}
 	p := Preview{Unread: map[ReadingID]*policy.Input{}}
-	for i, ev := range after {
-		ev.Observation.Overrides = withOverrides(ev.Observation.Overrides, edit.Overrides, ev.Object)
-		if tried[i].trial && ev.decidable {
-			borrowForecasts(ev, before)
-		}
-	}
-	if err := setReadings(after[:chosen], edit.Set); err != nil {
+	if err := trial.Set(statusesOf(after[:chosen]), edit.Set); err != nil {
 		return p, err
 	}
 	for i, ev := range after {
-		if tried[i].trial && ev.decidable && ev.Fault == nil {
+		ev.Observation.Overrides = withOverrides(ev.Observation.Overrides, edit.Overrides, ev.Object)
+		if tried[i].trial && ev.Fault == nil {
+			borrowForecasts(ev, before)
 			p.fillIn(ev, edit.Given)
 		}
 	}
-	decideTogether(live, before)
-	decideTogether(tried, after)
-	p.Before, p.After = statusesOf(before), statusesOf(after)
+	at := cmp.Or(edit.At, now)
+	settle(before, at)
+	settle(after, at)
+	p.Before = statusesOf(before)
+	p.After = statusesOf(after)
 	return p, nil
 }
 
-func calm(o *decide.Observation) {
-	o.Overrides, o.KEDA.Pause = nil, keda.Pause{}
-	o.Target = decide.Target{Replicas: o.Target.Replicas, Running: o.Target.Replicas, Startup: o.Target.Startup}
-	for i := range o.Readings {
-		if r := &o.Readings[i]; r.Quality == decide.Kept {
-			r.Quality = decide.Good
-		}
+// edited returns the live triggers, with those of the edit's objects in place of their present ones.
+func (e *Engine) edited(live []*Trigger, edit *Edit) []*Trigger {
+	triggers := slices.DeleteFunc(slices.Clone(live), func(t *Trigger) bool { return edit.has(t.Object) })
+	for _, o := range edit.Objects {
+		triggers = append(triggers, e.trialOf(o, edit.Applied)...)
 	}
+	return triggers
+}
+
+func (edit *Edit) has(live *manifest.ScaledObject) bool {
+	return slices.ContainsFunc(edit.Objects, func(o *manifest.ScaledObject) bool { return keyOf(o) == keyOf(live) })
 }
 
 // concerned returns the live triggers that an edit would change.
@@ -171,24 +168,6 @@ func borrowForecasts(ev *evaluation, live []*evaluation) {
 			}
 		}
 	}
-}
-
-func setReadings(evaluations []*evaluation, flags []string) error {
-	evaluations = slices.DeleteFunc(slices.Clone(evaluations), func(ev *evaluation) bool { return !ev.decidable || ev.Fault != nil })
-	parser := whatif.Flags{Problems: new(yamlcheck.Problems)}
-	for _, ev := range evaluations {
-		parser.Triggers = append(parser.Triggers, ev.Trigger)
-	}
-	for _, flag := range flags {
-		if len(evaluations) == 0 {
-			break
-		}
-		found, value, _ := parser.Set(flag)
-		for _, r := range found {
-			evaluations[r.Trigger].Observation.Readings[r.Input.Index] = decide.Read(r.Input, value)
-		}
-	}
-	return parser.Problems.Err()
 }
 
 // fillIn gives a trial the caller's readings of the queries that the Engine does not have, and notes those that are missing.

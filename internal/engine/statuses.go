@@ -4,9 +4,9 @@ import (
 	"slices"
 	"time"
 
+	"github.com/headroom/headroom/internal/config/manifest"
 	"github.com/headroom/headroom/internal/engine/refresh"
 	"github.com/headroom/headroom/internal/engine/status"
-	"github.com/headroom/headroom/pkg/decide"
 )
 
 // Statuses returns the latest status of every trigger, in no order. It neither decides nor wakes
@@ -59,22 +59,47 @@ func (e *Engine) Ask(namespace, name string) []*status.Status {
 // AskAt is Ask for another time, with the readings and the replicas of now. It changes nothing.
 func (e *Engine) AskAt(namespace, name string, at time.Time) []*status.Status {
 	triggers := e.wakeFor(e.registry.triggers(namespace, name))
-	chosen := len(triggers)
-	// The other members of their budgets have windows too.
-	triggers = append(slices.Clip(triggers), e.membersBeside(triggers)...)
-	evaluations := e.observeWhatIf(triggers, at)
-	decideTogether(triggers, evaluations)
-	return statusesOf(evaluations[:chosen])
+	others := e.objectsBeside(triggers) // they have windows too
+	evaluations := e.observeAll(slices.Concat(triggers, others), e.now())
+	settle(evaluations, at)
+	return statusesOf(evaluations[:len(triggers)])
 }
 
-// observeWhatIf is observeAll for a single decision at a time, with no history.
-func (e *Engine) observeWhatIf(triggers []*Trigger, at time.Time) []*evaluation {
-	evaluations := e.observeAll(triggers, e.now())
-	for _, ev := range evaluations {
-		o := &ev.Observation
-		o.Now, o.Memory, o.NoPast, o.Resumed, o.Standby = at, decide.Memory{}, true, false, false
+// Members returns the objects that a trigger would share budgets with, for the caller to ask a what-if about.
+// They are in order, and have no decisions. A live object with the trigger's name is left out.
+func (e *Engine) Members(beside *manifest.Trigger) []*status.Status {
+	others := e.objectsBeside([]*Trigger{{Trigger: beside, runs: beside.Policy}})
+	if others == nil {
+		return nil
 	}
-	return evaluations
+	return statusesOf(e.observeAll(e.wakeFor(others), e.now()))
+}
+
+// objectsBeside returns every trigger of the other objects that shared budgets tie to these triggers.
+func (e *Engine) objectsBeside(triggers []*Trigger) (others []*Trigger) {
+	for {
+		found, seen := len(others), map[objectKey]bool{}
+		for _, member := range e.membersBeside(slices.Concat(triggers, others)) {
+			key := keyOf(member.Object)
+			if o := e.registry.get(key); o != nil && !seen[key] {
+				seen[key] = true
+				others = append(others, o.triggers...)
+			}
+		}
+		if len(others) == found {
+			return others
+		}
+	}
+}
+
+// settle gives evaluations their decisions at a time, with no history. It publishes nothing.
+func settle(evaluations []*evaluation, at time.Time) {
+	status.Settle(statusesOf(evaluations), at)
+	for _, ev := range evaluations {
+		if ev.decidable {
+			ev.take(ev.Decision)
+		}
+	}
 }
 
 // wakeFor wakes the Engine, waits briefly for the triggers' first readings, and returns the triggers.

@@ -13,7 +13,7 @@ import (
 	"github.com/headroom/headroom/internal/cli/simulate"
 	"github.com/headroom/headroom/internal/config/manifest"
 	"github.com/headroom/headroom/internal/config/yamlcheck"
-	"github.com/headroom/headroom/internal/engine/whatif"
+	"github.com/headroom/headroom/internal/engine/trial"
 	"github.com/headroom/headroom/internal/report/history"
 	"github.com/headroom/headroom/internal/sim/trace"
 	"github.com/headroom/headroom/internal/source"
@@ -89,7 +89,7 @@ func (f *Flags) Run(ctx context.Context, s Setting) (*Result, error) {
 
 func (l *loader) trace(given string, countsPer time.Duration) {
 	// Each policy gets ready as one more reading, so that the flag is read like simulate's.
-	flags := whatif.Flags{Problems: &l.problems}
+	flags := trial.Flags{Problems: &l.problems}
 	for _, t := range l.Triggers {
 		with, p := *t, *t.Policy
 		with.Policy, p.Inputs = &p, append(slices.Clip(p.Inputs), &policy.Input{Name: ready})

@@ -156,6 +156,12 @@ func nextWindow(w io.Writer, d *pb.Decision) {
 	table.Line(w, "  next\twindow %v opens in %v, for a start at %v%v", o.GetName(), wait, start, limits)
 }
 
+// waitsForABudget reports whether the object will grow once other members of a shared budget have scaled down.
+func waitsForABudget(d *pb.Decision) bool {
+	binds := func(b *pb.Budget) bool { return b.GetShared() && d.GetBoundBy() == "budget/"+b.GetName() }
+	return d.GetExpectedReplicas() > d.GetCurrentReplicas() && slices.ContainsFunc(d.GetBudgets(), binds)
+}
+
 // toldToKEDA explains what KEDA hears, where that is not simply the count.
 func toldToKEDA(d *pb.Decision) string {
 	value, desired, landing := d.GetReportedValue(), int(d.GetDesiredReplicas()), int(d.GetLandingReplicas())
@@ -168,7 +174,7 @@ func toldToKEDA(d *pb.Decision) string {
 		return "is told that the object is not active, so it stays at zero or goes there"
 	case !d.GetActive() && d.GetBoundBy() == "idle" && value > float64(desired):
 		return format.Sprintf("is told %v until its cooldownPeriod is over", value)
-	case int(d.GetExpectedReplicas()) > landing:
+	case int(d.GetExpectedReplicas()) > landing && !waitsForABudget(d):
 		return format.Sprintf("is told %v, but the HPA takes the highest of the object's triggers", desired)
 	case value != float64(desired):
 		return format.Sprintf("is told %v, to get through the HPA's tolerance; the HPA makes that %v", fmt.Sprintf("%.10g", value), landing)

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/headroom/headroom/internal/config/yamlcheck"
-	"github.com/headroom/headroom/internal/engine/whatif"
+	"github.com/headroom/headroom/internal/engine/trial"
 	"github.com/headroom/headroom/internal/sim"
 	"github.com/headroom/headroom/internal/sim/trace"
 	"github.com/headroom/headroom/internal/source"
@@ -29,7 +29,7 @@ type reading struct {
 }
 
 // unset returns the readings in the scenario, and reports any that another flag has given already.
-func (p *planner) unset(found []whatif.Reading, place yamlcheck.Node) (readings []reading) {
+func (p *planner) unset(found []trial.Reading, place yamlcheck.Node) (readings []reading) {
 	for _, r := range found {
 		readings = append(readings, reading{&p.scenario.Objects[r.Trigger], r.Input})
 	}
@@ -45,7 +45,7 @@ func (r reading) given() bool {
 }
 
 func (p *planner) set(given string) {
-	found, v, place := p.flags().Set(given)
+	found, v, place := p.flags().Value("--set", given)
 	for _, r := range p.unset(found, place) {
 		r.Values[r.input.Name] = v
 	}

@@ -11,7 +11,7 @@ import (
 	"github.com/headroom/headroom/internal/config/decode"
 	"github.com/headroom/headroom/internal/config/manifest"
 	"github.com/headroom/headroom/internal/config/yamlcheck"
-	"github.com/headroom/headroom/internal/engine/whatif"
+	"github.com/headroom/headroom/internal/engine/trial"
 	"github.com/headroom/headroom/internal/sim"
 	"github.com/headroom/headroom/internal/sim/trace"
 	"github.com/headroom/headroom/internal/source"
@@ -185,8 +185,8 @@ func (p *planner) readHPA(f *Flags) {
 	}
 }
 
-func (p *planner) flags() whatif.Flags {
-	return whatif.Flags{Triggers: p.Triggers, Problems: &p.problems}
+func (p *planner) flags() trial.Flags {
+	return trial.Flags{Triggers: p.Triggers, Problems: &p.problems}
 }
 
 func (p *planner) hasTraces() bool {

@@ -9,26 +9,43 @@ import (
 
 	"github.com/headroom/headroom/internal/config/manifest"
 	"github.com/headroom/headroom/internal/text/message"
+	"github.com/headroom/headroom/internal/whatif"
 	"github.com/headroom/headroom/pkg/decide"
+	"github.com/headroom/headroom/pkg/hpa"
 	"github.com/headroom/headroom/pkg/policy"
 )
 
-// Pitfalls lists what would surprise the owner of a trigger whose policy is valid.
+// Pitfalls lists what would surprise the owner of a trigger from a file, whose policy is valid.
 func Pitfalls(t *manifest.Trigger, now time.Time) []message.Message {
+	c := &checker{Trigger: t, spec: &t.Object.Spec, hpa: new(t.Object.HPA()), now: now}
+	return c.run()
+}
+
+// LivePitfalls is Pitfalls for a trigger in a cluster, where the behavior is read from the HPA and not from the object.
+func LivePitfalls(t *manifest.Trigger, observed hpa.Spec, now time.Time) []message.Message {
 	c := &checker{Trigger: t, spec: &t.Object.Spec, now: now}
-	for _, check := range []func(){
-		c.metricType, c.formula, c.caps, c.fallback, c.escapes, c.slowCeiling, c.windows, c.wakes, c.cooldown, c.warmup, c.signals, c.budgets,
-	} {
-		check()
+	if !t.Object.Paused() && !t.Object.Partial { // a pause removes the HPA
+		c.hpa = &observed
 	}
-	return c.found
+	return c.run()
 }
 
 type checker struct {
 	*manifest.Trigger
 	spec  *manifest.Spec
+	hpa   *hpa.Spec // nil if its behavior is not known
 	now   time.Time
 	found []message.Message
+}
+
+func (c *checker) run() []message.Message {
+	for _, check := range []func(){
+		c.metricType, c.formula, c.caps, c.fallback, c.escapes, c.slowCeiling,
+		c.windows, c.wakes, c.cooldown, c.warmup, c.signals, c.budgets,
+	} {
+		check()
+	}
+	return c.found
 }
 
 func (c *checker) warn(code string, args ...any) {
@@ -92,17 +109,18 @@ func (c *checker) escapes() {
 
 func (c *checker) slowCeiling() {
 	ceiling, ok := c.ceiling()
-	if window := c.Object.HPA().ScaleDownWindow(); ok && window > time.Minute {
+	if !ok || c.hpa == nil {
+		return
+	}
+	window := c.hpa.ScaleDownWindow()
+	if window > time.Minute {
 		c.warn("lint.slowCeiling", ceiling, window, window)
 	}
 }
 
 func (c *checker) windows() {
-	// A decision with the policy's own numbers shows each window's floor, expected load included.
 	o := c.Observe(c.now)
-	o.NoPast, o.Readings = true, decide.Constants(c.Policy)
-	openings := decide.Decide(c.Policy, o).Windows
-
+	openings := whatif.Openings(c.Policy, o)
 	for _, w := range c.Policy.Windows {
 		floor := w.Min
 		if i := slices.IndexFunc(openings, func(o decide.Opening) bool { return o.Name == w.Name }); i >= 0 {

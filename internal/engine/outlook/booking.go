@@ -26,14 +26,21 @@ type Booking struct {
 // Minutes is a part of the period, From inclusive and To exclusive.
 type Minutes struct{ From, To int }
 
+// reachable is the floor, as far as the object's bounds allow it.
+func (b *Booking) reachable() int { return min(b.Next.Floor, b.Observation.HPA.Max) }
+
+func (b *Booking) addsReplicas() bool { return b.Window.HasFloor() || b.Window.Headroom > 0 }
+
 func (o *Outlook) book(s *status.Status) (bookings []*Booking) {
 	if s.Fault != nil || s.Shadow {
 		return nil
 	}
 	for i := range s.Decision.Windows {
-		b := &Booking{Status: s, Next: &s.Decision.Windows[i]}
-		b.Window = &s.Policy.Windows[slices.IndexFunc(s.Policy.Windows, func(w policy.Window) bool { return w.Name == b.Next.Name })]
-		if o.findSpans(b); len(b.Spans) > 0 {
+		next := &s.Decision.Windows[i]
+		index := slices.IndexFunc(s.Policy.Windows, func(w policy.Window) bool { return w.Name == next.Name })
+		b := &Booking{Status: s, Window: &s.Policy.Windows[index], Next: next}
+		o.findSpans(b)
+		if len(b.Spans) > 0 {
 			bookings = append(bookings, b)
 		}
 	}
@@ -43,66 +50,41 @@ func (o *Outlook) book(s *status.Status) (bookings []*Booking) {
 // findSpans counts a floor in full through its ramps, so that the need is never understated.
 func (o *Outlook) findSpans(b *Booking) {
 	var early, late time.Duration
-	if b.Window.HasFloor() || b.Window.Headroom > 0 {
-		early, late = b.Next.Start.Sub(b.Next.Opens)+b.Window.Ramp, b.Window.RampDown
+	if b.addsReplicas() {
+		early = b.Next.Start.Sub(b.Next.Opens) + b.Window.Ramp
+		late = b.Window.RampDown
 	}
 	span, ok := b.Next.Span, true
 	if !span.End.After(o.Start) {
 		span, ok = b.Window.Schedule.Next(o.Start.Add(-late))
 	}
-	for found := 1; ok; found++ {
-		from := max(0, int(span.Start.Add(-early).Sub(o.Start)/time.Minute))
-		to := min(o.Minutes, int((span.End.Add(late).Sub(o.Start)-1)/time.Minute)+1)
-		if from >= o.Minutes {
+	for found := 1; ok && !b.Dense; found++ {
+		open := o.within(span.Start.Add(-early), span.End.Add(late))
+		if open.From >= o.Minutes {
 			return
 		}
-		if b.Dense = found == mostOpenings; b.Dense && b.Window.HasFloor() {
-			to = o.Minutes
+		b.Dense = found == mostOpenings
+		if b.Dense && b.Window.HasFloor() {
+			open.To = o.Minutes
 		}
-		if n := len(b.Spans); n > 0 && from <= b.Spans[n-1].To {
-			b.Spans[n-1].To = to
-		} else if from < to {
-			b.Spans = append(b.Spans, Minutes{from, to})
-		}
-		if b.Dense {
-			return
-		}
+		b.Spans = joined(b.Spans, open)
 		span, ok = b.Window.Schedule.Next(span.End)
 	}
 }
 
-// period is a stretch in which the same bookings are open. Each byte of open is 1 for one that is.
-type period struct {
-	from int
-	open string
+// within returns the minutes of the period that a stretch of time touches. From is not under To if there are none.
+func (o *Outlook) within(from, until time.Time) Minutes {
+	return Minutes{max(0, o.minuteOf(from)), min(o.Minutes, o.minutesUntil(until))}
 }
 
-// periods divides the time at the bookings' edges, rounded to a grain so that floors grow and ceilings shrink.
-func (o *Outlook) periods(bookings []*Booking, grain int) []period {
-	type edge struct{ minute, booking, by int }
-	edges := []edge{{}}
-	for i, b := range bookings {
-		for _, s := range b.Spans {
-			from, to := s.From/grain*grain, (s.To+grain-1)/grain*grain
-			if !b.Window.HasFloor() {
-				from, to = (s.From+grain-1)/grain*grain, s.To/grain*grain
-			}
-			if from < to {
-				edges = append(edges, edge{from, i, 1}, edge{to, i, -1})
-			}
-		}
+// joined appends a span, or extends the last one if they meet.
+func joined(spans []Minutes, next Minutes) []Minutes {
+	last := len(spans) - 1
+	switch {
+	case last >= 0 && next.From <= spans[last].To:
+		spans[last].To = next.To
+	case next.From < next.To:
+		spans = append(spans, next)
 	}
-	slices.SortFunc(edges, func(a, b edge) int { return a.minute - b.minute })
-	var all []period
-	depth, open := make([]int, len(bookings)), make([]byte, len(bookings))
-	for i, e := range edges {
-		if e.by != 0 {
-			depth[e.booking] += e.by
-			open[e.booking] = byte(min(max(depth[e.booking], 0), 1))
-		}
-		if e.minute < o.Minutes && (i+1 == len(edges) || edges[i+1].minute > e.minute) {
-			all = append(all, period{e.minute, string(open)})
-		}
-	}
-	return all
+	return spans
 }

@@ -30,6 +30,10 @@ type Finding struct {
 	Message message.Message
 }
 
+func finding(check Check, code string, args ...any) Finding {
+	return Finding{check, message.New(code, args...)}
+}
+
 // HeldBack reports whether the object's bounds or a budget keep the count under the floor at any time.
 func (b *Booking) HeldBack() bool { return b.Short != nil || b.Next.Floor > b.Observation.HPA.Max }
 
@@ -38,96 +42,136 @@ func (o *Outlook) Findings(b *Booking) (found []Finding) {
 	if !b.Window.HasFloor() && b.Window.Skipped == nil {
 		return nil
 	}
-	add := func(check Check, m message.Message) { found = append(found, Finding{check, m}) }
-	next, seen, floor := b.Next, &b.Observation, format.Replicas(b.Next.Floor)
-	if next.Floor > seen.HPA.Max {
-		add(Bounds, message.New("outlook.overMaximum", next.Name, floor, seen.HPA.Max, next.Floor))
+	next, most := b.Next, b.Observation.HPA.Max
+	if next.Floor > most {
+		found = append(found, finding(Bounds, "outlook.overMaximum", next.Name, format.Replicas(next.Floor), most, next.Floor))
 	}
 	if b.Short != nil {
-		add(Budget, o.advisor.explain(b))
+		found = append(found, Finding{Budget, o.advisor.explain(b)})
 	}
+	found = slices.Concat(found, b.pauses(), b.overrides(), b.badReadings())
+	if !b.Observation.Now.Before(next.Start) {
+		return found
+	}
+	return slices.Concat(found, b.doubtsOfSize(), b.doubtsOfTime())
+}
 
-	count := seen.Target.Replicas
-	if seen.KEDA.Pause.Replicas != nil {
-		count = *seen.KEDA.Pause.Replicas
-	}
-	switch grows := b.reachable() > count || next.Unsized; {
-	case !grows:
+// startingCount is the count that the floor would have to rise from.
+func (b *Booking) startingCount() int {
+	return *cmp.Or(b.Observation.KEDA.Pause.Replicas, &b.Observation.Target.Replicas)
+}
+
+func (b *Booking) grows() bool { return b.reachable() > b.startingCount() }
+
+func (b *Booking) pauses() []Finding {
+	next, seen := b.Next, &b.Observation
+	floor := format.Replicas(next.Floor)
+	switch {
+	case !b.grows() && !next.Unsized:
 	case seen.KEDA.Pause.All:
-		add(Paused, message.New("floor.paused", next.Name, floor, next.Start, count))
+		return []Finding{finding(Paused, "floor.paused", next.Name, floor, next.Start, b.startingCount())}
 	case seen.KEDA.Pause.ScaleOut:
-		add(Paused, message.New("floor.scaleUpPaused", next.Name, floor, next.Start))
-	case seen.HPA.Behavior != nil && seen.HPA.Behavior.Up.Select == hpa.SelectDisabled:
-		add(Paused, message.New("floor.scaleUpDisabled", next.Name, floor, next.Start))
+		return []Finding{finding(Paused, "floor.scaleUpPaused", next.Name, floor, next.Start)}
+	case !seen.KEDA.CanGrow(seen.HPA):
+		return []Finding{finding(Paused, "floor.scaleUpDisabled", next.Name, floor, next.Start)}
 	}
-	for _, v := range seen.Overrides {
-		if v.Until.After(next.Opens) && v.InForce(seen.Now) && (v.Hold == policy.HoldAll && b.reachable() > count || v.Max != nil && *v.Max < b.reachable()) {
-			add(Paused, message.New("floor.overridden", next.Name, floor, next.Start, v.Name, v.Until))
+	return nil
+}
+
+// overrides finds those that last until the floor opens, and keep the count under it.
+func (b *Booking) overrides() (found []Finding) {
+	next := b.Next
+	for _, v := range b.Observation.Overrides {
+		lasts := v.InForce(b.Observation.Now) && v.Until.After(next.Opens)
+		holds := v.Hold == policy.HoldAll && b.grows()
+		limits := v.Max != nil && *v.Max < b.reachable()
+		if lasts && (holds || limits) {
+			floor := format.Replicas(next.Floor)
+			found = append(found, finding(Paused, "floor.overridden", next.Name, floor, next.Start, v.Name, v.Until))
 		}
 	}
+	return found
+}
 
+func (b *Booking) badReadings() (found []Finding) {
 	for _, in := range b.Policy.Inputs {
-		if r := &seen.Readings[in.Index]; (r.Quality == decide.Unusable || r.Quality == decide.Default) && r.Cause != nil && b.uses(in) {
-			add(Reading, message.Message(r.Cause.Message).About(in.Name))
+		r := &b.Observation.Readings[in.Index]
+		isBad := r.Quality == decide.Unusable || r.Quality == decide.Default
+		if isBad && r.Cause != nil && b.uses(in) {
+			found = append(found, Finding{Reading, message.Message(r.Cause.Message).About(in.Name)})
 		}
 	}
 	for _, signal := range b.Window.Skipped {
-		add(Reading, message.New("floor.skippedMultiple", next.Name, signal))
+		found = append(found, finding(Reading, "floor.skippedMultiple", b.Next.Name, signal))
 	}
-	if !seen.Now.Before(next.Start) {
-		return found
+	return found
+}
+
+// uses is false for the load that another window expects.
+func (b *Booking) uses(in *policy.Input) bool {
+	expectsIt := func(e policy.Expectation) bool { return e.Load == in }
+	return !slices.ContainsFunc(b.Policy.Windows, func(w policy.Window) bool {
+		return w.Name != b.Window.Name && slices.ContainsFunc(w.Expect, expectsIt)
+	})
+}
+
+// good returns an input's value, if there is such an input and its reading is good.
+func (b *Booking) good(in *policy.Input) (float64, bool) {
+	if in == nil {
+		return 0, false
 	}
-	return slices.Concat(found, b.doubtsOfSize(), b.doubtsOfTime(count))
+	r := &b.Observation.Readings[in.Index]
+	return r.Value, r.Quality == decide.Good
 }
 
 // doubtsOfSize finds an expected load that is surely too low, or that a queue's partitions cannot carry.
 func (b *Booking) doubtsOfSize() (found []Finding) {
-	good := func(in *policy.Input) (float64, bool) {
-		if in == nil {
-			return 0, false
-		}
-		r := &b.Observation.Readings[in.Index]
-		return r.Value, r.Quality == decide.Good
-	}
 	for _, e := range b.Window.Expect {
 		s := &b.Policy.Signals[e.Signal]
-		base, known := good(e.Load)
-		expected := base * cmp.Or(e.Times, 1)
-		if now, read := good(cmp.Or(s.ArrivalRate, s.Main)); known && read && e.Times > 1 && now > expected {
-			found = append(found, Finding{Reading, message.New("outlook.underTodays", b.Next.Name, e.Times, s.Name, base, now)})
+		base, known := b.good(e.Load)
+		if !known {
+			continue
 		}
-		partitions, limited := good(s.Partitions)
-		if each, read := good(s.PerReplica); known && limited && read && round.Up(expected/each) > int(partitions) {
-			found = append(found, Finding{Bounds, message.New("outlook.fewPartitions", b.Next.Name, expected, s.Name, round.Up(expected/each), partitions)})
+		expected := base * cmp.Or(e.Times, 1)
+		today, isRead := b.good(cmp.Or(s.ArrivalRate, s.Main))
+		if isRead && e.Times > 1 && today > expected {
+			found = append(found, finding(Reading, "outlook.underTodays", b.Next.Name, e.Times, s.Name, base, today))
+		}
+
+		partitions, hasPartitions := b.good(s.Partitions)
+		perReplica, hasRate := b.good(s.PerReplica)
+		if !hasPartitions || !hasRate {
+			continue
+		}
+		consumers := round.Up(expected / perReplica)
+		if consumers > int(partitions) {
+			found = append(found, finding(Bounds, "outlook.fewPartitions", b.Next.Name, expected, s.Name, consumers, partitions))
 		}
 	}
 	return found
 }
 
 // doubtsOfTime finds a floor that will not be serving at its start. The lead that a recurring window gives is taken as meant.
-func (b *Booking) doubtsOfTime(count int) []Finding {
+func (b *Booking) doubtsOfTime() []Finding {
 	seen, w := &b.Observation, b.Window
-	startup := *cmp.Or(b.Policy.Startup, &seen.Target.Startup)
-	needed, left := startup, b.Next.Start.Sub(later(seen.Now, b.Next.Opens))
-	if w.Ramp == 0 {
-		needed += seen.HPA.ClimbTime(max(count, seen.HPA.Min), b.reachable())
+	if !b.grows() || w.Lead != nil && !w.Schedule.Once() {
+		return nil
 	}
+	if w.Lead == nil && b.Policy.Startup == nil && seen.Target.Startup == 0 {
+		return []Finding{finding(Startup, "floor.unknownStartup", b.Next.Name)}
+	}
+	needed := *cmp.Or(b.Policy.Startup, &seen.Target.Startup)
+	if w.Ramp == 0 {
+		needed += seen.HPA.ClimbTime(max(b.startingCount(), seen.HPA.Min), b.reachable())
+	}
+	left := b.Next.Start.Sub(later(seen.Now, b.Next.Opens))
+	neverClimbs := seen.HPA.Behavior != nil && seen.HPA.Behavior.Up.Select == hpa.SelectDisabled
 	switch {
-	case b.reachable() <= count || w.Lead != nil && !w.Schedule.Once():
-	case w.Lead == nil && b.Policy.Startup == nil && startup == 0:
-		return []Finding{{Startup, message.New("floor.unknownStartup", b.Next.Name)}}
-	case needed <= left || seen.HPA.Behavior != nil && seen.HPA.Behavior.Up.Select == hpa.SelectDisabled:
+	case needed <= left || neverClimbs:
 	case w.Lead != nil && *w.Lead < needed:
-		return []Finding{{Startup, message.New("outlook.shortLead", b.Next.Name, *w.Lead, needed)}}
+		return []Finding{finding(Startup, "outlook.shortLead", b.Next.Name, *w.Lead, needed)}
 	case seen.Now.After(b.Next.Opens):
-		return []Finding{{Startup, message.New("outlook.tooLate", b.Next.Name, left, needed)}}
+		return []Finding{finding(Startup, "outlook.tooLate", b.Next.Name, left, needed)}
 	}
 	return nil
-}
-
-// uses is false for the load that another window expects.
-func (b *Booking) uses(in *policy.Input) bool {
-	return !slices.ContainsFunc(b.Policy.Windows, func(w policy.Window) bool {
-		return w.Name != b.Window.Name && slices.ContainsFunc(w.Expect, func(e policy.Expectation) bool { return e.Load == in })
-	})
 }

@@ -4,148 +4,159 @@ import (
 	"slices"
 	"time"
 
-	"github.com/headroom/headroom/internal/engine/status"
-	"github.com/headroom/headroom/pkg/decide"
+	"github.com/headroom/headroom/internal/whatif"
 	"github.com/headroom/headroom/pkg/policy"
 	"github.com/headroom/headroom/pkg/window"
 )
 
-// member is a trigger, while its counts are worked out.
-type member struct {
-	*status.Status
-	object   *Object
-	wanted   bool
-	bookings []*Booking
-	track    *[]change
-}
+// group is objects that shared budgets tie together, or one that has none.
+type group []*Object
 
-// group is triggers that shared budgets tie together, or one that has none.
-type group []*member
-
-func groupsOf(members []*member) (groups []group) {
-	byBudget, placed := map[string][]*member{}, map[*member]bool{}
-	for _, m := range members {
-		for _, b := range m.Decision.Budgets {
-			if b.Shared && !m.Shadow {
-				byBudget[b.Name] = append(byBudget[b.Name], m)
-			}
+func groupsOf(objects []*Object) (groups []group) {
+	byBudget := map[string][]*Object{}
+	for _, o := range objects {
+		for _, name := range o.sharedBudgets() {
+			byBudget[name] = append(byBudget[name], o)
 		}
 	}
-	for _, first := range members {
-		if placed[first] {
-			continue
-		}
-		g := group{first}
-		for i := 0; i < len(g) && !first.Shadow; i++ {
-			placed[g[i]] = true
-			for _, b := range g[i].Decision.Budgets {
-				if !b.Shared {
-					continue
-				}
-				for _, m := range byBudget[b.Name] {
-					if !placed[m] {
-						g, placed[m] = append(g, m), true
-					}
-				}
-				delete(byBudget, b.Name)
+	placed := map[*Object]bool{}
+	for _, first := range objects {
+		var g group
+		for found := []*Object{first}; len(found) > 0; found = found[1:] {
+			o := found[0]
+			if placed[o] {
+				continue
+			}
+			placed[o] = true
+			g = append(g, o)
+			for _, name := range o.sharedBudgets() {
+				found = append(found, byBudget[name]...)
+				delete(byBudget, name)
 			}
 		}
-		groups = append(groups, g)
+		if g != nil {
+			groups = append(groups, g)
+		}
 	}
 	return groups
 }
 
-func (g group) bookings() (all []*Booking) {
-	for _, m := range g {
-		all = append(all, m.bookings...)
+func (o *Object) sharedBudgets() (names []string) {
+	for _, s := range o.Object {
+		for _, b := range s.Decision.Budgets {
+			if b.Shared && !s.Shadow {
+				names = append(names, b.Name)
+			}
+		}
+	}
+	return names
+}
+
+func (g group) terms() (all []term) {
+	for _, o := range g {
+		all = append(all, o.terms...)
 	}
 	return all
 }
 
-// hasRoomForAll reports whether no shared budget binds even with every floor open, so that each member can be followed alone.
+// independentParts returns each member by itself if the shared budgets have room for all, which saves deciding for
+// every member whenever one's window opens. Otherwise it returns the whole group.
+func (g group) independentParts() []group {
+	if len(g) > 1 && g.hasRoomForAll() {
+		return slices.Collect(slices.Chunk(g, 1))
+	}
+	return []group{g}
+}
+
+// hasRoomForAll reports whether every member gets what it would alone, even with everything in force that raises a count.
 func (g group) hasRoomForAll() bool {
-	var open []byte
-	for _, b := range g.bookings() {
-		if open = append(open, 0); b.Window.Max == nil {
-			open[len(open)-1] = 1
-		} else if b.Window.HasFloor() {
+	var flags []byte
+	for _, t := range g.terms() {
+		switch {
+		case t.raises && t.limits:
+			return false
+		case t.raises:
+			flags = append(flags, 1)
+		default:
+			flags = append(flags, 0)
+		}
+	}
+	triggers := g.triggers(inForce(flags))
+	together := g.settle(triggers)
+	if slices.ContainsFunc(together, whatif.Outcome.BoundBySharedBudget) {
+		return false
+	}
+	// A budget may have room for a floor of 24, and none for the 25 that get through the HPA's tolerance.
+	first := 0
+	for _, o := range g {
+		alone := g.settle(triggers[first : first+len(o.Object)])
+		if alone[0].Replicas != together[first].Replicas {
 			return false
 		}
+		first += len(o.Object)
 	}
-	return !slices.ContainsFunc(settled(g.objects(string(open))), boundByShared)
+	return true
 }
 
-func boundByShared(d decide.Decision) bool {
-	return d.Bound.Kind == decide.ByBudget && slices.ContainsFunc(d.Budgets, func(b decide.BudgetUse) bool { return b.Shared && b.Name == d.Bound.Name })
+func (g group) now() time.Time { return g[0].Object[0].Observation.Now }
+
+func (g group) settle(triggers []whatif.Trigger) []whatif.Outcome {
+	return whatif.Settle(triggers, g.now())
 }
 
-var alwaysOpen = func() *window.Schedule {
-	start, _ := window.ParseMoment("2000-01-01 00:00")
-	schedule, _ := window.New(window.Spec{Start: start, Duration: 250 * 365 * 24 * time.Hour})
-	return schedule
-}()
-
-// objects returns the members at their present load, with these of the group's bookings open and every other window closed.
-func (g group) objects(open string) []decide.Object {
-	objects := make([]decide.Object, len(g))
-	for i, m := range g {
-		p, o := policy.Policy{}, m.Observation
-		if m.Runs != nil && m.TargetKnown {
-			p = *m.Runs
-		}
-		p.Windows, o.Memory, o.NoPast, o.Resumed, o.Standby, o.Overrides = nil, decide.Memory{}, true, false, false, nil
-		o.Target.Frozen, o.Target.Stale, o.Target.RollingOut, o.Target.Pods, o.Target.Running = o.Target.Frozen || m.Fault != nil, false, false, steadyPods(&o), o.Target.Replicas
-		fixCorrections(&p, &o, m.Decision.Budgets)
-		for j, b := range m.bookings {
-			if open[j] > 0 {
-				w := *b.Window
-				w.Schedule = alwaysOpen
-				p.Windows = append(p.Windows, w)
-			}
-		}
-		if len(p.Signals)+len(p.Windows) == 0 { // a policy has to ask for something
-			p.Windows = []policy.Window{{Schedule: alwaysOpen}}
-		}
-		objects[i], open = decide.Object{Key: m.Object.Key(), Policy: &p, Observation: o}, open[len(m.bookings):]
+// triggers returns the members' triggers at their present load, with these of the group's terms in force and no other.
+func (g group) triggers(terms inForce) (all []whatif.Trigger) {
+	for _, o := range g {
+		all = append(all, o.triggers(terms)...)
+		terms = terms[len(o.terms):]
 	}
-	return objects
+	return all
 }
 
-// fixCorrections makes each budget's present correction a part of its cost. What is measured now says nothing of other counts.
-func fixCorrections(p *policy.Policy, o *decide.Observation, uses []decide.BudgetUse) {
-	for _, use := range uses {
-		if use.Correction == 0 {
+func (o *Object) triggers(terms inForce) []whatif.Trigger {
+	triggers := o.Triggers()
+	for i := range triggers {
+		t := &triggers[i]
+		if t.Policy == nil {
 			continue
 		}
-		p.Budgets, o.Readings = slices.Clone(p.Budgets), slices.Clone(o.Readings)
-		b := budgetOf(p, use.Name)
-		if b.Measured = nil; b.Accesses != nil {
-			o.Readings[b.Accesses.Index].Value *= use.Correction
+		t.Policy = new(*t.Policy)
+		t.Policy.Windows, t.Observation.Overrides = o.termsOf(i, terms)
+		if len(t.Policy.Signals)+len(t.Policy.Windows) == 0 { // a policy has to ask for something
+			t.Policy.Windows = []policy.Window{{Schedule: alwaysOpen}}
 		}
+
+		// What is under way now will be over by then.
+		t.Observation.Target.Stale = false
+		t.Observation.Target.RollingOut = false
+		whatif.DropSurplusPods(&t.Observation.Target)
+		whatif.FixCorrections(&t.Object, o.Object[i].Decision.Budgets)
 	}
+	return triggers
 }
 
-// steadyPods leaves out the pods that will be gone by then.
-func steadyPods(o *decide.Observation) []decide.Pod {
-	pods := o.Target.Pods
-	if leaving := func(p decide.Pod) bool { return p.Terminating }; slices.ContainsFunc(pods, leaving) {
-		pods = slices.DeleteFunc(slices.Clone(pods), leaving)
-	}
-	return pods[:min(len(pods), o.Target.Replicas)]
-}
-
-// settled decides as of when every member has given up the replicas that it is told to.
-func settled(objects []decide.Object) []decide.Decision {
-	decisions := decide.Together(objects)
-	if !slices.ContainsFunc(decisions, boundByShared) {
-		return decisions
-	}
-	objects = slices.Clone(objects)
-	for i, d := range decisions {
-		if o := &objects[i].Observation; d.Desired < o.Target.Replicas {
-			o.Target.Replicas, o.Target.Running = d.Desired, d.Desired
-			o.Target.Pods = steadyPods(o)
+// termsOf returns a trigger's windows and overrides that are in force, changed to be so at any time.
+func (o *Object) termsOf(trigger int, terms inForce) (windows []policy.Window, overrides []policy.Override) {
+	for i, t := range o.terms {
+		switch {
+		case !terms.has(i):
+		case t.override != nil:
+			v := *t.override
+			v.From = always.Start
+			v.Until = always.End
+			overrides = append(overrides, v)
+		case t.trigger == trigger:
+			w := *t.booking.Window
+			w.Schedule = alwaysOpen
+			windows = append(windows, w)
 		}
 	}
-	return decide.Together(objects)
+	return windows, overrides
 }
+
+var alwaysOpen, always = func() (*window.Schedule, window.Span) {
+	start, _ := window.ParseMoment("2000-01-01 00:00")
+	schedule, _ := window.New(window.Spec{Start: start, Duration: 250 * 365 * 24 * time.Hour})
+	span, _ := schedule.Next(time.Time{})
+	return schedule, span
+}()

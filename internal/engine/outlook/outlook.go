@@ -1,5 +1,7 @@
-// Package outlook works out what objects will run through a period, at their present load, with each window open in
-// its time and shared budgets divided. The week on the page, preflight and the notices before a promo all come from it.
+// Package outlook works out what objects will run through a period, at their present load, with each window and
+// override in force in its time. The week on the page, preflight and the notices before a promo all come from it.
+//
+// It only divides the period into stretches. The counts in each are those of package whatif.
 package outlook
 
 import (
@@ -14,7 +16,7 @@ import (
 // mostDecisions bounds the work for one group. Past it, the windows' times are rounded.
 const mostDecisions = 50_000
 
-// Outlook is a period, by the minute. Overrides are left out of it.
+// Outlook is a period, by the minute.
 type Outlook struct {
 	Start   time.Time
 	Minutes int
@@ -28,31 +30,38 @@ type Object struct {
 	status.Object
 	Bookings []*Booking
 
-	tracks [][]change // for each trigger
+	wanted bool
+	terms  []term
+	track  []change
 }
 
-// change is a trigger's count from a minute on.
+// change is an object's count from a minute on.
 type change struct{ minute, count int }
 
-// New looks ahead for the objects that are wanted. The statuses are in order, and include the other members of their budgets.
-// If ctx ends, what it returns is not complete.
-func New(ctx context.Context, statuses []*status.Status, wanted func(status.Object) bool, start time.Time, length time.Duration) *Outlook {
+// New looks ahead for the objects that are wanted. The statuses are in order, and include the other members of their
+// budgets. If ctx ends, what it returns is not complete.
+func New(
+	ctx context.Context, statuses []*status.Status, wanted func(status.Object) bool, start time.Time, length time.Duration,
+) *Outlook {
 	o := &Outlook{Start: start.Truncate(time.Minute), advisor: advisor{}}
-	o.Minutes = int((start.Add(length).Sub(o.Start)-1)/time.Minute) + 1
-	var members []*member
+	o.Minutes = o.minutesUntil(start.Add(length))
+	var all []*Object
 	for _, triggers := range status.ByObject(statuses) {
-		object := &Object{Object: triggers, tracks: make([][]change, len(triggers))}
-		isWanted := wanted(triggers)
-		if isWanted {
+		object := &Object{Object: triggers, wanted: wanted(triggers)}
+		all = append(all, object)
+		if object.wanted {
 			o.Objects = append(o.Objects, object)
 		}
-		for i, s := range triggers {
-			members = append(members, &member{Status: s, object: object, track: &object.tracks[i], wanted: isWanted})
-		}
 	}
-	for _, g := range groupsOf(members) {
-		if ctx.Err() == nil && slices.ContainsFunc(g, func(m *member) bool { return m.wanted }) {
-			o.follow(ctx, g)
+	for _, g := range groupsOf(all) {
+		if ctx.Err() != nil || !slices.ContainsFunc(g, func(object *Object) bool { return object.wanted }) {
+			continue
+		}
+		for _, object := range g {
+			o.findTerms(object)
+		}
+		for _, part := range g.independentParts() {
+			o.follow(ctx, part)
 		}
 	}
 	return o
@@ -61,13 +70,25 @@ func New(ctx context.Context, statuses []*status.Status, wanted func(status.Obje
 // Time returns when a minute begins.
 func (o *Outlook) Time(minute int) time.Time { return o.Start.Add(time.Duration(minute) * time.Minute) }
 
+// minuteOf returns the minute that a time is in.
+func (o *Outlook) minuteOf(t time.Time) int { return int(t.Sub(o.Start) / time.Minute) }
+
+// minutesUntil counts the minutes that begin before a time.
+func (o *Outlook) minutesUntil(t time.Time) int {
+	if !t.After(o.Start) {
+		return 0
+	}
+	return o.minuteOf(t.Add(-1)) + 1
+}
+
 // Need returns the replicas that the objects run together in each minute.
 func (o *Outlook) Need() []float64 {
 	need := make([]float64, o.Minutes)
 	for _, object := range o.Objects {
 		last := 0
-		for _, c := range object.changes() {
-			need[c.minute], last = need[c.minute]+float64(c.count-last), c.count
+		for _, c := range object.track {
+			need[c.minute] += float64(c.count - last)
+			last = c.count
 		}
 	}
 	for i := 1; i < len(need); i++ {
@@ -78,87 +99,66 @@ func (o *Outlook) Need() []float64 {
 
 // Peak returns the most that the object runs.
 func (o *Object) Peak() (peak int) {
-	for _, c := range o.changes() {
+	for _, c := range o.track {
 		peak = max(peak, c.count)
 	}
 	return peak
 }
 
-// changes merges the triggers' counts. The HPA takes the highest.
-func (o *Object) changes() (all []change) {
-	if len(o.tracks) == 1 {
-		return o.tracks[0]
+// follow finds a group's counts in each period. They depend only on which terms are in force, so a daily window
+// costs two what-ifs a week, not fourteen.
+func (o *Outlook) follow(ctx context.Context, g group) {
+	terms := g.terms()
+	periods := o.periods(terms, 1)
+	for grain := 5; distinct(periods)*len(g) > mostDecisions && grain < o.Minutes; grain *= 3 {
+		periods = o.periods(terms, grain)
 	}
-	all = slices.SortedFunc(slices.Values(slices.Concat(o.tracks...)), func(a, b change) int { return a.minute - b.minute })
-	for i := range all {
-		all[i].count = 0
-		for _, track := range o.tracks {
-			if after, _ := slices.BinarySearchFunc(track, all[i].minute+1, func(c change, minute int) int { return c.minute - minute }); after > 0 {
-				all[i].count = max(all[i].count, track[after-1].count)
-			}
+	counts := map[inForce][]int{}
+	for _, p := range periods {
+		if ctx.Err() != nil {
+			return
+		}
+		if counts[p.inForce] == nil {
+			counts[p.inForce] = o.settle(g, p)
+		}
+		for i, object := range g {
+			object.record(change{p.from, counts[p.inForce][i]})
 		}
 	}
-	return all
 }
 
-// follow decides for a group in each period. The counts depend only on which windows are open, so a daily one
-// costs two decisions a week, not fourteen.
-func (o *Outlook) follow(ctx context.Context, g group) {
-	for _, m := range g {
-		m.bookings = o.book(m.Status)
-		m.object.Bookings = append(m.object.Bookings, m.bookings...)
+func (o *Object) record(c change) {
+	if len(o.track) == 0 || o.track[len(o.track)-1].count != c.count {
+		o.track = append(o.track, c)
 	}
-	parts := []group{g}
-	if len(g) > 1 && g.hasRoomForAll() {
-		parts = slices.Collect(slices.Chunk(g, 1))
-	}
-	for _, part := range parts {
-		bookings, counts := part.bookings(), map[string][]int{}
-		periods := o.periods(bookings, 1)
-		for grain := 5; distinct(periods)*len(part) > mostDecisions && grain < o.Minutes; grain *= 3 {
-			periods = o.periods(bookings, grain)
-		}
-		for _, p := range periods {
-			if ctx.Err() != nil {
-				return
+}
+
+// settle returns each object's count in a period, and notes the floors that are held back.
+func (o *Outlook) settle(g group, p period) []int {
+	counts := make([]int, len(g))
+	outcomes := g.settle(g.triggers(p.inForce))
+	rest := p.inForce
+	for i, object := range g {
+		counts[i] = outcomes[0].Replicas
+		for j, t := range object.terms {
+			if t.booking == nil || !rest.has(j) {
+				continue
 			}
-			if counts[p.open] == nil {
-				counts[p.open] = o.settle(part, p)
-			}
-			for i, m := range part {
-				if n := len(*m.track); n == 0 || (*m.track)[n-1].count != counts[p.open][i] {
-					*m.track = append(*m.track, change{p.from, counts[p.open][i]})
+			d := &outcomes[t.trigger].Last
+			if t.booking.isWorstShortfall(d) {
+				t.booking.Short = &Shortfall{
+					At: o.Time(p.from), Allowed: d.Desired, Budget: d.Bound.Name,
+					group: g, inForce: p.inForce,
 				}
 			}
 		}
-	}
-}
-
-func distinct(periods []period) int {
-	seen := map[string]bool{}
-	for _, p := range periods {
-		seen[p.open] = true
-	}
-	return len(seen)
-}
-
-// settle returns each member's count in a period, and notes the floors that are held back.
-func (o *Outlook) settle(g group, p period) []int {
-	counts, open := make([]int, len(g)), p.open
-	for i, d := range settled(g.objects(p.open)) {
-		m := g[i]
-		if counts[i] = d.Desired; m.Shadow || m.Fault != nil {
-			counts[i] = m.Observation.Target.Replicas
-		}
-		for j, b := range m.bookings {
-			if open[j] > 0 && d.Bound.Kind == decide.ByBudget && d.Desired < b.reachable() && (b.Short == nil || d.Desired < b.Short.Allowed) {
-				b.Short = &Shortfall{At: o.Time(p.from), Allowed: d.Desired, Budget: d.Bound.Name, group: g, member: i, open: p.open}
-			}
-		}
-		open = open[len(m.bookings):]
+		outcomes = outcomes[len(object.Object):]
+		rest = rest[len(object.terms):]
 	}
 	return counts
 }
 
-// reachable is the floor, as far as the object's bounds allow it.
-func (b *Booking) reachable() int { return min(b.Next.Floor, b.Observation.HPA.Max) }
+func (b *Booking) isWorstShortfall(d *decide.Decision) bool {
+	heldBack := d.Bound.Kind == decide.ByBudget && d.Desired < b.reachable()
+	return heldBack && (b.Short == nil || d.Desired < b.Short.Allowed)
+}

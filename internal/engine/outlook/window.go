@@ -11,10 +11,8 @@ import (
 	"github.com/headroom/headroom/internal/config/decode"
 	"github.com/headroom/headroom/internal/config/yamlcheck"
 	"github.com/headroom/headroom/internal/engine/status"
-	"github.com/headroom/headroom/internal/round"
 	"github.com/headroom/headroom/internal/text/format"
 	"github.com/headroom/headroom/internal/text/message"
-	"github.com/headroom/headroom/pkg/decide"
 	"github.com/headroom/headroom/pkg/policy"
 	"github.com/headroom/headroom/pkg/window"
 	pb "github.com/headroom/headroom/proto/headroom/v1"
@@ -27,46 +25,27 @@ func named(w *policy.Window, name string) bool { return w.Name == name || w.Cale
 
 // CheckWindow is the part of preflight that needs only the statuses, for the next opening of a window or a calendar entry.
 func CheckWindow(ctx context.Context, statuses []*status.Status, name string) (*pb.CheckWindowResponse, error) {
-	opening, from, err := nextOpening(statuses, name)
+	next, err := nextOpening(statuses, name)
 	if err != nil {
 		return nil, err
 	}
-	reply := &pb.CheckWindowResponse{Start: timestamppb.New(opening.Start), End: timestamppb.New(opening.End), Timezone: opening.Start.Location().String()}
-	o := New(ctx, statuses, func(status.Object) bool { return true }, from, min(opening.End.Sub(from), longest))
+	reply := &pb.CheckWindowResponse{
+		Start:    timestamppb.New(next.Start),
+		End:      timestamppb.New(next.End),
+		Timezone: next.Start.Location().String(),
+	}
+	everyObject := func(status.Object) bool { return true }
+	o := New(ctx, statuses, everyObject, next.rises, min(next.End.Sub(next.rises), longest))
 	for _, object := range o.Objects {
-		first, target := object.Object[0], object.Object[0].Object.Target()
-		need := &pb.Need{
-			Namespace: first.Object.Metadata.Namespace, Name: first.Object.Metadata.Name, ApiVersion: target.APIVersion, Kind: target.Kind, Target: target.Name,
-			CurrentReplicas: int32(object.Current()), PeakReplicas: int32(object.Peak()),
-		}
-		add := func(check Check, blocking bool, m message.Message) {
-			reply.Findings = append(reply.Findings, &pb.Finding{Object: first.Object.Key(), Check: string(check), Blocking: blocking, Message: format.OneLine(m.String())})
-		}
-		for _, b := range object.Bookings {
-			if named(b.Window, name) {
-				need.InWindow, need.PeakReplicas = true, max(need.GetPeakReplicas(), int32(b.Next.Floor))
-				for _, f := range o.Findings(b) {
-					add(f.Check, true, f.Message)
-				}
-				for _, m := range object.cautions(b) {
-					add(Bounds, false, m)
-				}
-			}
+		bookings := slices.DeleteFunc(slices.Clone(object.Bookings), func(b *Booking) bool { return !named(b.Window, name) })
+		for _, b := range bookings {
+			reply.Findings = append(reply.Findings, object.report(true, o.Findings(b)...)...)
+			reply.Findings = append(reply.Findings, object.report(false, object.cautions(b)...)...)
 		}
 		for _, s := range object.Object {
-			switch has := mentions(s, name); {
-			case s.Shadow && has && !need.GetInWindow():
-				add(Bounds, false, message.New("outlook.shadow", name))
-			case s.Shadow:
-			case s.Fault != nil && (has || s.Err != nil): // a policy that cannot be read may have the window too
-				add(Reading, has, message.New("outlook.noDecision", message.Lines(s.Faults())))
-			case s.Rejected != nil && has:
-				add(Reading, false, message.New("policy.lastValid", decode.Problems(s.Rejected)))
-			case has && !need.GetInWindow():
-				add(Bounds, false, message.New("outlook.opensAtAnotherTime", name))
-			}
+			reply.Findings = append(reply.Findings, object.checkTrigger(s, name, len(bookings) > 0)...)
 		}
-		need.PeakReplicas = int32(overridden(int(need.GetPeakReplicas()), &first.Observation, opening))
+		need := object.need(bookings)
 		if need.GetInWindow() || need.GetPeakReplicas() > need.GetCurrentReplicas() {
 			reply.Needs = append(reply.Needs, need)
 		}
@@ -74,78 +53,124 @@ func CheckWindow(ctx context.Context, statuses []*status.Status, name string) (*
 	return reply, ctx.Err()
 }
 
-// cautions are about a booking that may be as meant, and so block nothing.
-func (o *Object) cautions(b *Booking) (all []message.Message) {
-	if w := b.Window; !w.HasFloor() && w.Calendar != "" && w.Max != nil && *w.Max > o.Current() {
-		all = append(all, message.New("outlook.noFloor", w.Name))
+// need is the object's peak. A floor that is held back counts in full, since it will need the room once that is fixed.
+func (o *Object) need(bookings []*Booking) *pb.Need {
+	peak := o.Peak()
+	for _, b := range bookings {
+		peak = max(peak, b.Next.Floor)
 	}
-	for _, other := range o.Bookings {
-		if most := other.Window.Max; other != b && b.Window.HasFloor() && most != nil && *most < b.Next.Floor {
-			all = append(all, message.New("outlook.underCeiling", other.Window.Name, *most))
-		}
+	scaled := o.Object[0].Object
+	target := scaled.Target()
+	return &pb.Need{
+		Namespace: scaled.Metadata.Namespace, Name: scaled.Metadata.Name,
+		ApiVersion: target.APIVersion, Kind: target.Kind, Target: target.Name,
+		CurrentReplicas: int32(o.Current()), PeakReplicas: int32(peak), InWindow: len(bookings) > 0,
 	}
-	if b.Observation.KEDA.OtherTriggers {
-		all = append(all, message.New("outlook.otherTriggers"))
+}
+
+func (o *Object) report(blocking bool, findings ...Finding) (all []*pb.Finding) {
+	for _, f := range findings {
+		all = append(all, &pb.Finding{
+			Object:   o.Object[0].Object.Key(),
+			Check:    string(f.Check),
+			Blocking: blocking,
+			Message:  format.OneLine(f.Message.String()),
+		})
 	}
 	return all
 }
 
-// overridden returns a peak under the overrides that last into an opening.
-func overridden(peak int, o *decide.Observation, opening window.Span) int {
-	raised := peak
-	for _, v := range o.Overrides {
-		if v.Until.After(later(opening.Start, o.Now)) {
-			raised = max(raised, min(max(round.Up(float64(peak)*v.Factor), v.Min), o.HPA.Max))
+// checkTrigger says why a trigger that has the window, or may have it, does not act on it as written.
+func (o *Object) checkTrigger(s *status.Status, name string, booked bool) []*pb.Finding {
+	hasWindow := mentions(s, name)
+	switch {
+	case s.Shadow && hasWindow && !booked:
+		return o.report(false, finding(Bounds, "outlook.shadow", name))
+	case s.Shadow:
+	case s.Fault != nil && (hasWindow || s.Err != nil): // a policy that cannot be read may have the window too
+		return o.report(hasWindow, finding(Reading, "outlook.noDecision", message.Lines(s.Faults())))
+	case s.Rejected != nil && hasWindow:
+		return o.report(false, finding(Reading, "policy.lastValid", decode.Problems(s.Rejected)))
+	case hasWindow && !booked:
+		return o.report(false, finding(Bounds, "outlook.opensAtAnotherTime", name))
+	}
+	return nil
+}
+
+// cautions are about a booking that may be as meant, and so block nothing.
+func (o *Object) cautions(b *Booking) (all []Finding) {
+	w := b.Window
+	if !w.HasFloor() && w.Calendar != "" && w.Max != nil && *w.Max > o.Current() {
+		all = append(all, finding(Bounds, "outlook.noFloor", w.Name))
+	}
+	for _, other := range o.Bookings {
+		ceiling := other.Window.Max
+		if other != b && w.HasFloor() && ceiling != nil && *ceiling < b.Next.Floor {
+			all = append(all, finding(Bounds, "outlook.underCeiling", other.Window.Name, *ceiling))
 		}
 	}
-	return raised
+	if b.Observation.KEDA.OtherTriggers {
+		all = append(all, finding(Bounds, "outlook.otherTriggers"))
+	}
+	return all
 }
 
 func mentions(s *status.Status, name string) bool {
-	return slices.ContainsFunc([]*policy.Policy{s.Policy, decode.Salvage(s.Err), decode.Salvage(s.Rejected)}, func(p *policy.Policy) bool {
-		return p != nil && slices.ContainsFunc(p.Windows, func(w policy.Window) bool { return named(&w, name) })
+	hasName := func(w policy.Window) bool { return named(&w, name) }
+	policies := []*policy.Policy{s.Policy, decode.Salvage(s.Err), decode.Salvage(s.Rejected)}
+	return slices.ContainsFunc(policies, func(p *policy.Policy) bool {
+		return p != nil && slices.ContainsFunc(p.Windows, hasName)
 	})
 }
 
+// opening is a window's, or those of several objects together.
+type opening struct {
+	window.Span
+	rises time.Time // when the first floor begins to
+}
+
 // nextOpening returns the first opening of any object's window of this name, joined with those that start within
-// a day of it, as in other time zones. From is when the first floor begins to rise.
-func nextOpening(statuses []*status.Status, name string) (all window.Span, from time.Time, _ error) {
-	type opening struct {
-		window.Span
-		rises time.Time
-	}
+// a day of it, as in other time zones.
+func nextOpening(statuses []*status.Status, name string) (opening, error) {
 	var openings []opening
 	known := map[string]bool{}
 	for _, s := range statuses {
 		if s.Policy == nil || s.Shadow {
 			continue
 		}
-		for i := range s.Policy.Windows {
-			w := &s.Policy.Windows[i]
-			known[w.Name], known[w.Calendar] = true, true
+		for _, w := range s.Policy.Windows {
+			known[w.Name] = true
+			known[w.Calendar] = true
 			for _, o := range s.Decision.Windows {
-				if named(w, name) && o.Name == w.Name {
+				if named(&w, name) && o.Name == w.Name {
 					openings = append(openings, opening{o.Span, later(o.Opens.Add(-w.Ramp), s.Observation.Now)})
 				}
 			}
 		}
 	}
-	switch delete(known, ""); {
-	case openings == nil && known[name]:
-		return all, from, message.NewError("outlook.noOpening", name)
-	case openings == nil:
-		return all, from, message.NewError("outlook.noSuchWindow", format.Quoted(name), yamlcheck.Suggest(name, slices.Sorted(maps.Keys(known))))
+	delete(known, "")
+	switch {
+	case openings != nil:
+		return firstDayOf(openings), nil
+	case known[name]:
+		return opening{}, message.NewError("outlook.noOpening", name)
 	}
-	slices.SortFunc(openings, func(a, b opening) int { return a.Start.Compare(b.Start) })
-	all, from = openings[0].Span, openings[0].rises
+	suggestion := yamlcheck.Suggest(name, slices.Sorted(maps.Keys(known)))
+	return opening{}, message.NewError("outlook.noSuchWindow", format.Quoted(name), suggestion)
+}
+
+func firstDayOf(openings []opening) opening {
+	all := slices.MinFunc(openings, func(a, b opening) int { return a.Start.Compare(b.Start) })
 	for _, o := range openings {
-		if o.Start.Sub(all.Start) < 24*time.Hour {
-			if all.End = later(all.End, o.End); o.rises.Before(from) {
-				from = o.rises
-			}
+		if o.Start.Sub(all.Start) >= 24*time.Hour {
+			continue
+		}
+		all.End = later(all.End, o.End)
+		if o.rises.Before(all.rises) {
+			all.rises = o.rises
 		}
 	}
-	return all, from, nil
+	return all
 }
 
 func later(a, b time.Time) time.Time {

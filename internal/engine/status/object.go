@@ -3,18 +3,14 @@ package status
 import (
 	"cmp"
 	"slices"
+
+	"github.com/headroom/headroom/pkg/keda"
 )
 
 // Expected returns the count that this trigger leads to, after the HPA's tolerance and KEDA's scaling to zero.
 func (s *Status) Expected() int {
-	d, o := &s.Decision, &s.Observation
-	switch {
-	case s.Fault != nil || s.Shadow || d.Blind:
-		return o.Target.Replicas
-	case !d.Active && o.HPA.Min == 0 && !o.Target.Frozen && !o.KEDA.Pause.ScaleIn:
-		return 0
-	}
-	return d.Landing
+	t := s.given()
+	return t.Heading(t.AppendAnswers(nil, &s.Decision))
 }
 
 // Object is the statuses of one ScaledObject's triggers.
@@ -46,16 +42,15 @@ func (o Object) HasForeignTriggers() bool {
 // Expected returns the count that the object is heading for. The HPA takes the highest trigger, and one that is not
 // headroom's may be why the replicas run.
 func (o Object) Expected() int {
-	count, live := 0, false
-	for _, s := range o {
-		if !s.Shadow {
-			count, live = max(count, s.Expected()), true
-		}
+	if o[0].WhatIf != nil {
+		return o[0].WhatIf.Replicas
 	}
-	if !live || o.HasForeignTriggers() && !o[0].Observation.Target.Frozen {
-		return max(count, o.Current())
+	triggers := o.Triggers()
+	var answers []keda.Answer
+	for i, s := range o {
+		answers = triggers[i].AppendAnswers(answers, &s.Decision)
 	}
-	return count
+	return triggers[0].Heading(answers)
 }
 
 // Health returns the trigger that says most about the object, with the object's state: the worst, or else the highest.

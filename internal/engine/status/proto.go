@@ -8,6 +8,8 @@ import (
 	"google.golang.org/protobuf/encoding/protojson"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
+	"github.com/headroom/headroom/internal/text/format"
+	"github.com/headroom/headroom/internal/text/message"
 	"github.com/headroom/headroom/pkg/decide"
 	"github.com/headroom/headroom/pkg/policy"
 	pb "github.com/headroom/headroom/proto/headroom/v1"
@@ -71,9 +73,12 @@ func (s *Status) Proto() *pb.Decision {
 	return out
 }
 
-func (s *Status) notes() []string {
-	if !s.Observation.NoPast {
+func (s *Status) notes() (notes []string) {
+	if s.WhatIf == nil {
 		return nil
+	}
+	if s.WhatIf.Waits() {
+		notes = append(notes, message.New("whatIf.waits", format.Replicas(s.WhatIf.Last.Desired)).String())
 	}
 	var skipped []string
 	if s.Policy.ScaleUpFor > 0 {
@@ -89,9 +94,9 @@ func (s *Status) notes() []string {
 		skipped = append(skipped, "measuredLag")
 	}
 	if len(skipped) == 0 {
-		return nil
+		return notes
 	}
-	return []string{"not applied, since explain has no history: " + strings.Join(skipped, ", ")}
+	return append(notes, "not applied, since explain has no history: "+strings.Join(skipped, ", "))
 }
 
 func (s *Status) missingForecasts() (notes []string) {

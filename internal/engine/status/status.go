@@ -11,6 +11,7 @@ import (
 	"github.com/headroom/headroom/internal/config/decode"
 	"github.com/headroom/headroom/internal/config/manifest"
 	"github.com/headroom/headroom/internal/text/message"
+	"github.com/headroom/headroom/internal/whatif"
 	"github.com/headroom/headroom/pkg/decide"
 	"github.com/headroom/headroom/pkg/policy"
 )
@@ -25,7 +26,8 @@ type Status struct {
 	Fault       error // the trigger's own Err, or why its target cannot be read
 	TargetKnown bool
 
-	Comparison Comparison // of a shadow trigger
+	Comparison Comparison      // of a shadow trigger
+	WhatIf     *whatif.Outcome // nil for a live decision
 }
 
 // Compare orders by namespace, name and trigger.

@@ -26,7 +26,7 @@ func (p *Page) preview(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, text+" ("+format.Clip(err.Error(), 100)+")", http.StatusBadRequest)
 		return
 	}
-	v := previewView{Preview: builder.Try(r.Context(), r.PostForm, p.scaler.Config(), p.now())}
+	v := previewView{Preview: builder.Try(r.Context(), r.PostForm, p.scaler, p.now())}
 	if r.Context().Err() != nil {
 		http.Error(w, http.StatusText(http.StatusServiceUnavailable), http.StatusServiceUnavailable)
 		return

@@ -154,7 +154,7 @@ func TestBuilderGivesUpWhenItsRequestEnds(t *testing.T) {
 	s := newSite(t, "")
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if p := builder.Try(ctx, weekly(), s.scaler.Config(), s.clock); p.Openings != nil || p.Status != nil || len(p.Problems) != 1 {
+	if p := builder.Try(ctx, weekly(), s.scaler, s.clock); p.Openings != nil || p.Status != nil || len(p.Problems) != 1 {
 		t.Errorf("it went on to %+v", p)
 	}
 }

@@ -91,7 +91,7 @@ func (p *Page) trigger(r *http.Request, s *status.Status) triggerView {
 	if s.Fault != nil {
 		return v
 	}
-	v.Pitfalls, v.Drains, v.Readings = lint.Pitfalls(s.Trigger, p.now()), drains(s), readings(s)
+	v.Pitfalls, v.Drains, v.Readings = lint.LivePitfalls(s.Trigger, s.Observation.HPA, p.now()), drains(s), readings(s)
 	v.Windows = slices.SortedStableFunc(slices.Values(s.Decision.Windows), func(a, b decide.Opening) int { return a.Start.Compare(b.Start) })
 	for _, o := range s.Decision.Overrides {
 		v.Overrides = append(v.Overrides, message.New("page.override", o.Name, decide.Describe(o)))

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/headroom/headroom/internal/config"
+	"github.com/headroom/headroom/internal/config/manifest"
 	"github.com/headroom/headroom/internal/engine/status"
 	"github.com/headroom/headroom/internal/source"
 	"github.com/headroom/headroom/internal/text/message"
@@ -29,6 +30,7 @@ const contentPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; 
 type Scaler interface {
 	Ask(namespace, name string) []*status.Status
 	Statuses() []*status.Status
+	Members(beside *manifest.Trigger) []*status.Status
 	Config() *config.Config
 	Sources() source.Set
 }

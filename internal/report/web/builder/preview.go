@@ -5,8 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
+	"reflect"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -16,14 +16,21 @@ import (
 	"github.com/headroom/headroom/internal/config/manifest"
 	"github.com/headroom/headroom/internal/config/yamlcheck"
 	"github.com/headroom/headroom/internal/engine/status"
-	"github.com/headroom/headroom/internal/engine/whatif"
+	"github.com/headroom/headroom/internal/engine/trial"
 	"github.com/headroom/headroom/internal/text/format"
 	"github.com/headroom/headroom/internal/text/message"
+	"github.com/headroom/headroom/internal/whatif"
 	"github.com/headroom/headroom/pkg/decide"
 	"github.com/headroom/headroom/pkg/policy"
 )
 
 const openingsShown = 5
+
+// Fleet is where a form's object would run. See engine.Engine.
+type Fleet interface {
+	Config() *config.Config
+	Members(beside *manifest.Trigger) []*status.Status
+}
 
 // Preview is what comes of a form.
 type Preview struct {
@@ -36,17 +43,18 @@ type Preview struct {
 	Openings []decide.Opening
 	Caveat   message.Message // on their leads
 	Status   *status.Status  // nil without those numbers
+	Later    message.Message // on what it gets after other members of its shared budgets have scaled down
 }
 
-// Try writes the ScaledObject that a form describes, checks it and decides for it. It runs no query,
-// and gives up between its steps once ctx has ended.
-func Try(ctx context.Context, form url.Values, c *config.Config, now time.Time) *Preview {
-	d := &draft{form: form, offered: NewForm(&c.Platform)}
+// Try writes the ScaledObject that a form describes, checks it, and decides for it beside the other members of its
+// shared budgets. It runs no query, and gives up between its steps once ctx has ended.
+func Try(ctx context.Context, form url.Values, fleet Fleet, now time.Time) *Preview {
+	d := &draft{form: form, offered: NewForm(&fleet.Config().Platform)}
 	p := &Preview{Blank: !form.Has("signals[0].kind") && !form.Has("windows[0].kind")}
 	for _, name := range form["unfinished"] { // a browser sends a half-typed date or time as empty
 		d.problems.Root(nil, format.Clip(name, 100)).Fail("form.unfinished")
 	}
-	if err := d.try(ctx, p, c, now); err != nil {
+	if err := d.try(ctx, p, fleet, now); err != nil {
 		d.report(err)
 	}
 	p.Problems = d.problems
@@ -54,20 +62,22 @@ func Try(ctx context.Context, form url.Values, c *config.Config, now time.Time) 
 }
 
 func (d *draft) report(err error) {
-	if e, ok := errors.AsType[*decode.Error](err); ok {
-		own := d.problems
-		for _, p := range e.Problems {
-			// The form's own words for a field, or for its entry, take the place of the decoder's.
-			if !slices.ContainsFunc(own, func(said yamlcheck.Problem) bool { return strings.HasPrefix(said.Path, p.Path) }) {
-				d.problems = append(d.problems, p)
-			}
-		}
-	} else {
+	invalid, ok := errors.AsType[*decode.Error](err)
+	if !ok {
 		d.problems.Add(yamlcheck.Problem{Message: message.Of(err)})
+		return
+	}
+	own := d.problems
+	for _, p := range invalid.Problems {
+		// The form's own words for a field, or for its entry, take the place of the decoder's.
+		isAbout := func(said yamlcheck.Problem) bool { return strings.HasPrefix(said.Path, p.Path) }
+		if !slices.ContainsFunc(own, isAbout) {
+			d.problems = append(d.problems, p)
+		}
 	}
 }
 
-func (d *draft) try(ctx context.Context, p *Preview, c *config.Config, now time.Time) error {
+func (d *draft) try(ctx context.Context, p *Preview, fleet Fleet, now time.Time) error {
 	text, err := d.object()
 	if err != nil {
 		return err
@@ -79,81 +89,112 @@ func (d *draft) try(ctx context.Context, p *Preview, c *config.Config, now time.
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	files := []*manifest.File{file}
-	triggers, err := manifest.CompileAll(files, &c.Platform)
+	c := fleet.Config()
+	triggers, err := manifest.CompileAll([]*manifest.File{file}, &c.Platform)
 	if err != nil || slices.ContainsFunc(d.problems, func(p yamlcheck.Problem) bool { return p.Path != "at" }) {
 		return err
 	}
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	t := triggers[0]
-	values, replicas, at := d.trial(t.Policy, now)
-	whatIf := whatif.WhatIf{Replicas: []string{fmt.Sprint(replicas)}}
-	for _, in := range t.Policy.Inputs {
-		if value, given := values[in.Name]; given {
-			in.Query, in.Usual, in.Value = nil, nil, value
-			whatIf.Set = append(whatIf.Set, in.Name+"="+strconv.FormatFloat(value, 'f', -1, 64))
-		}
-	}
-	p.YAML, p.Pitfalls, p.Openings = text, lint.Pitfalls(t, now), openings(t, &c.Server, now)
-	if t.Policy.Startup == nil && slices.ContainsFunc(t.Policy.Windows, func(w policy.Window) bool { return w.HasFloor() && w.Lead == nil }) {
+
+	replicas, _ := d.value("replicas").Need("give.replicas").Int(0, policy.MaxReplicas)
+	t := d.withTrialNumbers(triggers[0])
+	at := d.trialTime(t.Policy.Location, now)
+	tried := trial.Observe(t, &c.Server, decide.Target{Replicas: replicas, Running: replicas}, now)
+	p.YAML = text
+	p.Pitfalls = lint.Pitfalls(t, now)
+	p.Openings = openings(t.Policy, tried.Observation)
+	learnsLead := func(w policy.Window) bool { return w.HasFloor() && w.Lead == nil }
+	if t.Policy.Startup == nil && slices.ContainsFunc(t.Policy.Windows, learnsLead) {
 		p.Caveat = message.New("form.noStartup")
 	}
 	if err := ctx.Err(); err != nil || len(d.problems) > 0 {
 		return err
 	}
-	statuses, err := whatIf.Decide(ctx, c, nil, files, at) // with no sources: every query has a number in its place
-	if err == nil {
-		p.Status = statuses[0]
+
+	members := fleet.Members(t)
+	borrowReadings(tried, members)
+	status.Settle(append(members, tried), at)
+	p.Status = tried
+	if tried.WhatIf.Waits() {
+		p.Later = message.New("whatIf.waits", format.Replicas(tried.WhatIf.Last.Desired))
 	}
-	return err
+	return nil
 }
 
-// trial reads the numbers to try a policy with: a value for each reading that is not the policy's own, a count and a time.
-func (d *draft) trial(p *policy.Policy, now time.Time) (values map[string]float64, replicas int, at time.Time) {
-	replicas, _ = d.value("replicas").Need("give.replicas").Int(0, policy.MaxReplicas)
-	values = map[string]float64{}
+// withTrialNumbers returns the trigger with the form's number in place of each of its signals' queries.
+func (d *draft) withTrialNumbers(t *manifest.Trigger) *manifest.Trigger {
+	written := t.Policy
 	set := func(in *policy.Input, field string) {
 		if in != nil && (in.Query != nil || in.Usual != nil) {
-			values[in.Name], _ = d.value(field).Need("give.trial").Number()
+			number, _ := d.value(field).Need("give.trial").Number()
+			t = trial.With(t, in, number)
 		}
 	}
-	for i, s := range p.Signals {
+	for i, s := range written.Signals {
 		field := fmt.Sprintf("signals[%d].%s", i, trialKey)
 		set(s.Main, field)
 		set(s.ArrivalRate, field+".arrivalRate")
-		if j := slices.IndexFunc(p.Inputs, func(in *policy.Input) bool { return in.Name == s.Name+".usual" }); j >= 0 {
-			set(p.Inputs[j], field+".usual")
+		for _, in := range written.Inputs {
+			if in.Name == s.Name+".usual" {
+				set(in, field+".usual")
+			}
 		}
 	}
-	at = now.In(p.Location)
-	if text, given := d.value("at").Text(); given {
-		var err error
-		if at, err = time.ParseInLocation("2006-01-02T15:04", text, p.Location); err != nil {
-			d.value("at").Reject("time.notADateAndTime")
-		}
-	}
-	return values, replicas, at
+	return t
 }
 
-// openings returns the next of each window and, where those are few, the earliest after them. Each has the lead that a decision gives it.
-func openings(t *manifest.Trigger, cluster *config.Server, now time.Time) []decide.Opening {
-	o := t.Observe(now)
-	o.NoPast, o.Readings = true, decide.Constants(t.Policy)
-	cluster.Complete(&o.HPA)
-	shown := decide.Decide(t.Policy, o).Windows
+func (d *draft) trialTime(zone *time.Location, now time.Time) time.Time {
+	text, given := d.value("at").Text()
+	if !given {
+		return now.In(zone)
+	}
+	at, err := time.ParseInLocation("2006-01-02T15:04", text, zone)
+	if err != nil {
+		d.value("at").Reject("time.notADateAndTime")
+	}
+	return at
+}
+
+// borrowReadings gives the tried object what the members have read of a shared budget's queries, such as its capacity.
+func borrowReadings(tried *status.Status, members []*status.Status) {
+	for _, in := range tried.Policy.Inputs {
+		if in.Query == nil {
+			continue
+		}
+		isSame := func(other *policy.Input) bool {
+			return other.Name == in.Name && reflect.DeepEqual(other.Query, in.Query)
+		}
+		for _, m := range members {
+			if m.Fault != nil {
+				continue
+			}
+			if i := slices.IndexFunc(m.Policy.Inputs, isSame); i >= 0 {
+				tried.Observation.Readings[in.Index] = m.Observation.Readings[i]
+				break
+			}
+		}
+	}
+}
+
+// openings returns the next of each window and, where those are few, the earliest after them.
+// Each has the lead that a decision gives it.
+func openings(p *policy.Policy, o decide.Observation) []decide.Opening {
+	shown := whatif.Openings(p, o)
 	room := max(0, openingsShown-len(shown))
 
 	var later []decide.Opening
 	for _, next := range shown {
-		w := t.Policy.Windows[slices.IndexFunc(t.Policy.Windows, func(w policy.Window) bool { return w.Name == next.Name })]
+		w := p.Windows[slices.IndexFunc(p.Windows, func(w policy.Window) bool { return w.Name == next.Name })]
+		lead := next.Start.Sub(next.Opens)
 		for range room {
 			span, ok := w.Schedule.Next(next.End)
 			if !ok {
 				break
 			}
-			next.Span, next.Opens = span, next.Opens.Add(span.Start.Sub(next.Start))
+			next.Span = span
+			next.Opens = span.Start.Add(-lead)
 			later = append(later, next)
 		}
 	}

@@ -1,0 +1,48 @@
+package status
+
+import (
+	"slices"
+	"time"
+
+	"github.com/headroom/headroom/internal/whatif"
+	"github.com/headroom/headroom/pkg/decide"
+)
+
+// Settle gives statuses their decisions at a time, with no history. They must not have been published, and those of
+// one object must be next to each other.
+func Settle(statuses []*Status, at time.Time) {
+	triggers := make([]whatif.Trigger, 0, len(statuses))
+	for _, object := range ByObject(statuses) {
+		triggers = append(triggers, object.Triggers()...)
+	}
+	outcomes := whatif.Settle(triggers, at)
+	for i, s := range statuses {
+		s.WhatIf = &outcomes[i]
+		s.Observation = s.WhatIf.Observation
+		if triggers[i].Policy != nil {
+			s.Decision = s.WhatIf.First
+		}
+	}
+}
+
+// Triggers returns the object as a what-if takes it.
+func (o Object) Triggers() []whatif.Trigger {
+	isBroken := func(s *Status) bool { return s.Fault != nil && !s.Shadow }
+	unknown := o.HasForeignTriggers() || slices.ContainsFunc(o, isBroken)
+	key := o[0].Object.Key()
+	triggers := make([]whatif.Trigger, len(o))
+	for i, s := range o {
+		triggers[i] = s.given()
+		triggers[i].Key = key
+		triggers[i].BesideUnknown = unknown
+	}
+	return triggers
+}
+
+func (s *Status) given() whatif.Trigger {
+	t := whatif.Trigger{Object: decide.Object{Observation: s.Observation}}
+	if s.TargetKnown {
+		t.Policy = s.Runs
+	}
+	return t
+}

@@ -1,0 +1,61 @@
+package whatif
+
+import (
+	"slices"
+
+	"github.com/headroom/headroom/pkg/decide"
+	"github.com/headroom/headroom/pkg/keda"
+	"github.com/headroom/headroom/pkg/policy"
+)
+
+// This file has the ways to change what is given. None changes what its argument shares with a live object.
+
+// Calm takes away whatever is keeping a count where it is for now: overrides, pauses, rollouts and failed refreshes.
+func Calm(o *decide.Observation) {
+	o.Overrides = nil
+	o.KEDA.Pause = keda.Pause{}
+	o.Target = decide.Target{Replicas: o.Target.Replicas, Running: o.Target.Replicas, Startup: o.Target.Startup}
+	o.Readings = slices.Clone(o.Readings)
+	for i := range o.Readings {
+		if o.Readings[i].Quality == decide.Kept {
+			o.Readings[i].Quality = decide.Good
+		}
+	}
+}
+
+// DropSurplusPods takes away the pods beyond spec.replicas: a rollout's surge, and those on their way out.
+func DropSurplusPods(t *decide.Target) {
+	isLeaving := func(p decide.Pod) bool { return p.Terminating }
+	if slices.ContainsFunc(t.Pods, isLeaving) {
+		t.Pods = slices.DeleteFunc(slices.Clone(t.Pods), isLeaving)
+	}
+	t.Pods = t.Pods[:min(len(t.Pods), t.Replicas)]
+	t.Running = t.Replicas
+}
+
+// FixCorrections makes each measured budget's correction a part of its cost, and stops measuring it.
+// What the downstream sees now says nothing of other counts.
+func FixCorrections(o *decide.Object, uses []decide.BudgetUse) {
+	for _, use := range uses {
+		if use.Correction == 0 {
+			continue
+		}
+		o.Policy = new(*o.Policy)
+		o.Policy.Budgets = slices.Clone(o.Policy.Budgets)
+		b := Budget(o.Policy, use.Name)
+		b.Measured = nil
+		if b.Accesses != nil {
+			o.Observation.Readings = slices.Clone(o.Observation.Readings)
+			o.Observation.Readings[b.Accesses.Index].Value *= use.Correction
+		}
+	}
+}
+
+// Budget returns the policy's budget with a name, or nil.
+func Budget(p *policy.Policy, name string) *policy.Budget {
+	i := slices.IndexFunc(p.Budgets, func(b policy.Budget) bool { return b.Name == name })
+	if i < 0 {
+		return nil
+	}
+	return &p.Budgets[i]
+}

@@ -53,8 +53,10 @@ var mutants = []struct{ name, rule, file, old, new string }{
 	{"a typo freezes the object", "E1", "internal/engine/lastvalid.go", "t.FallBack(&e.Config().Platform, t.valid.Metadata)", ""},
 }
 
-// Without -mutants it checks only that each still fits the code, since it builds headroom once for each.
 func TestTheSimulationFindsEachMutant(t *testing.T) {
+	if !*withMutants {
+		t.Skip("make mutants runs this, since it builds headroom once for each")
+	}
 	for _, m := range mutants {
 		t.Run(m.name, func(t *testing.T) {
 			t.Parallel()
@@ -62,9 +64,6 @@ func TestTheSimulationFindsEachMutant(t *testing.T) {
 			source, err := os.ReadFile(file)
 			if err != nil || strings.Count(string(source), m.old) != 1 {
 				t.Fatalf("%s must have %q once (%v); bring the mutant up to date", m.file, m.old, err)
-			}
-			if !*withMutants {
-				return
 			}
 			dir := t.TempDir()
 			changed, overlay := filepath.Join(dir, "mutant.go"), filepath.Join(dir, "overlay.json")

@@ -220,3 +220,73 @@ func TestAGoalIsPlannedAlikeWhetherPerReplicaIsWrittenOrSet(t *testing.T) {
 		t.Errorf("with --set: %+v\nwritten: %+v", set, written)
 	}
 }
+
+// rehearsed is an object of 2 to 30 replicas, with more of its spec.
+func rehearsed(policy, spec string) string {
+	return fmt.Sprintf(`
+apiVersion: keda.sh/v1alpha1
+kind: ScaledObject
+metadata: {name: app, namespace: shop}
+spec:
+  scaleTargetRef: {name: app}
+  minReplicaCount: 2
+  maxReplicaCount: 30
+  triggers: [{type: external, metadata: {scalerAddress: "headroom:9090", policy: %q}}]
+  %s
+`, policy, spec)
+}
+
+// counts returns a run's replicas at each step.
+func counts(t *testing.T, run, object string, args ...string) (replicas []int) {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), "timeline.csv")
+	simulateJSON(t, object, append(args, "-f", "-", "--timeline", path)...)
+	rows, err := csv.NewReader(strings.NewReader(textOf(t, path))).ReadAll()
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, row := range rows {
+		if row[0] == run {
+			n, _ := strconv.Atoi(row[3])
+			replicas = append(replicas, n)
+		}
+	}
+	return replicas
+}
+
+func TestSimulateGoesToTheIdleCountAndBack(t *testing.T) {
+	object := rehearsed("signals: [{name: qps, total: q, perReplica: 100}]", "idleReplicaCount: 0")
+	load := "qps=" + tempFile(t, "load.csv", "time,value\n1800000000,0\n1800000600,0\n1800000601,50\n1800001200,50\n1800001201,0\n1800002400,0\n")
+	for _, run := range []string{"headroom", "keda"} {
+		if got, want := slices.Compact(counts(t, run, object, "--trace", load)), []int{0, 2, 0}; !slices.Equal(got, want) {
+			t.Errorf("%s: the counts are %v, want %v", run, got, want)
+		}
+	}
+}
+
+func TestSimulateHidesArrivalsFromAPolicyThatDoesNotReadThem(t *testing.T) {
+	const queue = "{startup: 1m, signals: [{name: q, backlog: sum(lag), perReplica: 100, drainWithin: 2m%s}]}"
+	steady := []string{"--set", "q=0", "--set", "q.arrivalRate=750"}
+	for _, run := range []string{"headroom", "keda"} {
+		reads := counts(t, run, rehearsed(fmt.Sprintf(queue, ", arrivalRate: sum(in)"), ""), steady...)
+		if got := slices.Compact(reads); !slices.Equal(got, []int{8}) {
+			t.Errorf("%s: a steady queue that needs 8 runs %v", run, got)
+		}
+		blind := counts(t, run, rehearsed(fmt.Sprintf(queue, ""), ""), steady...)
+		if blind[0] != 8 || slices.Min(blind) >= 8 || slices.Max(blind) <= 8 {
+			t.Errorf("%s: with no arrivalRate it should start at 8, fall behind and catch up: %v", run, slices.Compact(blind))
+		}
+	}
+}
+
+func TestSimulateKeepsAMissingBehaviorMissing(t *testing.T) {
+	const policy = "signals: [{name: qps, total: 2000, perReplica: 100}]"
+	for spec, want := range map[string][]int{
+		"": {4, 8, 16, 20},
+		"advanced: {horizontalPodAutoscalerConfig: {behavior: {}}}": {6, 12, 20},
+	} {
+		if got := slices.Compact(counts(t, "headroom", rehearsed(policy, spec), "--replicas", "2")); !slices.Equal(got, want) {
+			t.Errorf("with %q the counts are %v, want %v", spec, got, want)
+		}
+	}
+}

@@ -2,35 +2,36 @@ package sim
 
 import (
 	"math"
+	"slices"
 	"strconv"
 	"time"
 
 	"github.com/headroom/headroom/pkg/decide"
-	"github.com/headroom/headroom/pkg/hpa"
+	"github.com/headroom/headroom/pkg/keda"
 )
 
 // A fleet is one object's pods during a run, and the controllers that scale them.
 type fleet struct {
 	*subject
-	controller hpa.Controller
+	controller *keda.Controller
 
 	pods          []decide.Pod // oldest first, so the ready ones lead
 	ready, placed int
 	waitsForRoom  bool // a new pod is unschedulable until the world places it
 	created       int  // pods ever, to name them
 	lastScaled    time.Time
-	lastActive    time.Time
-	nextPoll      time.Time
 
 	flows []flow // by the policy's signals
 }
 
-// reset makes it n pods that have long been serving.
+// reset makes it n pods that have long been serving, with no load so far.
 func (f *fleet) reset(n int, now time.Time) {
+	for i := range f.flows {
+		f.flows[i] = newFlow(f.flows[i].Signal)
+	}
 	f.pods, f.ready, f.placed = nil, 0, 0
-	f.scale(n, now.AddDate(-1, 0, 0))
+	f.scale(n, longBefore(now))
 	f.start(now)
-	f.lastActive = now
 }
 
 // scale adds pods, or removes the newest.
@@ -42,7 +43,8 @@ func (f *fleet) scale(n int, now time.Time) {
 			f.pods[len(f.pods)-1].Stage = decide.Unschedulable
 		}
 	}
-	if f.placed = min(f.placed, n); !f.waitsForRoom {
+	f.placed = min(f.placed, n)
+	if !f.waitsForRoom {
 		f.placed = n
 	}
 	f.pods, f.ready, f.lastScaled = f.pods[:n], min(f.ready, n), now
@@ -89,23 +91,16 @@ func (f *fleet) start(now time.Time) {
 // obey does what KEDA and the HPA do with an answer, and reports whether the count changed.
 func (f *fleet) obey(a Answer, now time.Time) bool {
 	current := len(f.pods)
-	if a.Failed {
-		return false
-	}
-	next := f.controller.Sync(now, a.Value, current, current)
-	if f.HPA.Min == 0 && !now.Before(f.nextPoll) {
-		f.nextPoll = now.Add(f.Polling)
-		if a.Active {
-			f.lastActive, next = now, max(next, 1)
-		} else if now.Sub(f.lastActive) >= f.Cooldown {
-			next = 0
-		}
-	}
+	next := f.controller.Sync(now, current, current, a.Answer)
 	if next != current {
 		f.scale(next, now)
 		f.start(now)
 	}
 	return next != current
+}
+
+func (f *fleet) hasQueue() bool {
+	return slices.ContainsFunc(f.flows, func(fl flow) bool { return fl.excess == Waiting })
 }
 
 func (f *fleet) target() decide.Target {

@@ -87,7 +87,7 @@ func (s *Simulation) longestLead(sub *subject) (lead time.Duration) {
 		if !w.HasFloor() || !s.opens(w.Schedule) {
 			continue
 		}
-		if lead = max(lead, sub.startup+sub.HPA.ClimbTime(sub.HPA.Min, sub.HPA.Max)+sub.Polling+w.Ramp); w.Lead != nil {
+		if lead = max(lead, sub.startup+sub.HPA.ClimbTime(sub.HPA.Min, sub.HPA.Max)+sub.KEDA.Polling+w.Ramp); w.Lead != nil {
 			lead = max(lead, *w.Lead+w.Ramp)
 		}
 	}

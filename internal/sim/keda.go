@@ -14,22 +14,16 @@ import (
 // KEDA scales by KEDA's own triggers: a prometheus trigger for each signal, with the same threshold,
 // and a cron trigger for each floor. It knows no ceiling, warm-up, budget or forecast.
 func KEDA() Variant {
-	return Variant{
-		Name:      "keda",
-		cron:      true,
-		NewScaler: func() Scaler { return stock{} },
-		steady: func(objects []decide.Object) (counts []int) {
-			for i := range objects {
-				spec := objects[i].Observation.HPA
-				a, n := stock{}.answer(&objects[i]), spec.Min
-				if a.Active {
-					n = spec.Landing(a.Value, 0)
-				}
-				counts = append(counts, n)
-			}
-			return counts
-		},
+	return Variant{Name: "keda", cron: true, NewScaler: func() Scaler { return stock{} }, steady: steadyUnderKEDA}
+}
+
+// steadyUnderKEDA returns the counts that the load asks for. With no pods running, the HPA has no tolerance.
+func steadyUnderKEDA(objects []decide.Object) (counts []int) {
+	for i := range objects {
+		o, a := &objects[i].Observation, stock{}.answer(&objects[i])
+		counts = append(counts, o.KEDA.Settle(o.HPA, o.HPA.Landing(a.Value, 0), 0, a.Answer))
 	}
+	return counts
 }
 
 // KEDAWithAgeFilter is KEDA with the usual remedy for a start-up spike: a query that sums only the pods past the policy's warm-up.
@@ -74,8 +68,11 @@ func (k stock) answer(object *decide.Object) (a Answer) {
 	highest := 0
 	trigger := func(name string, value float64, active bool) {
 		value = min(value, policy.MaxReplicas)
-		if n := o.HPA.Landing(value, o.Target.Running); n > highest || n == highest && value > a.Value {
-			highest, a.Value, a.BoundBy = n, value, name
+		landing := o.HPA.Landing(value, o.Target.Running)
+		if landing > highest || landing == highest && value > a.Value {
+			highest = landing
+			a.Value = value
+			a.BoundBy = name
 		}
 		a.Active = a.Active || active
 	}

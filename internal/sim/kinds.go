@@ -120,6 +120,9 @@ func (w *world) observeQueue(_ *fleet, fl *flow, readings []decide.Reading) {
 	if fl.OldestAge != nil && arriving > 0 {
 		readings[fl.OldestAge.Index].Value = waiting / arriving
 	}
+	if fl.ArrivalRate.Omitted && w.started { // the count that a run starts with keeps up, however it was found
+		readings[fl.ArrivalRate.Index].Value = 0
+	}
 }
 
 // observePods gives each ready pod its sample, and leaves in Value the sum over every pod that was up.

@@ -14,6 +14,7 @@ import (
 	"github.com/headroom/headroom/internal/sim/trace"
 	"github.com/headroom/headroom/internal/text/format"
 	"github.com/headroom/headroom/pkg/hpa"
+	"github.com/headroom/headroom/pkg/keda"
 	"github.com/headroom/headroom/pkg/policy"
 )
 
@@ -49,15 +50,13 @@ type Object struct {
 	Key       string // namespace/name
 	Policy    *policy.Policy
 	HPA       hpa.Spec
-	Polling   time.Duration // KEDA's pollingInterval and cooldownPeriod, which matter only around zero replicas
-	Cooldown  time.Duration
+	KEDA      keda.Spec
 	Overrides []policy.Override // stock KEDA has no such thing, and ignores them
 	Replicas  *int              // at the start, in place of the steady state
 
-	// Traces and Values replace the policy's inputs, by name. A podUsage signal's is the sum
-	// over its pods, and a backlog signal's value is what waits at the start.
+	// Traces replace the policy's inputs, by name. A podUsage signal's trace or number is the sum over its pods,
+	// and a backlog signal's number is what waits at the start.
 	Traces map[string]trace.Trace
-	Values map[string]float64
 	// Actual has the truth about inputs, where what the policy says or reads is wrong.
 	Actual map[string]float64
 
@@ -67,9 +66,9 @@ type Object struct {
 // A Baseline is the KEDA object that scales a workload today.
 type Baseline struct {
 	// Policy has a signal for each prometheus trigger and a window for each cron. Its Inputs begin with the object's.
-	Policy            *policy.Policy
-	HPA               hpa.Spec
-	Polling, Cooldown time.Duration
+	Policy *policy.Policy
+	HPA    hpa.Spec
+	KEDA   keda.Spec
 }
 
 // A Model is what is assumed of the cluster.

@@ -175,7 +175,7 @@ func TestAStartUpSpikeAddsNoReplicas(t *testing.T) {
 
 func TestToZeroAndBack(t *testing.T) {
 	o := object(t, qps, map[string]trace.Trace{"qps": sketch(0, 560, 1, 0, 20, 0, 20.25, 560, 40, 560)})
-	o.HPA.Min, o.Polling, o.Cooldown = 0, 30*time.Second, 5*time.Minute
+	o.HPA.Min, o.KEDA.Polling, o.KEDA.Cooldown = 0, 30*time.Second, 5*time.Minute
 	for _, run := range simulate(t, o).Runs() {
 		replicas := run.Objects[0].Replicas
 		if got, want := []float64{replicas[4*5], replicas[4*9], replicas[4*30]}, []float64{8, 0, 8}; !slices.Equal(got, want) {

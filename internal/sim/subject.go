@@ -1,7 +1,6 @@
 package sim
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -11,7 +10,6 @@ import (
 	"github.com/headroom/headroom/internal/sim/trace"
 	"github.com/headroom/headroom/pkg/decide"
 	"github.com/headroom/headroom/pkg/forecast"
-	"github.com/headroom/headroom/pkg/hpa"
 	"github.com/headroom/headroom/pkg/policy"
 )
 
@@ -42,14 +40,9 @@ func (sub *subject) actual(in *policy.Input, step int) float64 {
 	return sub.inputs[in.Index].constant
 }
 
-func (s *Simulation) complete(spec hpa.Spec) hpa.Spec {
-	spec.Sync, spec.Behavior = s.Step, cmp.Or(spec.Behavior, hpa.DefaultBehavior())
-	return spec
-}
-
 func (s *Simulation) add(o Object) error {
 	sub := &subject{Object: o, inputs: make([]series, len(o.Policy.Inputs))}
-	sub.HPA = s.complete(sub.HPA)
+	sub.HPA.Sync = s.Step
 	switch {
 	case s.Startup != nil:
 		sub.startup = *s.Startup
@@ -71,6 +64,9 @@ func (s *Simulation) add(o Object) error {
 		if signal.Forecast && load != nil {
 			s.forecast(sub, signal, load)
 		}
+		if signal.ArrivalRate != nil && signal.ArrivalRate.Omitted && sub.inputs[signal.ArrivalRate.Index].sum > 0 {
+			s.note("%v: %v has no arrivalRate, so both runs see only its backlog", o.Key, signal.Name)
+		}
 		if _, modeled := kindModels[signal.Kind]; !modeled {
 			s.note("%v: the %v %v is replayed as given, and does not depend on the count", o.Key, signal.Kind, signal.Name)
 		}
@@ -86,46 +82,52 @@ func (s *Simulation) add(o Object) error {
 }
 
 func (s *Simulation) sample(sub *subject, in *policy.Input) error {
-	series := &sub.inputs[in.Index]
-	load, modeled := sub.Traces[in.Name], Modeled(sub.Policy, in)
-	value, given := sub.Values[in.Name]
+	series, load := &sub.inputs[in.Index], sub.Traces[in.Name]
 	if truth, wrong := sub.Actual[in.Name]; wrong {
 		series.truth = &truth
 	}
+	value := in.Value
 	switch {
-	case (load != nil || given) && isMeasure(sub.Policy, in):
-		s.note("%v: what is given for %v is not used, since that is what the simulated downstream sees; use --actual for a wrong cost", sub.Key, in.Name)
+	case isMeasure(sub.Policy, in) && (load != nil || in.Query == nil):
+		s.note("%v: what is given for %v is not used, since that is what the simulated downstream sees; "+
+			"use --actual for a wrong cost", sub.Key, in.Name)
 		return nil
-	case load != nil && modeled:
-		return errors.New("depends on the count, so it cannot be replayed; give the trace for the signal's arrivalRate, and --set the backlog at the start")
+	case load != nil && Modeled(sub.Policy, in):
+		return errors.New("depends on the count, so it cannot be replayed; " +
+			"give the trace for the signal's arrivalRate, and --set the backlog at the start")
 	case load != nil:
-		for _, p := range load {
-			if fault := decide.Read(in, p.Value).Cause; fault != nil {
-				return fmt.Errorf("at %s %s", p.Time.Format(time.RFC3339), fault)
-			}
-		}
-		series.actual, series.read = s.replay(load, s.From, s.Steps)
-		series.sum = sum(series.actual)
-		if from, length, found := load.LongestGap(); found {
-			s.note("%v: %v has no rows for %v after %v, and runs straight across", sub.Key, in.Name, length, from.In(s.From.Location()))
-		}
-		return nil
-	case given:
+		return s.sampleTrace(sub, in, load)
 	case in.Usual != nil:
 		return s.sampleUsual(sub, in)
-	case in.Query == nil:
-		value = in.Value
-	case modeled:
+	case in.Query == nil, Modeled(sub.Policy, in):
 	case in.Query.Default != nil:
 		value = *in.Query.Default
 		s.note("%v: %v is at its default of %v", sub.Key, in.Name, value)
 	default:
-		return fmt.Errorf("is a query; give --trace %[1]s=FILE.csv or --set %[1]s=VALUE, or read it from its source with --days", in.Name)
+		const fix = "give --trace %[1]s=FILE.csv or --set %[1]s=VALUE, or read it from its source with --days"
+		return fmt.Errorf("is a query; "+fix, in.Name)
 	}
 	if fault := decide.Read(in, value).Cause; fault != nil {
 		return errors.New(fault.String())
 	}
-	series.constant, series.sum = value, value*float64(s.Steps)
+	series.constant = value
+	series.sum = value * float64(s.Steps)
+	return nil
+}
+
+func (s *Simulation) sampleTrace(sub *subject, in *policy.Input, load trace.Trace) error {
+	for _, p := range load {
+		if fault := decide.Read(in, p.Value).Cause; fault != nil {
+			return fmt.Errorf("at %s %s", p.Time.Format(time.RFC3339), fault)
+		}
+	}
+	series := &sub.inputs[in.Index]
+	series.actual, series.read = s.replay(load, s.From, s.Steps)
+	series.sum = sum(series.actual)
+	if from, length, found := load.LongestGap(); found {
+		from = from.In(s.From.Location())
+		s.note("%v: %v has no rows for %v after %v, and runs straight across", sub.Key, in.Name, length, from)
+	}
 	return nil
 }
 
@@ -147,10 +149,8 @@ func (s *Simulation) forecast(sub *subject, signal *policy.Signal, load trace.Tr
 		startup = *sub.Policy.Startup
 	}
 	goal := decide.GoalOf(sub.Policy, signal, sub.HPA)
-	if name := signal.PerReplica.Name; sub.Traces[name] != nil {
+	if sub.Traces[signal.PerReplica.Name] != nil {
 		goal.PerReplica = 0
-	} else if value, set := sub.Values[name]; set {
-		goal.PerReplica = value
 	}
 	model := forecast.NewWithGoal(startup, sub.Policy.Location, goal)
 	history := int(min(s.From.Sub(load.Start()), forecast.History) / s.Step)

@@ -28,7 +28,7 @@ func (s *Simulation) sampleUsual(sub *subject, in *policy.Input) error {
 	u, series := in.Usual, &sub.inputs[in.Index]
 	load := sub.Traces[u.Of.Name]
 	if load == nil || !s.opens(u.Schedule) {
-		series.constant = sub.Values[u.Of.Name]
+		series.constant = sub.Policy.Inputs[u.Of.Index].Value
 		return nil
 	}
 	peaks := usual.New(u.Zone)

@@ -7,8 +7,10 @@ import (
 	"slices"
 	"time"
 
+	"github.com/headroom/headroom/internal/whatif"
 	"github.com/headroom/headroom/pkg/decide"
 	"github.com/headroom/headroom/pkg/hpa"
+	"github.com/headroom/headroom/pkg/keda"
 	"github.com/headroom/headroom/pkg/policy"
 )
 
@@ -56,9 +58,7 @@ type Scaler interface {
 
 // An Answer is what KEDA learns of an object.
 type Answer struct {
-	Value  float64 // for an AverageValue target of 1
-	Active bool
-	Failed bool // the count holds
+	keda.Answer
 
 	BoundBy  string
 	Budgets  []decide.BudgetUse // for rateLimited consumers to obey
@@ -77,7 +77,10 @@ func (a *Answer) permittedRate(budget string) float64 {
 // apply returns the policy and the HPA that this variant scales by. A shadow is rehearsed as if it were live.
 func (v Variant) apply(written *policy.Policy, spec hpa.Spec, settings *Settings) (*policy.Policy, hpa.Spec) {
 	p := *written
-	p.Signals, p.Windows, p.Budgets, p.Shadow = slices.Clone(p.Signals), slices.Clone(p.Windows), slices.Clone(p.Budgets), false
+	p.Signals = slices.Clone(p.Signals)
+	p.Windows = slices.Clone(p.Windows)
+	p.Budgets = slices.Clone(p.Budgets)
+	p.Shadow = false
 	if v.change != nil {
 		v.change(&p)
 	}
@@ -90,7 +93,7 @@ func (v Variant) apply(written *policy.Policy, spec hpa.Spec, settings *Settings
 				p.Signals[i].Headroom = settings.Headroom
 			}
 		}
-		spec.Behavior = new(*spec.Behavior)
+		spec = spec.WithBehavior()
 		spec.Behavior.Down.Window = settings.ScaleDownWindow
 	}
 	return &p, spec
@@ -98,20 +101,23 @@ func (v Variant) apply(written *policy.Policy, spec hpa.Spec, settings *Settings
 
 // Headroom scales by the real Decide.
 func Headroom() Variant {
-	return Variant{
-		Name:      "headroom",
-		NewScaler: func() Scaler { return decider{} },
-		steady: func(objects []decide.Object) (counts []int) {
-			objects = slices.Clone(objects)
-			for i := range objects {
-				objects[i].Observation.NoPast = true
-			}
-			for _, d := range decide.Together(objects) {
-				counts = append(counts, d.Desired)
-			}
-			return counts
-		},
+	return Variant{Name: "headroom", NewScaler: func() Scaler { return decider{} }, steady: steadyUnderHeadroom}
+}
+
+// steadyUnderHeadroom returns the counts that the load asks for, whatever the HPA's tolerance.
+func steadyUnderHeadroom(objects []decide.Object) (counts []int) {
+	triggers := make([]whatif.Trigger, len(objects))
+	for i, o := range objects {
+		triggers[i].Object = o
 	}
+	for _, outcome := range whatif.Settle(triggers, objects[0].Observation.Now) {
+		if outcome.Replicas == 0 {
+			counts = append(counts, 0)
+		} else {
+			counts = append(counts, outcome.Last.Desired)
+		}
+	}
+	return counts
 }
 
 type decider struct{}
@@ -119,7 +125,7 @@ type decider struct{}
 func (decider) Answer(_ context.Context, objects []decide.Object, answers []Answer) error {
 	keep := func(i int, d *decide.Decision) {
 		objects[i].Observation.Memory = d.Memory
-		answers[i] = Answer{Value: d.Reported, Active: d.Active, Failed: d.Blind, BoundBy: d.Bound.String(), Budgets: d.Budgets, Warnings: d.Warnings}
+		answers[i] = Answer{Answer: whatif.Answer(d), BoundBy: d.Bound.String(), Budgets: d.Budgets, Warnings: d.Warnings}
 	}
 	if len(objects) == 1 { // the same decision as Together's, in half the time
 		d := decide.Decide(objects[0].Policy, objects[0].Observation)

@@ -1,20 +1,21 @@
 package sim
 
 import (
+	"cmp"
 	"context"
 	"time"
 
 	"github.com/headroom/headroom/internal/round"
 	"github.com/headroom/headroom/pkg/decide"
-	"github.com/headroom/headroom/pkg/hpa"
 	"github.com/headroom/headroom/pkg/keda"
 )
 
 // A world is one run in progress.
 type world struct {
 	*Simulation
-	step int
-	now  time.Time
+	step    int
+	now     time.Time
+	started bool // the fleets have the counts that they start with
 
 	fleets  []fleet
 	objects []decide.Object // what the scaler sees of each
@@ -50,20 +51,22 @@ func (s *Simulation) newWorld(v Variant) *world {
 	}
 	for i, sub := range s.subjects {
 		p, spec := v.apply(sub.Policy, sub.HPA, v.settingsOf(i))
-		if b := sub.Baseline; b != nil && v.today {
-			sub = new(*sub)
-			sub.HPA, sub.Polling, sub.Cooldown = s.complete(b.HPA), b.Polling, b.Cooldown
-			p, spec = b.Policy, sub.HPA
+		o := decide.Observation{HPA: spec, KEDA: sub.KEDA, Overrides: sub.Overrides}
+		if v.today && sub.Baseline != nil {
+			p = sub.Baseline.Policy
+			o.KEDA = sub.Baseline.KEDA
+			o.HPA = sub.Baseline.HPA
+			o.HPA.Sync = s.Step
 		}
+		o.Readings = decide.Constants(p)
+		w.objects[i] = decide.Object{Key: sub.Key, Policy: p, Observation: o}
+		w.run.Objects[i] = ObjectRun{Key: sub.Key, Settings: v.settingsOf(i)}
+
 		f := &w.fleets[i]
-		*f = fleet{subject: sub, controller: hpa.Controller{Spec: spec}, waitsForRoom: s.maxPods > 0}
+		*f = fleet{subject: sub, controller: keda.NewController(o.KEDA, o.HPA, s.From), waitsForRoom: s.maxPods > 0}
 		for j := range sub.Policy.Signals {
 			f.flows = append(f.flows, newFlow(&sub.Policy.Signals[j]))
 		}
-		w.objects[i] = decide.Object{Key: sub.Key, Policy: p, Observation: decide.Observation{
-			Readings: decide.Constants(p), HPA: spec, KEDA: keda.Spec{Polling: sub.Polling}, Overrides: sub.Overrides,
-		}}
-		w.run.Objects[i].Key, w.run.Objects[i].Settings = sub.Key, v.settingsOf(i)
 	}
 	w.settleIn(v)
 	return w
@@ -71,28 +74,42 @@ func (s *Simulation) newWorld(v Variant) *world {
 
 // settleIn gives each fleet the count that its load asks for, and only then the backlog.
 func (w *world) settleIn(v Variant) {
-	for i := range w.fleets {
-		w.fleets[i].reset(max(w.fleets[i].HPA.Min, 1), w.now)
-	}
-	longAgo := w.now.AddDate(-1, 0, 0)
-	defer w.place(longAgo)
-	w.place(longAgo)
-	w.look()
-	for i, n := range v.steady(w.objects) {
+	for i, n := range w.steadyCounts(v) {
 		f := &w.fleets[i]
-		if f.Replicas != nil {
-			n = *f.Replicas
-		}
-		f.reset(n, w.now)
+		f.reset(*cmp.Or(f.Replicas, &n), w.now)
 		for j := range f.flows {
 			fl := &f.flows[j]
-			*fl = newFlow(fl.Signal)
 			if fl.excess == Waiting {
 				fl.waiting = []float64{f.actual(fl.Main, 0)}
 			}
 		}
 	}
+	w.place(longBefore(w.now))
+	w.started = true
 }
+
+// steadyCounts asks from the minimum. A queue that needs 8 consumers and has 2 asks for 15, to make up for what will
+// arrive while they start. So it is asked again with those, and again in case a shared budget gave it too few.
+func (w *world) steadyCounts(v Variant) (counts []int) {
+	const rounds = 3
+	for round := range rounds {
+		for i := range w.fleets {
+			f := &w.fleets[i]
+			if round > 0 && f.hasQueue() {
+				f.reset(counts[i], w.now)
+				f.lastScaled = w.now // so a level takes no further step
+			} else {
+				f.reset(max(w.objects[i].Observation.HPA.Min, 1), w.now)
+			}
+		}
+		w.place(longBefore(w.now))
+		w.look()
+		counts = v.steady(w.objects)
+	}
+	return counts
+}
+
+func longBefore(t time.Time) time.Time { return t.AddDate(-1, 0, 0) }
 
 func (w *world) look() {
 	for i := range w.fleets {
@@ -108,7 +125,8 @@ func (w *world) advance(ctx context.Context, scaler Scaler) error {
 	if w.step%1024 == 0 && ctx.Err() != nil {
 		return ctx.Err()
 	}
-	if w.now = w.Time(w.step); w.losses[w.step] > 0 {
+	w.now = w.Time(w.step)
+	if w.losses[w.step] > 0 {
 		for i := range w.fleets {
 			w.fleets[i].lose(w.losses[w.step], w.now)
 		}

@@ -18,6 +18,8 @@ type Input struct {
 	Value float64 // when Query and Usual are nil
 	Query *Query
 	Usual *Usual
+
+	Omitted bool // the policy leaves it out, so a running scaler takes it as 0 whatever the truth is
 }
 
 // HasHistory reports whether the input's past can be read from its source.

@@ -5,26 +5,21 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"math"
 	"slices"
 	"time"
 
-	"github.com/headroom/headroom/internal/cli/simulate"
+	"github.com/headroom/headroom/internal/cli/traces"
 	"github.com/headroom/headroom/internal/config/manifest"
 	"github.com/headroom/headroom/internal/config/yamlcheck"
 	"github.com/headroom/headroom/internal/engine/trial"
 	"github.com/headroom/headroom/internal/report/history"
 	"github.com/headroom/headroom/internal/sim/trace"
-	"github.com/headroom/headroom/internal/source"
 	"github.com/headroom/headroom/pkg/calibrate"
 	"github.com/headroom/headroom/pkg/policy"
 )
 
-const (
-	mostSamples = 200_000 // of one series
-	mostDays    = 366
-)
+const mostSamples = 200_000 // of one series
 
 // Flags are calibrate's, as typed. An empty one was not given.
 type Flags struct {
@@ -51,9 +46,7 @@ type Result struct {
 
 type loader struct {
 	Setting
-	traces   []map[string]trace.Trace // by trigger, and then by reading
-	problems yamlcheck.Problems
-	notes    []string
+	*traces.Loader
 }
 
 // The names of the readings that are no policy's.
@@ -61,101 +54,81 @@ const ready, cold = "ready", "the warming pods"
 
 // Run reads the history that the flags point to, and makes the estimates.
 func (f *Flags) Run(ctx context.Context, s Setting) (*Result, error) {
-	l := &loader{Setting: s}
-	for range s.Triggers {
-		l.traces = append(l.traces, map[string]trace.Trace{})
-	}
-	countsPer, _ := l.problems.Option("--counts-per", f.CountsPer).PositiveDuration()
+	var problems yamlcheck.Problems
+	flags := trial.Flags{Triggers: withReady(s.Triggers), Problems: &problems}
+	l := &loader{s, traces.NewLoader(flags, s.Zone, f.CountsPer)}
 	for _, given := range f.Traces {
-		l.trace(given, countsPer)
+		l.checkOwner(l.ReadFile(given))
 	}
-	days, _ := l.problems.Option("--days", f.Days).Int(1, mostDays)
-	since, _ := l.problems.Option("--since", f.Since).PositiveDuration()
-	step, _ := l.problems.Option("--step", f.Step).PositiveDuration()
-	if err := l.problems.Err(); err != nil {
+	days := l.Days(f.Days)
+	since, _ := problems.Option("--since", f.Since).PositiveDuration()
+	step, _ := problems.Option("--step", f.Step).PositiveDuration()
+	if err := problems.Err(); err != nil {
 		return nil, err
 	}
-	if period := cmp.Or(since, time.Duration(days)*24*time.Hour); period > 0 {
-		if len(s.Recorded.Sources) == 0 {
-			return nil, errors.New("--days and --since read from a source; pass --prometheus URL or --config FILE, or leave them out to use the whole of each --trace")
-		}
-		step = max(cmp.Or(step, time.Minute), time.Second, (period / mostSamples).Round(time.Second))
-		if err := l.fetch(ctx, period, step); err != nil {
-			return nil, err
-		}
+	period := cmp.Or(since, days)
+	if period == 0 {
+		return l.estimate(step)
+	}
+	if len(s.Recorded.Sources) == 0 {
+		return nil, errors.New("--days and --since read from a source; " +
+			"pass --prometheus URL or --config FILE, or leave them out to use the whole of each --trace")
+	}
+	step = max(cmp.Or(step, time.Minute), time.Second, (period / mostSamples).Round(time.Second))
+	if err := l.fetch(ctx, period, step); err != nil {
+		return nil, err
 	}
 	return l.estimate(step)
 }
 
-func (l *loader) trace(given string, countsPer time.Duration) {
-	// Each policy gets ready as one more reading, so that the flag is read like simulate's.
-	flags := trial.Flags{Problems: &l.problems}
-	for _, t := range l.Triggers {
-		with, p := *t, *t.Policy
-		with.Policy, p.Inputs = &p, append(slices.Clip(p.Inputs), &policy.Input{Name: ready})
-		flags.Triggers = append(flags.Triggers, &with)
+// withReady returns copies of the triggers that have ready as one more reading, so that --trace can name it.
+func withReady(triggers []*manifest.Trigger) (copies []*manifest.Trigger) {
+	for _, t := range triggers {
+		t = new(*t)
+		t.Policy = new(*t.Policy)
+		t.Policy.Inputs = append(slices.Clip(t.Policy.Inputs), &policy.Input{Name: ready})
+		copies = append(copies, t)
 	}
-	found, value := flags.Readings("--trace", given, "FILE")
-	if found == nil {
+	return copies
+}
+
+// checkOwner refuses one file for several objects, unless it has a figure of a budget that they share.
+func (l *loader) checkOwner(found []trial.Reading, place yamlcheck.Node) {
+	if len(found) < 2 {
 		return
 	}
-	first, path := found[0], value.YAML().Value
-	isShared := slices.ContainsFunc(l.Triggers[first.Trigger].Policy.Budgets, func(b policy.Budget) bool {
-		return b.Member != nil && slices.Contains(append([]*policy.Input{b.Measured, b.HoldWhen, b.Capacity}, b.Reserved...), first.Input)
+	t, in := l.Triggers[found[0].Trigger], found[0].Input
+	isShared := slices.ContainsFunc(t.Policy.Budgets, func(b policy.Budget) bool {
+		figures := append([]*policy.Input{b.Measured, b.HoldWhen, b.Capacity}, b.Reserved...)
+		return b.Member != nil && slices.Contains(figures, in)
 	})
-	if len(found) > 1 && !isShared {
-		value.Fail("flag.severalObjects", l.Triggers[first.Trigger].Object.Metadata.Name+":"+first.Input.Name)
-		return
-	}
-	series, notes, err := trace.ReadFile(path, simulate.TraceOptions(l.Triggers[first.Trigger].Policy, first.Input, l.Zone, countsPer))
-	if err != nil {
-		value.FailWith(err)
-		return
-	}
-	for _, note := range notes {
-		l.notes = append(l.notes, path+": "+note)
-	}
-	for _, r := range found {
-		if l.traces[r.Trigger][r.Input.Name] != nil {
-			value.Fail("flag.readingGivenTwice", r.Input.Name)
-		}
-		l.traces[r.Trigger][r.Input.Name] = series
+	if !isShared {
+		place.Fail("flag.severalObjects", t.Object.Metadata.Name+":"+in.Name)
 	}
 }
 
 // fetch reads the history of every query that no file replaces.
 func (l *loader) fetch(ctx context.Context, period, step time.Duration) error {
 	until := l.Now.Truncate(step)
-	var readers []*source.Reader
-	var owners []string
+	var queries []traces.Query
 	for i, t := range l.Triggers {
 		readyPods, coldPods := l.Recorded.Pods(t.Object)
 		readyPods.Name, coldPods.Name = ready, cold
 		for _, in := range append(slices.Clip(t.Policy.Inputs), readyPods, coldPods) {
-			if traces := l.traces[i]; in.HasHistory() && traces[in.Name] == nil {
-				owners, readers = append(owners, t.Object.Key()), append(readers, &source.Reader{
-					Input: in, Next: until.Add(-period.Truncate(step)),
-					Take: func(at time.Time, value float64) {
-						traces[in.Name] = append(traces[in.Name], trace.Point{Time: at, Value: value})
-					},
-				})
+			r := trial.Reading{Trigger: i, Input: in}
+			if in.HasHistory() && !l.Has(r) {
+				queries = append(queries, traces.Query{Reading: r, From: until.Add(-period.Truncate(step))})
 			}
 		}
 	}
-	faults := l.Recorded.Sources.ReplayEvery(ctx, step, readers, until, l.Progress)
-	for i, fault := range faults {
-		if fault != nil {
-			faults[i] = fmt.Errorf("%s: the history of %s %w", owners[i], readers[i].Input.Name, fault)
-		}
-	}
-	return errors.Join(faults...)
+	return errors.Join(l.Fetch(ctx, l.Recorded.Sources, queries, step, until, l.Progress)...)
 }
 
 // estimate puts every series on one grid, with the step of the coarsest unless one is given.
 func (l *loader) estimate(step time.Duration) (*Result, error) {
-	r, coarsest := &Result{Notes: l.notes}, time.Second
-	for _, traces := range l.traces {
-		for name, t := range traces {
+	r, coarsest := &Result{Notes: l.Notes}, time.Second
+	for _, byName := range l.Traces {
+		for name, t := range byName {
 			if len(t) < 2 || name == cold {
 				continue
 			}
@@ -180,7 +153,7 @@ func (l *loader) estimate(step time.Duration) (*Result, error) {
 	histories := make([]calibrate.History, len(l.Triggers))
 	for i, t := range l.Triggers {
 		h := calibrate.History{Key: t.Object.Key(), Policy: t.Policy, Readings: map[string][]float64{}}
-		for name, series := range l.traces[i] {
+		for name, series := range l.Traces[i] {
 			if name == cold {
 				h.Cold = marked(series, r.From, step, samples)
 			} else if len(series) > 1 {

@@ -26,7 +26,7 @@ type scenario struct {
 	title   string
 	story   string
 	traces  map[string]trace.Trace
-	values  map[string]float64
+	waiting map[string]float64 // at the start, by backlog signal
 	outcome func(headroom, keda *sim.Run) string
 	remedy  func(context.Context, *sim.Comparison) (string, error) // simulates what users do about KEDA's result; may be nil
 }
@@ -42,10 +42,10 @@ var scenarios = []scenario{{
 			"KEDA's cron trigger opens at 20:00, and loses %v. Moved earlier by hand, it would do as well.", lost(headroom), lost(keda))
 	},
 }, {
-	object: "shop/orders",
-	title:  "The poisoned backlog",
-	story:  "240,000 events wait, and one in ten is tried three times. The database is safe up to 3,600 accesses/s.",
-	values: map[string]float64{"orders": 240000},
+	object:  "shop/orders",
+	title:   "The poisoned backlog",
+	story:   "240,000 events wait, and one in ten is tried three times. The database is safe up to 3,600 accesses/s.",
+	waiting: map[string]float64{"orders": 240000},
 	outcome: func(headroom, keda *sim.Run) string {
 		return format.Sprintf("headroom stops at the %v that the database can take, and drains the queue in %v.\n"+
 			"KEDA goes to %v, overloads the database for %v, and takes %v.",

@@ -22,6 +22,7 @@ import (
 	"github.com/headroom/headroom/internal/source"
 	"github.com/headroom/headroom/internal/source/prometheus"
 	"github.com/headroom/headroom/pkg/decide"
+	"github.com/headroom/headroom/pkg/keda"
 	"github.com/headroom/headroom/scaler"
 )
 
@@ -134,7 +135,8 @@ func (s *environment) simulation(chosen []scenario, from time.Time, length time.
 	all := sim.Scenario{Model: model(), From: from, Duration: length}
 	for _, sc := range chosen {
 		o := simulate.Object(s.triggers[sc.object])
-		o.Traces, o.Values = sc.traces, sc.values
+		o.Traces = sc.traces
+		o.Actual = sc.waiting
 		all.Objects = append(all.Objects, o)
 	}
 	return sim.New(all)
@@ -174,5 +176,6 @@ func (o operator) ask(ctx context.Context, t *manifest.Trigger) (sim.Answer, err
 		return sim.Answer{}, err
 	}
 	active, err := o.client.IsActive(ctx, ref)
-	return sim.Answer{Value: metrics.GetMetricValues()[0].GetMetricValueFloat() / metric.GetTargetSizeFloat(), Active: active.GetResult()}, err
+	value := metrics.GetMetricValues()[0].GetMetricValueFloat() / metric.GetTargetSizeFloat()
+	return sim.Answer{Answer: keda.Answer{Value: value, Active: active.GetResult()}}, err
 }

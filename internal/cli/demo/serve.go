@@ -21,7 +21,7 @@ var hourEnds = startTime.Add(15*time.Minute + 15*time.Second)
 // hour is the load of the objects that are simulated for the page.
 var hour = []scenario{
 	{object: "shop/checkout", traces: map[string]trace.Trace{"qps": rippled(1800, 4000)}},
-	{object: "shop/orders", values: map[string]float64{"orders": 950000}},
+	{object: "shop/orders", waiting: map[string]float64{"orders": 950000}},
 	{object: "shop/search", traces: map[string]trace.Trace{"cpu": rippled(5, 7)}},
 	{object: "shop/storefront", traces: map[string]trace.Trace{"qps": rippled(5200, 7400)}},
 	{object: "shop/cart", traces: map[string]trace.Trace{"qps": rippled(1500, 1500)}},

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/headroom/headroom/internal/config/decode"
 	"github.com/headroom/headroom/internal/config/manifest"
@@ -59,9 +58,9 @@ func (p *planner) addBaseline(o *sim.Object, existing *manifest.ScaledObject) er
 	if len(scaledBy.Signals)+len(scaledBy.Windows) == 0 {
 		return errors.New("has no prometheus or cron trigger; give the object as it was before headroom")
 	}
-	seen := (&manifest.Trigger{Object: existing}).Observe(time.Time{})
-	seen.HPA.Tolerance = p.HPATolerance
-	o.Baseline = &sim.Baseline{Policy: scaledBy, HPA: seen.HPA, Polling: seen.KEDA.Polling, Cooldown: existing.Cooldown()}
+	today := Object(&manifest.Trigger{Object: existing})
+	today.HPA.Tolerance = p.HPATolerance
+	o.Baseline = &sim.Baseline{Policy: scaledBy, HPA: today.HPA, KEDA: today.KEDA}
 	p.note("%v: the baseline is the KEDA object %v, with its own thresholds, bounds and behavior", o.Key, existing.Key())
 	return nil
 }
@@ -82,10 +81,12 @@ func (p *planner) addTrigger(scaledBy *policy.Policy, o *sim.Object, existing *m
 	}
 	scaledBy.Windows = append(scaledBy.Windows, decoded.Windows...)
 	for _, s := range decoded.Signals {
-		if s.Main = p.readingFor(o, t, existing); s.Main == nil {
+		s.Main = p.readingFor(o, t, existing)
+		if s.Main == nil {
 			return fmt.Errorf("its query is not one that %s reads; give the trigger the name of the reading to replay, such as a signal's", o.Key)
 		}
-		if s.PerReplica.Index = len(scaledBy.Inputs); !t.IsAverageValue() {
+		s.PerReplica.Index = len(scaledBy.Inputs)
+		if !t.IsAverageValue() {
 			s.Kind, s.Above = policy.Level, s.PerReplica.Value
 		}
 		scaledBy.Inputs, scaledBy.Signals = append(scaledBy.Inputs, s.PerReplica), append(scaledBy.Signals, s)

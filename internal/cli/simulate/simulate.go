@@ -6,17 +6,18 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
+	"github.com/headroom/headroom/internal/cli/traces"
 	"github.com/headroom/headroom/internal/config/decode"
 	"github.com/headroom/headroom/internal/config/manifest"
 	"github.com/headroom/headroom/internal/config/yamlcheck"
 	"github.com/headroom/headroom/internal/engine/trial"
 	"github.com/headroom/headroom/internal/sim"
-	"github.com/headroom/headroom/internal/sim/trace"
 	"github.com/headroom/headroom/internal/source"
 	"github.com/headroom/headroom/internal/text/format"
-	"github.com/headroom/headroom/pkg/hpa"
+	"github.com/headroom/headroom/pkg/keda"
 )
 
 // Flags are simulate's, as typed. An empty one was not given.
@@ -64,25 +65,22 @@ type planner struct {
 	Setting
 	scenario sim.Scenario
 	problems yamlcheck.Problems
+	flags    trial.Flags // its Triggers have the numbers of --set
+	loader   *traces.Loader
 	notes    []string
 }
 
 // Plan reads the flags, and the load that they point to.
 func (f *Flags) Plan(ctx context.Context, s Setting) (Plan, error) {
 	p := &planner{Setting: s, scenario: sim.Scenario{From: s.From, Zone: s.Zone}}
+	p.flags = trial.Flags{Triggers: slices.Clone(s.Triggers), Problems: &p.problems}
 	if err := errors.Join(p.addObjects(), p.addBaselines()); err != nil {
 		return Plan{}, err
 	}
 	p.readModel(f)
 	p.readHPA(f)
-	for _, given := range f.Set {
-		p.set(given)
-	}
-	countsPer, _ := p.problems.Option("--counts-per", f.CountsPer).PositiveDuration()
-	for _, given := range f.Traces {
-		p.trace(given, countsPer)
-	}
-	for i, count := range p.flags().Replicas(f.Replicas) {
+	p.readLoad(f)
+	for i, count := range p.flags.Replicas(f.Replicas) {
 		p.scenario.Objects[i].Replicas = count
 	}
 	transform := p.readWhatIfs(f)
@@ -91,10 +89,10 @@ func (f *Flags) Plan(ctx context.Context, s Setting) (Plan, error) {
 		plan.Goal = &goal
 	}
 	p.scenario.Duration, _ = p.problems.Option("--duration", f.Duration).PositiveDuration()
-	days, _ := p.problems.Option("--days", f.Days).Int(1, mostDays)
+	days := p.loader.Days(f.Days)
 	err := p.problems.Err()
 	if err == nil && days > 0 {
-		err = p.fetch(ctx, time.Duration(days)*day)
+		err = p.fetch(ctx, days)
 	}
 	if err == nil {
 		err = transform()
@@ -104,21 +102,23 @@ func (f *Flags) Plan(ctx context.Context, s Setting) (Plan, error) {
 	}
 
 	if !p.hasTraces() {
-		p.scenario.From, p.scenario.Duration = cmp.Or(s.From, s.Now.Truncate(time.Minute)), cmp.Or(p.scenario.Duration, time.Hour)
+		p.scenario.From = cmp.Or(s.From, s.Now.Truncate(time.Minute))
+		p.scenario.Duration = cmp.Or(p.scenario.Duration, time.Hour)
 	}
-	if plan.Simulation, err = sim.New(p.scenario); err == nil {
-		plan.Notes = append(p.notes, plan.Notes...)
+	plan.Simulation, err = sim.New(p.scenario)
+	if err != nil {
+		return plan, err
 	}
-	return plan, err
+	plan.Notes = append(p.notes, plan.Notes...)
+	return plan, nil
 }
 
-// Object returns a trigger's ScaledObject for the simulator, with no load yet.
+// Object returns a trigger's ScaledObject for the simulator, with no load yet. Its pause and other triggers are left out.
 func Object(t *manifest.Trigger) sim.Object {
 	o := t.Observe(time.Time{})
-	return sim.Object{
-		Key: t.Object.Key(), Policy: t.Policy, HPA: o.HPA, Polling: o.KEDA.Polling, Cooldown: t.Object.Cooldown(),
-		Traces: map[string]trace.Trace{}, Values: map[string]float64{}, Actual: map[string]float64{},
-	}
+	o.KEDA.Pause = keda.Pause{}
+	o.KEDA.OtherTriggers = false
+	return sim.Object{Key: t.Object.Key(), Policy: t.Policy, HPA: o.HPA, KEDA: o.KEDA, Actual: map[string]float64{}}
 }
 
 func (p *planner) addObjects() error {
@@ -133,7 +133,8 @@ func (p *planner) addObjects() error {
 		}
 		seen[key] = true
 		o := Object(t)
-		if o.Overrides = manifest.Selecting(p.Overrides, t.Object); o.Overrides != nil {
+		o.Overrides = manifest.Selecting(p.Overrides, t.Object)
+		if o.Overrides != nil {
 			p.note("%v: only the run headroom has its overrides", key)
 		}
 		p.scenario.Objects = append(p.scenario.Objects, o)
@@ -145,7 +146,8 @@ func (p *planner) readModel(f *Flags) {
 	m := sim.DefaultModel()
 	duration := func(flag, text string, d *time.Duration, least, most time.Duration) {
 		value := p.problems.Option(flag, text)
-		if *d = value.DurationOr(*d); *d < least || *d > most || *d%time.Second != 0 {
+		*d = value.DurationOr(*d)
+		if *d < least || *d > most || *d%time.Second != 0 {
 			value.Fail("flag.notWholeSeconds", least, most)
 		}
 	}
@@ -162,7 +164,8 @@ func (p *planner) readModel(f *Flags) {
 	for _, t := range p.Triggers {
 		for _, b := range t.Policy.Budgets {
 			if b.Measured != nil && m.Average+m.Delay > b.MeasuredLag {
-				p.note("%v: readings take %v to catch up, which is over the measuredLag of %v, so one excess may cut twice", t.Object.Key(), m.Average+m.Delay, b.Name)
+				p.note("%v: readings take %v to catch up, which is over the measuredLag of %v, so one excess may cut twice",
+					t.Object.Key(), m.Average+m.Delay, b.Name)
 			}
 		}
 	}
@@ -173,20 +176,19 @@ func (p *planner) readHPA(f *Flags) {
 	tolerance, hasTolerance := p.problems.Option("--tolerance", f.Tolerance).Share()
 	for i := range p.scenario.Objects {
 		spec := &p.scenario.Objects[i].HPA
-		spec.Behavior = cmp.Or(spec.Behavior, hpa.DefaultBehavior())
-		if hasWindow {
+		spec.Tolerance = p.HPATolerance
+		if hasWindow { // only a behavior has one
+			*spec = spec.WithBehavior()
 			spec.Behavior.Down.Window = window
 		}
 		if hasTolerance {
-			spec.Behavior.Up.Tolerance, spec.Behavior.Down.Tolerance = &tolerance, &tolerance
-		} else {
-			spec.Tolerance = p.HPATolerance
+			spec.Tolerance = &tolerance
+		}
+		if hasTolerance && spec.Behavior != nil {
+			spec.Behavior.Up.Tolerance = nil
+			spec.Behavior.Down.Tolerance = nil
 		}
 	}
-}
-
-func (p *planner) flags() trial.Flags {
-	return trial.Flags{Triggers: p.Triggers, Problems: &p.problems}
 }
 
 func (p *planner) hasTraces() bool {

@@ -78,9 +78,9 @@ func (p *planner) when(flag, text string) (at time.Time, after time.Duration) {
 }
 
 func (p *planner) actual(given string) {
-	found, value, place := p.flags().Value("--actual", given)
+	found, value, place := p.flags.Value("--actual", given)
 	for _, r := range found {
-		o := reading{&p.scenario.Objects[r.Trigger], r.Input}
+		o := p.reading(r)
 		isExpected := func(w policy.Window) bool {
 			return slices.ContainsFunc(w.Expect, func(e policy.Expectation) bool { return e.Load == r.Input })
 		}

@@ -84,7 +84,7 @@ func (d *decoder) backlogKeys(s *policy.Signal) keys {
 		{"drainWithin", durationValue, "backlog: how long a drain may take.", required("give.drainWithin", into(&s.DrainWithin, node.PositiveDuration))},
 		{"arrivalRate", inputValue, "backlog: events arriving per second. Default 0.", func(n node) {
 			if d.part(s.Name, &s.ArrivalRate, policy.NotNegative)(n); s.ArrivalRate == nil {
-				s.ArrivalRate = d.add(policy.Input{Name: s.Name + "." + n.Key()})
+				s.ArrivalRate = d.add(policy.Input{Name: s.Name + "." + n.Key(), Omitted: true})
 			}
 		}},
 		{"partitions", inputValue, "backlog: the most consumers that can work at once.", d.part(s.Name, &s.Partitions, policy.Positive)},

@@ -14,7 +14,7 @@ type Answer struct {
 	triggers   map[TriggerID]TriggerValue
 
 	mu   sync.Mutex
-	pods map[podsKey]*decide.Reading // made once, since all of a namespace's objects may match the same pods
+	pods map[podsKey]*decide.Reading // large ones, made once, since all of a namespace's objects may match the same pods
 }
 
 // Size returns the number of series stored.

@@ -6,7 +6,6 @@ import (
 	"iter"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/headroom/headroom/pkg/policy"
 )
@@ -66,61 +65,3 @@ func describe(match []policy.Label) string {
 	return "{" + strings.Join(parts, ", ") + "}"
 }
 
-// table is the series of a reply. It is indexed by each label that is matched on, so that every object of a
-// fleet finds its rows in constant time. Pod names, which are most of the values, seldom are.
-type table[T any] struct {
-	rows []Series[T]
-
-	indexing sync.Mutex
-	indexes  map[string]map[string][]int32 // by a label's name, then by its value
-}
-
-// find returns the rows that have every label of match.
-func (t *table[T]) find(match []policy.Label) []Series[T] {
-	if len(match) == 0 {
-		return t.rows
-	}
-	var fewest []int32
-	narrowed := false
-	for _, l := range match {
-		if l.Value == "" {
-			continue // it matches the rows that lack the label
-		}
-		if having := t.index(l.Name)[l.Value]; !narrowed || len(having) < len(fewest) {
-			fewest, narrowed = having, true
-		}
-	}
-	candidates := make([]Series[T], len(fewest))
-	for i, at := range fewest {
-		candidates[i] = t.rows[at]
-	}
-	if !narrowed {
-		candidates = slices.Clone(t.rows)
-	}
-	return slices.DeleteFunc(candidates, func(r Series[T]) bool { return !r.Labels.matches(match) })
-}
-
-// index costs a pass over the rows for a new name. The first pass notes every name, so one that no row has costs nothing.
-func (t *table[T]) index(name string) map[string][]int32 {
-	t.indexing.Lock()
-	defer t.indexing.Unlock()
-	if t.indexes == nil {
-		t.indexes = map[string]map[string][]int32{}
-		for _, r := range t.rows {
-			for label := range r.Labels.each() {
-				found, _, _ := strings.Cut(label, afterName)
-				t.indexes[found] = nil
-			}
-		}
-	}
-	index, exists := t.indexes[name]
-	if exists && index == nil {
-		index = map[string][]int32{}
-		for i, r := range t.rows {
-			value := r.Labels.Get(name)
-			index[value] = append(index[value], int32(i))
-		}
-		t.indexes[name] = index
-	}
-	return index
-}

@@ -100,7 +100,7 @@ type podsKey struct {
 }
 
 func (a *Answer) read(in *policy.Input) decide.Reading {
-	if in.PodLabel == "" {
+	if in.PodLabel == "" || a.hasFew(in.Query.Match) {
 		return a.pick(in)
 	}
 	key := podsKey{pack(in.Query.Match), in.PodLabel, in.Query.ZeroOnEmpty}
@@ -113,6 +113,13 @@ func (a *Answer) read(in *policy.Input) decide.Reading {
 		a.pods[key] = new(a.pick(in))
 	}
 	return *a.pods[key]
+}
+
+// hasFew reports whether so few rows match that a reading of them is cheaper to make again than to keep.
+func (a *Answer) hasFew(match []policy.Label) bool {
+	const few = 16
+	candidates, narrowed := a.candidates(match)
+	return narrowed && len(candidates) <= few
 }
 
 func (a *Answer) pick(in *policy.Input) decide.Reading {

@@ -4,11 +4,11 @@ package standalone
 
 import (
 	"context"
-	"maps"
 	"math"
 	"strings"
 	"sync"
 	"time"
+	"unique"
 
 	"github.com/headroom/headroom/internal/config/manifest"
 	"github.com/headroom/headroom/internal/engine"
@@ -22,7 +22,12 @@ const forgetAfter = 10 * time.Minute
 // Cluster is an [engine.Cluster]. The zero value has no objects.
 type Cluster struct {
 	mu      sync.Mutex
-	targets map[key]decide.Target
+	targets map[key]target
+}
+
+type target struct {
+	replicas int
+	scaled   time.Time
 }
 
 type key struct{ namespace, name string }
@@ -34,13 +39,14 @@ func Object(namespace, name string, metadata map[string]string) *manifest.Scaled
 	o := &manifest.ScaledObject{Partial: true}
 	o.Metadata.Namespace, o.Metadata.Name = namespace, name
 	o.Spec.ScaleTargetRef.Name, o.Spec.MaxReplicaCount = name, new(policy.MaxReplicas)
-	metadata = maps.Clone(metadata)
-	for key := range metadata {
+	kept := make(map[string]string, len(metadata))
+	for key, value := range metadata {
 		if strings.HasSuffix(key, "FromEnv") {
-			metadata[key] = "" // it may be a secret, and is of no use
+			value = "" // it may be a secret, and is of no use
 		}
+		kept[key] = unique.Make(value).Value() // objects from one chart have the same policy
 	}
-	o.Spec.Triggers = []manifest.TriggerSpec{{Type: "external", Metadata: metadata}}
+	o.Spec.Triggers = []manifest.TriggerSpec{{Type: "external", Metadata: kept}}
 	return o
 }
 
@@ -48,7 +54,8 @@ func Object(namespace, name string, metadata map[string]string) *manifest.Scaled
 func (c *Cluster) Workload(o *manifest.ScaledObject) (manifest.Workload, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return manifest.Workload{Target: c.targets[keyOf(o)]}, nil
+	t := c.targets[keyOf(o)]
+	return manifest.Workload{Target: decide.Target{Replicas: t.replicas, Running: t.replicas, LastScaled: t.scaled}}, nil
 }
 
 // Answered takes a value that KEDA was told as the new count.
@@ -56,10 +63,11 @@ func (c *Cluster) Answered(o *manifest.ScaledObject, value float64, now time.Tim
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.targets == nil {
-		c.targets = map[key]decide.Target{}
+		c.targets = map[key]target{}
 	}
-	if n := int(math.Ceil(value)); n != c.targets[keyOf(o)].Replicas {
-		c.targets[keyOf(o)] = decide.Target{Replicas: n, Running: n, LastScaled: now}
+	replicas := int(math.Ceil(value))
+	if replicas != c.targets[keyOf(o)].replicas {
+		c.targets[keyOf(o)] = target{replicas, now}
 	}
 }
 

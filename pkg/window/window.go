@@ -26,8 +26,10 @@ type Spec struct {
 	KEDA     bool           // it follows the rule of KEDA's cron trigger, and has only a Start and an End that recur
 }
 
-// Schedule is a Spec that is known to open at least once.
-type Schedule struct {
+// Schedule is a Spec that is known to open at least once. A copy shares the original's memory.
+type Schedule struct{ *compiled }
+
+type compiled struct {
 	spec   Spec
 	once   *Span
 	starts *recurrence // spec.Start on spec.Days, if it recurs
@@ -39,7 +41,7 @@ func New(spec Spec) (*Schedule, error) {
 	if spec.Location == nil {
 		spec.Location = time.UTC
 	}
-	s := &Schedule{spec: spec, yearly: everyYear(spec.Except)}
+	s := &Schedule{&compiled{spec: spec, yearly: everyYear(spec.Except)}}
 	s.spec.Days, s.spec.Except = cmp.Or(spec.Days, everyDay), merged(spec.Except)
 	if (spec.Duration > 0) == (spec.End != Moment{}) || spec.Start == (Moment{}) {
 		return nil, message.NewError("window.incomplete")

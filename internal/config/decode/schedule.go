@@ -5,6 +5,8 @@ import (
 	"time"
 	_ "time/tzdata" // the image has no zone files
 
+	"k8s.io/utils/lru"
+
 	"github.com/headroom/headroom/internal/config/yamlcheck"
 	"github.com/headroom/headroom/pkg/window"
 )
@@ -58,11 +60,32 @@ func compile(m *yamlcheck.Map, spec window.Spec) *window.Schedule {
 	if none := (window.Moment{}); spec.Start == none || spec.End == none && spec.Duration == 0 {
 		return nil // already reported
 	}
+	key := times{duration: spec.Duration, zone: spec.Location, days: spec.Days, keda: spec.KEDA}
+	key.start, _ = m.Get("start").Text()
+	key.end, _ = m.Get("end").Text()
+	shareable := len(spec.Except) == 0
+	if known, ok := schedules.Get(key); ok && shareable {
+		return new(known.(window.Schedule)) // a copy, since Decide tells an edited window by its address
+	}
 	s, err := window.New(spec)
 	if err != nil {
 		m.FailWith(err)
+	} else if shareable {
+		schedules.Add(key, *s)
 	}
 	return s
+}
+
+// schedules lets the windows that have the same times, such as those of one profile, share 300 bytes.
+var schedules = lru.New(256)
+
+// times is a window.Spec that has no exceptions, as it is written.
+type times struct {
+	start, end string
+	duration   time.Duration
+	zone       *time.Location
+	days       window.Days
+	keda       bool
 }
 
 // parsed returns what parse makes of a scalar, or the zero value if it is absent or wrong.

@@ -188,8 +188,10 @@ func perPod(in *policy.Input, rows []Series[float64]) decide.Reading {
 	if fault.Code() != "" {
 		SetFault(&r, decide.BadValue, fault)
 	}
-	for _, v := range r.Pods {
-		r.Value += v / float64(len(r.Pods))
+	for _, row := range rows { // not in the map's order, or the same rows could give another rounding
+		if v, ok := r.Pods[row.Labels.Get(in.PodLabel)]; ok {
+			r.Value += v / float64(len(r.Pods))
+		}
 	}
 	return r
 }

@@ -182,7 +182,7 @@ func TestALeaderWarnsOfAPausedPromoThoughNobodyCalls(t *testing.T) {
 		if len(w.Reporting()) != 1 || len(w.Served("", "")) != 1 {
 			t.Fatal("the paused object is not reported")
 		}
-		if d := w.Reporting()[0].Decision; len(d.Windows) != 1 || len(d.Warnings) != 1 || d.Warnings[0].Kind != decide.FloorAtRisk {
+		if d := w.Reporting()[0].Explain().Decision; len(d.Windows) != 1 || len(d.Warnings) != 1 || d.Warnings[0].Kind != decide.FloorAtRisk {
 			t.Errorf("got %v and %v", d.Windows, d.Warnings)
 		}
 	})

@@ -19,7 +19,7 @@ func TestSharedBudgetsAreDividedApartAndOnlyAfterAChange(t *testing.T) {
 		decidedIn := func(d time.Duration) (names []string) {
 			began := time.Now()
 			time.Sleep(d)
-			for _, st := range w.Statuses() {
+			for _, st := range w.Summaries() {
 				if st.Observation.Now.After(began) {
 					names = append(names, st.Object.Metadata.Name)
 				}

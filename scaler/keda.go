@@ -13,6 +13,7 @@ import (
 
 	"github.com/headroom/headroom/internal/engine"
 	"github.com/headroom/headroom/internal/engine/standalone"
+	"github.com/headroom/headroom/internal/engine/status"
 	"github.com/headroom/headroom/internal/text/format"
 )
 
@@ -38,16 +39,13 @@ func (k *kedaService) GetMetrics(ctx context.Context, req *externalscaler.GetMet
 	if err != nil {
 		return nil, err
 	}
-	st := k.s.Serve(t, 0)
-	value, _, err := answer(st)
-	if err != nil {
-		return nil, err
+	served := k.s.Serve(t, 0)
+	if served.Answer.Err != nil {
+		return nil, failure(served.Answer)
 	}
-	if st.Decision.Blind {
-		return nil, blindError(st)
-	}
+	value := served.Answer.Value
 	if k.s.alone != nil {
-		k.s.alone.Answered(st.Object, value, st.Observation.Now)
+		k.s.alone.Answered(served.Object, value, served.Observation.Now)
 	}
 	return &externalscaler.GetMetricsResponse{MetricValues: []*externalscaler.MetricValue{
 		{MetricName: metricName, MetricValue: int64(math.Ceil(value)), MetricValueFloat: value},
@@ -60,12 +58,11 @@ func (k *kedaService) IsActive(ctx context.Context, ref *externalscaler.ScaledOb
 	if err != nil {
 		return nil, err
 	}
-	st := k.s.Serve(t, time.Second)
-	_, active, err := answer(st)
-	if err == nil && st.Decision.Blind && k.s.alone != nil && !active {
-		err = blindError(st) // alone, a count of 0 may only mean that there has been no answer yet
+	answer := k.s.Serve(t, time.Second).Answer
+	if !answer.ActiveKnown {
+		return nil, failure(answer)
 	}
-	return &externalscaler.IsActiveResponse{Result: active}, err
+	return &externalscaler.IsActiveResponse{Result: answer.Active}, nil
 }
 
 // StreamIsActive sends the activity at once, and again whenever it changes.
@@ -78,13 +75,13 @@ func (k *kedaService) StreamIsActive(ref *externalscaler.ScaledObjectRef, stream
 			return err
 		}
 		changed := t.Changes()
-		// Short of a bad policy, a fault passes. Ending the stream would cost up to a minute of KEDA's back-off.
-		switch _, active, err := answer(k.s.Serve(t, time.Second)); {
-		case rpc.Code(err) == codes.InvalidArgument:
-			return err
-		case err == nil && (sent == nil || *sent != active):
-			sent = &active
-			if err := stream.Send(&externalscaler.IsActiveResponse{Result: active}); err != nil {
+		answer := k.s.Serve(t, time.Second).Answer
+		if answer.NeedsEdit { // any other fault passes, and ending the stream costs up to a minute of KEDA's back-off
+			return failure(answer)
+		}
+		if answer.ActiveKnown && (sent == nil || *sent != answer.Active) {
+			sent = &answer.Active
+			if err := stream.Send(&externalscaler.IsActiveResponse{Result: answer.Active}); err != nil {
 				return err
 			}
 		}
@@ -92,6 +89,14 @@ func (k *kedaService) StreamIsActive(ref *externalscaler.ScaledObjectRef, stream
 			return nil
 		}
 	}
+}
+
+// failure returns an answer's error with its gRPC code.
+func failure(a status.Answer) error {
+	if a.NeedsEdit {
+		return rpc.Error(codes.InvalidArgument, a.Err.Error())
+	}
+	return rpc.Error(codes.Unavailable, a.Err.Error())
 }
 
 // trigger finds the trigger that KEDA is asking about.

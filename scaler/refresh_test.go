@@ -137,7 +137,7 @@ func TestADeletedObjectLeavesNothingBehind(t *testing.T) {
 		}
 		w.takeQueries()
 		time.Sleep(time.Minute)
-		if queries, statuses := len(w.takeQueries()), len(w.Statuses()); queries+statuses > 0 {
+		if queries, statuses := len(w.takeQueries()), len(w.Summaries()); queries+statuses > 0 {
 			t.Errorf("%d queries and %d statuses are left", queries, statuses)
 		}
 	})

@@ -16,7 +16,8 @@ import (
 
 // Why Find has no trigger. Any other error is about the trigger as it is written.
 var (
-	ErrNoObject  = errors.New("there is no such ScaledObject with an external trigger; a ScaledJob is not supported, since headroom answers in replicas")
+	ErrNoObject = errors.New("there is no such ScaledObject with an external trigger; " +
+		"a ScaledJob is not supported, since headroom answers in replicas")
 	ErrNoTrigger = errors.New("this trigger is not defined in the ScaledObject, and headroom answers for no other")
 	ErrCutOff    = errors.New("this replica of headroom cannot reach the API server, so the count holds")
 )
@@ -24,8 +25,8 @@ var (
 // Known wakes the Engine for one of KEDA's calls, and returns the trigger that the call is about, or nil.
 func (e *Engine) Known(namespace, name string, metadata map[string]string) *Trigger {
 	now := e.now()
-	e.asked(now)
-	e.lastKEDA.Store(now.UnixNano())
+	e.wake(now)
+	e.calledAt.Store(now.UnixNano())
 	return e.registry.get(objectKey{namespace, name}).find(metadata)
 }
 
@@ -33,29 +34,30 @@ func (e *Engine) Known(namespace, name string, metadata map[string]string) *Trig
 // so that a caller cannot make headroom run any other query.
 func (e *Engine) Find(namespace, name string, metadata map[string]string) (*Trigger, error) {
 	key := objectKey{namespace, name}
-	o := e.registry.get(key)
-	if i := o.indexOf(metadata); i >= 0 && o.find(metadata) == nil && o.Spec.Triggers[i].HasKEDAKeys() {
-		if e.cutOff(e.now()) { // it has not been reading this trigger's queries, so it cannot tell where the count has gone
+	if address, ok := e.registry.get(key).addressToLearn(metadata); ok {
+		if e.cutOff(e.now()) { // it has not been reading this trigger's queries, so it cannot tell where the count is
 			return nil, ErrCutOff
 		}
-		e.learnAddress(o.Spec.Triggers[i].Address())
-		o = e.registry.get(key)
+		e.learnAddress(address)
 	}
-	switch t, i := o.find(metadata), o.indexOf(metadata); {
-	case t != nil:
-		return t, nil
-	case o == nil:
+	o := e.registry.get(key)
+	if o == nil {
 		return nil, ErrNoObject
-	case len(o.triggers) > 0 && errors.Is(o.triggers[0].Err, manifest.ErrTooMany):
+	}
+	if t := o.find(metadata); t != nil {
+		return t, nil
+	}
+	if len(o.triggers) > 0 && errors.Is(o.triggers[0].Err, manifest.ErrTooMany) {
 		return nil, o.triggers[0].Err
-	case i >= 0: // it was not taken for headroom's, so it has no policy
+	}
+	if i := o.indexOf(metadata); i >= 0 { // it was not taken for headroom's, so it has no policy
 		return nil, cmp.Or(o.CompileTrigger(&e.Config().Platform, i).Err, ErrNoTrigger)
 	}
 	return nil, ErrNoTrigger
 }
 
-// Serve returns a trigger's status for KEDA, no older than maxAge. It waits briefly for first readings.
-func (e *Engine) Serve(t *Trigger, maxAge time.Duration) *status.Status {
+// Serve returns what to tell KEDA, from a decision that is no older than maxAge. It waits briefly for first readings.
+func (e *Engine) Serve(t *Trigger, maxAge time.Duration) *status.Summary {
 	now := e.now()
 	t.calledAt.Store(now.UnixNano())
 	if t.inputs.Await() {
@@ -85,12 +87,18 @@ func (e *Engine) Listen(ctx context.Context, t *Trigger, changed <-chan struct{}
 
 // Unasked returns the objects that KEDA has not called about for so long.
 func (e *Engine) Unasked(d time.Duration) (objects []*manifest.ScaledObject) {
+	called := func(t *Trigger) bool { return e.calledWithin(t, d) }
 	for _, o := range e.registry.all() {
-		if !slices.ContainsFunc(o.triggers, func(t *Trigger) bool { return t.streams.Load() > 0 || e.recent(&t.calledAt, d) }) {
+		if !slices.ContainsFunc(o.triggers, called) {
 			objects = append(objects, o.ScaledObject)
 		}
 	}
 	return objects
+}
+
+// calledWithin counts an open stream as a call.
+func (e *Engine) calledWithin(t *Trigger, d time.Duration) bool {
+	return t.streams.Load() > 0 || e.within(d, &t.calledAt)
 }
 
 // sameMetadata reports whether KEDA would send this for the trigger as written.
@@ -98,11 +106,12 @@ func (e *Engine) Unasked(d time.Duration) (objects []*manifest.ScaledObject) {
 func sameMetadata(written, sent map[string]string) bool {
 	matched := 0
 	for key, value := range written {
-		got, ok := sent[key]
-		if (!ok || got != value) && !strings.HasSuffix(key, "FromEnv") {
+		got, isSent := sent[key]
+		differs := !isSent || got != value
+		if differs && !strings.HasSuffix(key, "FromEnv") {
 			return false
 		}
-		if ok {
+		if isSent {
 			matched++
 		}
 	}
@@ -123,8 +132,19 @@ func (o *object) find(metadata map[string]string) *Trigger {
 
 // indexOf returns the place of an external trigger in the object as written, compiled or not, or -1.
 func (o *object) indexOf(metadata map[string]string) int {
-	if o == nil {
-		return -1
+	return slices.IndexFunc(o.Spec.Triggers, func(t manifest.TriggerSpec) bool {
+		return t.External() && sameMetadata(t.Metadata, metadata)
+	})
+}
+
+// addressToLearn returns the address of a trigger that has only KEDA's keys, and is not yet known to be headroom's.
+func (o *object) addressToLearn(metadata map[string]string) (string, bool) {
+	if o == nil || o.find(metadata) != nil {
+		return "", false
 	}
-	return slices.IndexFunc(o.Spec.Triggers, func(t manifest.TriggerSpec) bool { return t.External() && sameMetadata(t.Metadata, metadata) })
+	i := o.indexOf(metadata)
+	if i < 0 || !o.Spec.Triggers[i].HasKEDAKeys() {
+		return "", false
+	}
+	return o.Spec.Triggers[i].Address(), true
 }

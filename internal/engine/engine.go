@@ -1,6 +1,8 @@
-// Package engine keeps a current decision for every object, from memory: it makes no query and no API request while deciding.
+// Package engine keeps a current decision for every object, from memory: it makes no query and no API request
+// while deciding. Of each decision it keeps a [status.Summary], which can explain it when someone asks.
 //
-// An Engine that does not lead and that nobody asks is asleep, and sends no queries. The first call wakes it for every object.
+// An Engine that does not lead and that nobody asks is asleep, and sends no queries. The first call wakes it
+// for every object.
 //
 // # Locks
 //
@@ -44,7 +46,8 @@ type Options struct {
 	Now     func() time.Time   // time.Now if nil
 	Log     *slog.Logger       // silent if nil
 	Role    func() leader.Role // must not block; leader.Sole if nil
-	Tick    time.Duration      // how often queries that are due are started: 25ms if 0. Nothing else runs more often
+	// Tick is how often queries that are due are started: 25ms if 0. Nothing else runs more often.
+	Tick time.Duration
 }
 
 // Engine decides for every object.
@@ -67,12 +70,14 @@ type Engine struct {
 	addresses map[string]bool       // at which KEDA has been seen to reach this headroom
 	inherited map[objectKey]*record // a predecessor's, for objects that have no triggers here yet
 
-	lastAsked  atomic.Int64 // by anyone, in Unix nanoseconds
-	lastKEDA   atomic.Int64
-	lastCutOff atomic.Int64
-	streams    atomic.Int64
-	wokeAt     atomic.Pointer[time.Time] // nil while asleep
-	waking     sync.Mutex
+	// These are the latest times, in Unix nanoseconds.
+	askedAt  atomic.Int64 // by anyone
+	calledAt atomic.Int64 // by KEDA
+	cutOffAt atomic.Int64
+
+	streams atomic.Int64
+	wokeAt  atomic.Pointer[time.Time] // nil while asleep
+	waking  sync.Mutex
 }
 
 // setup is a config and its sources, which change together.
@@ -84,8 +89,13 @@ type setup struct {
 // New returns an Engine. It needs Run to keep its readings fresh.
 func New(o Options) *Engine {
 	e := &Engine{
-		cluster: o.Cluster, now: o.Now, log: cmp.Or(o.Log, slog.New(slog.DiscardHandler)), role: o.Role, tick: cmp.Or(o.Tick, defaultTick),
-		stopped: make(chan struct{}), addresses: map[string]bool{},
+		cluster:   o.Cluster,
+		now:       o.Now,
+		log:       cmp.Or(o.Log, slog.New(slog.DiscardHandler)),
+		role:      o.Role,
+		tick:      cmp.Or(o.Tick, defaultTick),
+		stopped:   make(chan struct{}),
+		addresses: map[string]bool{},
 	}
 	if e.now == nil {
 		e.now = time.Now
@@ -96,7 +106,8 @@ func New(o Options) *Engine {
 	e.registry.init()
 	e.SetOverrides(nil)
 	e.setup.Store(&setup{o.Config, o.Sources})
-	e.feeds, e.models = refresh.New(o.Config.Server.Interval, e.now, e.Sources, e.log), forecasts.New(e.now, e.Sources)
+	e.feeds = refresh.New(o.Config.Server.Interval, e.now, e.Sources, e.log)
+	e.models = forecasts.New(e.now, e.Sources)
 	return e
 }
 

@@ -2,50 +2,56 @@ package engine
 
 import (
 	"cmp"
-	"slices"
 	"time"
 
-	"github.com/headroom/headroom/internal/config/decode"
 	"github.com/headroom/headroom/internal/engine/forecasts"
 	"github.com/headroom/headroom/internal/engine/leader"
 	"github.com/headroom/headroom/internal/engine/status"
 	"github.com/headroom/headroom/internal/source"
-	"github.com/headroom/headroom/internal/text/message"
 	"github.com/headroom/headroom/pkg/decide"
 )
 
-// current returns a status that is no older than maxAge, deciding anew if it must.
-func (e *Engine) current(t *Trigger, now time.Time, maxAge time.Duration) *status.Status {
+// evaluation is a status in the making.
+type evaluation struct {
+	status.Status
+	lacksFirstReadings bool
+}
+
+// published is what a trigger keeps of its latest evaluation.
+type published struct {
+	status.Summary
+	lacksFirstReadings bool
+	active             bool // by the decision, even if KEDA was told otherwise
+}
+
+// current returns a summary that is no older than maxAge, deciding anew if it must.
+func (e *Engine) current(t *Trigger, now time.Time, maxAge time.Duration) *status.Summary {
 	if t.shares() {
 		return e.currentMember(t, now, maxAge)
 	}
-	if ev := t.latest.Load(); ev != nil && now.Sub(ev.Observation.Now).Abs() < maxAge && !ev.overtaken(t) {
-		return &ev.Status
+	latest := t.usableLatest()
+	if latest != nil && now.Sub(latest.Observation.Now).Abs() < maxAge {
+		return &latest.Summary
 	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	ev := e.observe(t, now)
-	if ev.decidable {
-		ev.take(decide.Decide(t.runs, ev.Observation))
-	}
-	t.publish(ev)
-	return &ev.Status
+	ev.Decide()
+	return t.publish(&ev)
 }
 
-// take makes a decision the evaluation's own.
-func (ev *evaluation) take(d decide.Decision) {
-	if ev.Decision = d; ev.Rejected != nil {
-		why := message.New("policy.lastValid", decode.Problems(ev.Rejected))
-		ev.Decision.Warnings = slices.Insert(d.Warnings, 0, decide.Warning{Kind: decide.InvalidEdit, Message: decide.Message(why)})
+// usableLatest returns nil if there has been no decision, or if the readings that it had to do without have come.
+func (t *Trigger) usableLatest() *published {
+	latest := t.latest.Load()
+	if latest != nil && latest.lacksFirstReadings && !t.inputs.Pending() {
+		return nil
 	}
+	return latest
 }
-
-// overtaken reports whether the first answers have come that the evaluation had to do without.
-func (ev *evaluation) overtaken(t *Trigger) bool { return ev.early && !t.inputs.Pending() }
 
 // decideDue keeps every decision recent, so that scaleUp, scaleDown and guards see the signals between KEDA's calls.
 func (e *Engine) decideDue() {
-	if e.wokeAt.Load() == nil {
+	if !e.awake() {
 		return
 	}
 	e.divideAll()
@@ -54,57 +60,106 @@ func (e *Engine) decideDue() {
 		period /= 3 // it must see every reading that another replica may have acted on
 	}
 	for _, t := range e.registry.triggers("", "") {
-		maxAge := period
-		if ev := t.latest.Load(); ev != nil && !ev.Decision.Active && t.streams.Load() > 0 {
-			maxAge = 0 // a stream is waiting to wake it from zero
-		}
-		if !t.shares() {
-			e.current(t, e.now(), maxAge)
+		switch {
+		case t.shares():
+		case t.streamAwaitsActivity():
+			e.current(t, e.now(), 0)
+		default:
+			e.current(t, e.now(), period)
 		}
 	}
 }
 
+func (t *Trigger) streamAwaitsActivity() bool {
+	if t.streams.Load() == 0 {
+		return false
+	}
+	latest := t.latest.Load()
+	return latest != nil && !latest.active
+}
+
 // observe gathers what a decision needs. The caller holds t.mu.
-func (e *Engine) observe(t *Trigger, now time.Time) *evaluation {
-	ev := &evaluation{Status: status.Status{Trigger: t.Trigger, Runs: t.runs, Fault: t.Err, Observation: t.Observe(now)}}
+func (e *Engine) observe(t *Trigger, now time.Time) evaluation {
+	ev := evaluation{Status: status.Status{Trigger: t.Trigger, Runs: t.runs, Fault: t.Err, Observation: t.Observe(now)}}
 	o := &ev.Observation
-	o.Memory, o.Standby, o.Overrides = t.memory, e.standby(), e.overridesOf(t.Object)
+	o.Memory = t.memory
+	o.Standby = e.standby()
+	o.Overrides = e.overridesOf(t.Object)
 	e.Config().Server.Complete(&o.HPA)
 
-	workload, err := e.cluster.Workload(t.Object)
-	if err != nil {
+	if err := e.observeTarget(t, o); err != nil {
 		ev.Fault = cmp.Or(ev.Fault, err)
 		return ev
 	}
-	o.Target, o.HPA.Behavior, o.Resumed = workload.Target, workload.Behavior, t.Object.Status.HPAName != ""
-	o.Target.Stale = o.Target.Stale || e.cutOff(now)
-	if woke := e.wokeAt.Load(); woke != nil && now.Sub(*woke) > o.HPA.Recall() {
-		o.Resumed = false // every answer that an HPA remembers came from this replica
-	}
-	t.fillIn(&o.Target, workload.StartupWatched, now)
 	ev.TargetKnown = true
-	o.Target.Frozen = t.Err != nil || o.KEDA.Pause.All
-	o.KEDA.Pause.All = o.KEDA.Pause.All && t.Err == nil // the windows of a broken policy cannot be looked at
-
 	if t.runs == nil {
-		n := o.Target.Replicas
-		ev.Decision = decide.Decision{Current: n, Desired: n, Reported: float64(n), Landing: n, Active: n > 0}
 		return ev
 	}
-	ev.early = t.inputs.Pending()
+	ev.lacksFirstReadings = t.inputs.Pending()
+	ev.TakingOver = ev.lacksFirstReadings && e.role() != leader.Sole && !o.Target.Stale
+	e.observeReadings(t, o)
+	return ev
+}
+
+func (e *Engine) observeTarget(t *Trigger, o *decide.Observation) error {
+	now := o.Now
+	workload, err := e.cluster.Workload(t.Object)
+	if err != nil {
+		return err
+	}
+	o.Target = workload.Target
+	o.HPA.Behavior = workload.Behavior
+	o.Target.Stale = o.Target.Stale || e.cutOff(now)
+	t.addHistory(&o.Target, workload.StartupWatched, now)
+
+	wokeAt := e.wokeAt.Load()
+	gaveEveryRecalledAnswer := wokeAt != nil && now.Sub(*wokeAt) > o.HPA.Recall()
+	o.Resumed = t.Object.Status.HPAName != "" && !gaveEveryRecalledAnswer
+
+	broken := t.Err != nil
+	o.Target.Frozen = broken || o.KEDA.Pause.All
+	o.KEDA.Pause.All = o.KEDA.Pause.All && !broken // the windows of a broken policy cannot be looked at
+	return nil
+}
+
+func (e *Engine) observeReadings(t *Trigger, o *decide.Observation) {
+	now, namespace := o.Now, t.Object.Metadata.Namespace
 	o.Readings = e.feeds.Read(t.runs.Inputs, t.inputs, now)
 	if t.Object.Paused() || t.Object.Status.Failing {
-		t.suspended = now
+		t.suspendedAt = now
 	}
-	if !t.suspended.IsZero() {
-		source.Distrust(t.runs.Inputs, o.Readings, now.Sub(t.suspended))
+	if !t.suspendedAt.IsZero() {
+		source.Distrust(t.runs.Inputs, o.Readings, now.Sub(t.suspendedAt))
 	}
-	// An election must cost no failed sync, though the replica that takes over has read nothing yet.
-	ev.holds = ev.early && e.role() != leader.Sole && !o.Target.Stale
-	t.usuals = e.models.AddUsual(o, t.runs, forecasts.Asker{Namespace: t.Object.Metadata.Namespace, Known: t.usuals, Trial: t.trial})
+	t.usuals = e.models.AddUsual(o, t.runs, forecasts.Asker{Namespace: namespace, Known: t.usuals, Trial: t.trial})
 	if !t.trial {
-		e.models.AddTo(o, t.runs, t.Object.Metadata.Namespace)
+		e.models.AddTo(o, t.runs, namespace)
 	}
-	ev.decidable = true
-	return ev
+}
+
+func (e *Engine) observeAll(triggers []*Trigger, now time.Time) []*evaluation {
+	evaluations := make([]*evaluation, len(triggers))
+	for i, t := range triggers {
+		t.mu.Lock()
+		evaluations[i] = new(e.observe(t, now))
+		t.mu.Unlock()
+	}
+	return evaluations
+}
+
+// publish makes an evaluation the latest. The caller holds t.mu.
+func (t *Trigger) publish(ev *evaluation) *status.Summary {
+	if ev.Decidable() {
+		t.remember(&ev.Status)
+	} else if !t.rememberedAt.IsZero() {
+		t.memory = t.memory.Interrupted() // what it remembers of its readings is no longer being refreshed
+	}
+	ev.Comparison = t.comparison
+	latest := &published{Summary: ev.Summary(), lacksFirstReadings: ev.lacksFirstReadings, active: ev.Decision.Active}
+	t.latest.Store(latest)
+	if t.active != latest.active {
+		t.active = latest.active
+		t.notifyLocked()
+	}
+	return &latest.Summary
 }

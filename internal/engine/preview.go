@@ -157,7 +157,7 @@ func borrowForecasts(ev *evaluation, live []*evaluation) {
 			continue
 		}
 		for _, other := range live {
-			if !other.decidable || other.Policy == nil || keyOf(other.Object) != keyOf(ev.Object) {
+			if !other.Decidable() || other.Policy == nil || keyOf(other.Object) != keyOf(ev.Object) {
 				continue
 			}
 			for _, in := range other.Policy.Inputs {

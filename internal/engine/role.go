@@ -5,24 +5,25 @@ import (
 	"time"
 
 	"github.com/headroom/headroom/internal/engine/leader"
-	"github.com/headroom/headroom/internal/engine/status"
 )
 
 const (
 	sleepAfter = 2 * time.Minute // of no calls
-	// catchUp is how long the watches may still be behind once the API server answers again.
-	catchUp = 30 * time.Second
+	// watchLag is how long the watches may still be behind once the API server answers again.
+	watchLag = 30 * time.Second
 )
 
-// asked wakes the Engine, and keeps it awake.
-func (e *Engine) asked(now time.Time) {
-	e.lastAsked.Store(now.UnixNano())
-	if e.wokeAt.Load() != nil {
+func (e *Engine) awake() bool { return e.wokeAt.Load() != nil }
+
+// wake wakes the Engine, or keeps it awake.
+func (e *Engine) wake(now time.Time) {
+	e.askedAt.Store(now.UnixNano())
+	if e.awake() {
 		return
 	}
 	e.waking.Lock()
 	defer e.waking.Unlock()
-	if e.wokeAt.Load() == nil {
+	if !e.awake() {
 		e.log.Info("asked: refreshing every object")
 		e.feeds.Wake()
 		e.wokeAt.Store(new(now))
@@ -33,11 +34,11 @@ func (e *Engine) asked(now time.Time) {
 // cut off stays awake too: reading what the leader reads is the only way that it has to follow the counts.
 func (e *Engine) wakeOrSleep() {
 	if e.role() == leader.Leader || e.cutOff(e.now()) {
-		e.asked(e.now())
+		e.wake(e.now())
 	}
 	e.waking.Lock()
 	defer e.waking.Unlock()
-	if e.wokeAt.Load() == nil || e.streams.Load() > 0 || e.recent(&e.lastAsked, sleepAfter) {
+	if !e.awake() || e.streams.Load() > 0 || e.within(sleepAfter, &e.askedAt) {
 		return
 	}
 	e.log.Info("not asked for a while: stopping queries")
@@ -48,13 +49,14 @@ func (e *Engine) wakeOrSleep() {
 	}
 }
 
-// cutOff reports whether the election has recently found the API server out of reach. It notices long before a watch does.
+// cutOff reports whether the election has recently found the API server out of reach.
+// It notices long before a watch does.
 func (e *Engine) cutOff(now time.Time) bool {
 	if e.role() == leader.CutOff {
-		e.lastCutOff.Store(now.UnixNano())
+		e.cutOffAt.Store(now.UnixNano())
 		return true
 	}
-	return e.recent(&e.lastCutOff, catchUp)
+	return e.within(watchLag, &e.cutOffAt)
 }
 
 func (e *Engine) standby() bool {
@@ -63,7 +65,7 @@ func (e *Engine) standby() bool {
 }
 
 // Serving reports whether this is the replica that KEDA is asking.
-func (e *Engine) Serving() bool { return e.streams.Load() > 0 || e.recent(&e.lastKEDA, e.servesFor()) }
+func (e *Engine) Serving() bool { return e.streams.Load() > 0 || e.within(e.servesFor(), &e.calledAt) }
 
 // servesFor is how long a call counts as recent. A standby answers only until there is a leader again.
 func (e *Engine) servesFor() time.Duration {
@@ -73,17 +75,9 @@ func (e *Engine) servesFor() time.Duration {
 	return sleepAfter
 }
 
-// Reporting returns the statuses that represent the fleet: a leader's, or those behind KEDA's answers. A replica that
-// only the page has woken gives none, since its decisions scale nothing and would double the fleet's series.
-func (e *Engine) Reporting() []*status.Status {
-	if !e.reporting() {
-		return nil
-	}
-	return e.Statuses()
-}
-
 func (e *Engine) reporting() bool { return e.role() == leader.Leader || e.Serving() }
 
-func (e *Engine) recent(unixNano *atomic.Int64, d time.Duration) bool {
+// within reports whether a time is less than d from now.
+func (e *Engine) within(d time.Duration, unixNano *atomic.Int64) bool {
 	return e.now().Sub(time.Unix(0, unixNano.Load())).Abs() < d
 }

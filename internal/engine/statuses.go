@@ -9,37 +9,6 @@ import (
 	"github.com/headroom/headroom/internal/engine/status"
 )
 
-// Statuses returns the latest status of every trigger, in no order. It neither decides nor wakes
-// the Engine, and returns nothing while that is asleep.
-func (e *Engine) Statuses() []*status.Status {
-	if e.wokeAt.Load() == nil {
-		return nil
-	}
-	triggers := e.registry.triggers("", "")
-	statuses := make([]*status.Status, 0, len(triggers))
-	for _, t := range triggers {
-		if ev := t.latest.Load(); ev != nil {
-			statuses = append(statuses, &ev.Status)
-		}
-	}
-	return statuses
-}
-
-// Served is Statuses for the triggers that KEDA has recently asked this replica about, which leaves out those of
-// another installation of headroom. KEDA asks about no paused object, so all of those count. An empty namespace or name matches all.
-func (e *Engine) Served(namespace, name string) (statuses []*status.Status) {
-	if e.wokeAt.Load() == nil {
-		return nil
-	}
-	window, reporting := e.servesFor(), e.reporting()
-	for _, t := range e.registry.triggers(namespace, name) {
-		if ev := t.latest.Load(); ev != nil && (t.streams.Load() > 0 || e.recent(&t.calledAt, window) || reporting && ev.Observation.KEDA.Pause.All) {
-			statuses = append(statuses, &ev.Status)
-		}
-	}
-	return statuses
-}
-
 // Ask returns recent statuses of the objects with this namespace and name, in order; an empty one
 // matches all. It wakes the Engine, and then waits briefly for data.
 func (e *Engine) Ask(namespace, name string) []*status.Status {
@@ -50,7 +19,7 @@ func (e *Engine) Ask(namespace, name string) []*status.Status {
 	}
 	statuses := make([]*status.Status, len(triggers))
 	for i, t := range triggers {
-		statuses[i] = e.current(t, e.now(), maxAge)
+		statuses[i] = e.current(t, e.now(), maxAge).Explain()
 	}
 	slices.SortFunc(statuses, status.Compare)
 	return statuses
@@ -96,15 +65,17 @@ func (e *Engine) objectsBeside(triggers []*Trigger) (others []*Trigger) {
 func settle(evaluations []*evaluation, at time.Time) {
 	status.Settle(statusesOf(evaluations), at)
 	for _, ev := range evaluations {
-		if ev.decidable {
-			ev.take(ev.Decision)
+		if ev.Decidable() {
+			ev.Take(ev.Decision)
+		} else {
+			ev.Decide()
 		}
 	}
 }
 
 // wakeFor wakes the Engine, waits briefly for the triggers' first readings, and returns the triggers.
 func (e *Engine) wakeFor(triggers []*Trigger) []*Trigger {
-	e.asked(e.now())
+	e.wake(e.now())
 	deadline := time.Now().Add(refresh.Patience)
 	for _, t := range triggers {
 		if time.Now().Before(deadline) {

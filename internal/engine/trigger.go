@@ -22,13 +22,18 @@ type Trigger struct {
 	// pods use of shared budgets. It is nil if there is neither.
 	runs   *policy.Policy
 	inputs refresh.Subscription // of its Inputs
-	latest atomic.Pointer[evaluation]
+
+	latest      atomic.Pointer[published]
+	confirmedAt atomic.Int64 // when its group's inputs were last compared with the latest's, in Unix nanoseconds
 
 	valid *validPolicy // its own, or the last before an invalid edit; nil if none is known
 	trial bool         // it is for a preview, and must cause no query
 }
 
 func (t *Trigger) shares() bool { return t.runs != nil && t.runs.Shares() }
+
+// invalidAsWritten reports whether the trigger has an error, even if its last valid policy is in force.
+func (t *Trigger) invalidAsWritten() bool { return t.Err != nil || t.Rejected != nil }
 
 // interrupt forgets the latest decision, since another replica of headroom may answer before the next.
 func (t *Trigger) interrupt() {
@@ -45,9 +50,9 @@ type state struct {
 	rememberedAt time.Time // when memory was last decided on, or inherited
 	decidedAt    time.Time
 	replicas     int           // at the last decision
-	scaled       time.Time     // when they were last seen to change
+	scaledAt     time.Time     // when they were last seen to change
 	startup      time.Duration // the last that its pods showed, which outlives them
-	suspended    time.Time     // when the object was last paused or in fallback
+	suspendedAt  time.Time     // when the object was last paused or in fallback
 	usuals       []forecasts.Usual
 	comparison   status.Comparison
 	active       bool
@@ -55,16 +60,6 @@ type state struct {
 
 	calledAt atomic.Int64 // by KEDA, in Unix nanoseconds
 	streams  atomic.Int32
-}
-
-// evaluation is a published status.
-type evaluation struct {
-	status.Status
-	decidable bool // there is enough for a decision
-	early     bool // some feed had not yet answered
-	holds     bool // with no usable signal, it answers with the current count and not an error
-
-	confirmed atomic.Int64 // when its group was last found to have the same inputs, in Unix nanoseconds
 }
 
 // Changes returns a channel that is closed when the trigger's activity may have changed.
@@ -90,14 +85,15 @@ func (st *state) notifyLocked() {
 	}
 }
 
-// fillIn adds what only watching a target over time can tell.
-func (st *state) fillIn(target *decide.Target, startupWatched bool, now time.Time) {
+// addHistory adds what only watching a target over time can tell. The caller holds st.mu.
+func (st *state) addHistory(target *decide.Target, startupWatched bool, now time.Time) {
 	// The HPA records its own scalings to the second. Those by KEDA or by hand are only seen to have happened.
-	if !st.decidedAt.IsZero() && target.Replicas != st.replicas && target.LastScaled.Before(st.decidedAt.Add(-time.Second)) {
-		st.scaled = now
+	countChanged := !st.decidedAt.IsZero() && target.Replicas != st.replicas
+	if countChanged && target.LastScaled.Before(st.decidedAt.Add(-time.Second)) {
+		st.scaledAt = now
 	}
-	if st.scaled.After(target.LastScaled) {
-		target.LastScaled = st.scaled
+	if st.scaledAt.After(target.LastScaled) {
+		target.LastScaled = st.scaledAt
 	}
 	if target.Startup > 0 && (startupWatched || st.startup == 0) {
 		st.startup = target.Startup
@@ -105,22 +101,16 @@ func (st *state) fillIn(target *decide.Target, startupWatched bool, now time.Tim
 	target.Startup = st.startup
 }
 
-// publish makes an evaluation the latest. The caller holds t.mu.
-func (t *Trigger) publish(ev *evaluation) {
-	now, d := ev.Observation.Now, &ev.Decision
-	if ev.decidable {
-		if elapsed := now.Sub(t.decidedAt); t.Shadow && ev.Fault == nil && elapsed > 0 && elapsed < sleepAfter {
-			t.comparison = t.comparison.Add(d.Desired-d.Current, elapsed)
-		}
-		t.memory, t.rememberedAt, t.decidedAt, t.replicas = d.Memory, now, now, d.Current
-		d.Blind = d.Blind && !ev.holds
-	} else if !t.rememberedAt.IsZero() {
-		t.memory = t.memory.Interrupted() // what it remembers of its readings is no longer being refreshed
+// remember keeps what the next decision needs of this one. The caller holds st.mu.
+func (st *state) remember(s *status.Status) {
+	now, d := s.Observation.Now, &s.Decision
+	elapsed := now.Sub(st.decidedAt)
+	watchedThroughout := elapsed > 0 && elapsed < sleepAfter
+	if s.Shadow && s.Fault == nil && watchedThroughout {
+		st.comparison = st.comparison.Add(d.Desired-d.Current, elapsed)
 	}
-	ev.Comparison, ev.Observation.Memory = t.comparison, decide.Memory{}
-	t.latest.Store(ev)
-	if t.active != d.Active {
-		t.active = d.Active
-		t.notifyLocked()
-	}
+	st.memory = d.Memory
+	st.rememberedAt = now
+	st.decidedAt = now
+	st.replicas = d.Current
 }

@@ -134,7 +134,7 @@ func TestAStandbyForwardsToTheLeader(t *testing.T) {
 		t.Errorf("the permitted rate is %s", text)
 	}
 	wantText(t, second.get("/"), "the-leader", "cart")
-	if got := second.scaler.Statuses(); len(got) > 0 {
+	if got := second.scaler.Summaries(); len(got) > 0 {
 		t.Errorf("the standby decided for %d triggers", len(got))
 	}
 	const calls = `headroom_rpc_calls_total{code="OK",method="GetMetrics"} `

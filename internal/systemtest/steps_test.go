@@ -17,7 +17,7 @@ func (w *world) checkStep() {
 			continue
 		}
 		var statuses []*status.Status
-		w.unlocked(func() { statuses = p.scaler.Reporting() })
+		w.unlocked(func() { statuses = status.Explain(p.scaler.Reporting()) })
 		for _, t := range w.tenants {
 			if i := slices.IndexFunc(statuses, func(st *status.Status) bool { return st.Object == t.object && !st.Shadow }); i >= 0 {
 				w.checkShown(t, p, statuses[i])

@@ -135,7 +135,8 @@ func (w *world) describe(t *tenant, a *answer) string {
 
 func (w *world) shown(t *tenant, p *process) (reason string) {
 	w.unlocked(func() {
-		for _, st := range p.scaler.Served(t.name, "app") {
+		for _, summary := range p.scaler.Served(t.name, "app") {
+			st := summary.Explain()
 			if reason = st.Decision.Bound.String(); *verbose {
 				reason = fmt.Sprintf("%d running; %v %v", t.running(), st.Proto().GetSteps(), st.Proto().GetWarnings())
 			}

@@ -46,7 +46,7 @@ func TestTheServerScalesAsTheSimulatorSays(t *testing.T) {
 			t.Errorf("%s over gRPC: %v\nstraight from Decide: %v", o.Key, o.Replicas, want)
 		}
 	}
-	if got := len(s.scaler.Statuses()); got != len(scenarios) {
+	if got := len(s.scaler.Summaries()); got != len(scenarios) {
 		t.Errorf("the scaler is left with %d objects, want %d", got, len(scenarios))
 	}
 }

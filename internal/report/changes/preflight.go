@@ -41,26 +41,45 @@ func (t *tracker) dueNotice(st *status.Status, o *decide.Opening, now time.Time)
 	return notice{}, false
 }
 
-// preflights says what headroom can see of each floor that starts in a day or in an hour. For a window that recurs, it says only what is wrong.
-func (t *tracker) preflights(now time.Time, statuses []*status.Status) (items []Item) {
-	due, until := map[*status.Status]bool{}, now
+// dueNotices are the objects that have a notice due.
+type dueNotices struct {
+	objects map[identity]bool
+	until   time.Time // the latest end of those openings
+}
+
+// findNotices adds an object if it has a notice due. An opening with no floor needs none.
+func (t *tracker) findNotices(due *dueNotices, statuses []*status.Status, now time.Time) {
 	for _, st := range statuses {
 		for i := range st.Decision.Windows {
 			o := &st.Decision.Windows[i]
-			if n, isDue := t.dueNotice(st, o, now); isDue && o.Floor == 0 && !o.Unsized {
+			n, isDue := t.dueNotice(st, o, now)
+			switch {
+			case !isDue:
+			case o.Floor == 0 && !o.Unsized:
 				t.noticed[n] = now
-			} else if isDue {
-				due[st], until = true, slices.MaxFunc([]time.Time{until, o.End}, time.Time.Compare)
+			default:
+				due.objects[n.object] = true
+				due.until = slices.MaxFunc([]time.Time{due.until, o.End}, time.Time.Compare)
 			}
 		}
 	}
-	if len(due) == 0 {
+}
+
+// preflights says what headroom can see of each floor that starts in a day or in an hour.
+// For a window that recurs, it says only what is wrong.
+func (t *tracker) preflights(now time.Time, due dueNotices) (items []Item) {
+	if len(due.objects) == 0 {
 		return nil
 	}
-	wanted := func(o status.Object) bool {
-		return slices.ContainsFunc(o, func(st *status.Status) bool { return due[st] })
+	var statuses []*status.Status
+	for id, o := range t.objects {
+		if due.objects[id] || slices.ContainsFunc(o.summaries, (*status.Summary).Shares) {
+			statuses = append(statuses, status.Explain(o.summaries)...)
+		}
 	}
-	ahead := outlook.New(context.Background(), slices.SortedFunc(slices.Values(statuses), status.Compare), wanted, now, min(until.Sub(now), 7*24*time.Hour))
+	slices.SortFunc(statuses, status.Compare)
+	wanted := func(o status.Object) bool { return due.objects[identify(o[0].Object)] }
+	ahead := outlook.New(context.Background(), statuses, wanted, now, min(due.until.Sub(now), 7*24*time.Hour))
 	for _, object := range ahead.Objects {
 		for _, b := range object.Bookings {
 			n, isDue := t.dueNotice(b.Status, b.Next, now)

@@ -24,12 +24,12 @@ const (
 	drainTime = 3 * time.Second // at a stop, for the claims that wait
 )
 
-// Scaler is where statuses come from. Its methods must not block.
+// Scaler is where decisions come from. Its methods must not block.
 type Scaler interface {
 	Serving() bool
 	// Served leaves out what KEDA does not ask this replica about. A standby that a person has woken
 	// decides too, but with no history, and nothing acts on its answers.
-	Served(namespace, name string) []*status.Status
+	Served(namespace, name string) []*status.Summary
 }
 
 // Ledger is the record that all replicas of headroom share.
@@ -98,7 +98,7 @@ func NewReporter(o Options) *Reporter {
 
 // Scaled takes note of a change in the count of an object's target, with the decisions that led to it. It does not block.
 func (r *Reporter) Scaled(o *manifest.ScaledObject, change manifest.Scaling) {
-	s := scaling{Scaling: change, object: o, at: time.Now(), statuses: r.o.Scaler.Served(o.Metadata.Namespace, o.Metadata.Name)}
+	s := scaling{Scaling: change, object: o, at: time.Now(), summaries: r.o.Scaler.Served(o.Metadata.Namespace, o.Metadata.Name)}
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.scalings = append(r.scalings, s)

@@ -20,10 +20,10 @@ const (
 	keepFor = time.Minute
 )
 
-// tracker turns statuses and scalings into Items. It has no clock, I/O or lock.
+// tracker turns decisions and scalings into Items. It has no clock, I/O or lock.
 type tracker struct {
 	interval time.Duration // at which readings are refreshed
-	alone    bool          // no cluster reports scalings, so they are taken from the statuses
+	alone    bool          // no cluster reports scalings, so they are taken from the decisions
 
 	objects  map[identity]*object
 	scalings []scaling // not yet reported, oldest first
@@ -41,10 +41,11 @@ func identify(o *manifest.ScaledObject) identity {
 const unseen = -1
 
 type object struct {
-	statuses  []*status.Status     // during a look
-	count     int                  // of replicas, at the look before
-	asking    []*status.Status     // at the look before, if they asked for another count
-	met, seen time.Time            // first and last
+	summaries []*status.Summary // during a look
+	count     int               // of replicas, at the look before
+	asking    []*status.Summary // at the look before, if they asked for another count
+	met, seen time.Time         // first and last
+	rest      rest
 	problems  map[Kind]*problem    // those that it has ever had
 	served    map[string]time.Time // by window, the last start for which its pods were ready
 	window    *Window              // set the count, which has not since come to rest for another reason
@@ -62,66 +63,74 @@ func (o *object) problem(kind Kind) *problem {
 
 type scaling struct {
 	manifest.Scaling
-	object   *manifest.ScaledObject
-	at       time.Time
-	statuses []*status.Status // as they were at that moment
+	object    *manifest.ScaledObject
+	at        time.Time
+	summaries []*status.Summary // as they were at that moment
 }
 
-// look returns what is new, given the latest status of every trigger that this replica serves.
-func (t *tracker) look(now time.Time, statuses []*status.Status) []Item {
-	t.gather(now, statuses)
+// look returns what is new, given the latest summary of every trigger that this replica serves.
+func (t *tracker) look(now time.Time, summaries []*status.Summary) []Item {
+	t.gather(now, summaries)
 	t.adopt()
-	items := append(t.reportScalings(now), t.preflights(now, statuses)...)
+	scalings := t.reportScalings(now)
+	var problems []Item
+	due := dueNotices{objects: map[identity]bool{}, until: now}
 	for _, o := range t.objects {
-		if o.seen.Equal(now) {
-			o.followWindow()
-			items = t.reportProblems(items, o, now)
-			o.endLook()
+		if !o.seen.Equal(now) || o.isResting(now) {
+			continue
 		}
+		statuses := status.Explain(o.summaries)
+		t.findNotices(&due, statuses, now)
+		o.followWindow(statuses)
+		problems = t.reportProblems(problems, o, statuses, now)
+		o.endLook(statuses, now)
 	}
-	return items
+	preflights := t.preflights(now, due)
+	for _, o := range t.objects {
+		o.summaries = slices.Delete(o.summaries, 0, len(o.summaries)) // or the fleet's decisions would be kept twice
+	}
+	return slices.Concat(scalings, preflights, problems)
 }
 
-func (t *tracker) gather(now time.Time, statuses []*status.Status) {
+func (t *tracker) gather(now time.Time, summaries []*status.Summary) {
 	if t.objects == nil {
-		t.objects, t.noticed = make(map[identity]*object, len(statuses)), map[notice]time.Time{}
+		t.objects, t.noticed = make(map[identity]*object, len(summaries)), map[notice]time.Time{}
 	}
 	maps.DeleteFunc(t.noticed, func(_ notice, at time.Time) bool { return now.Sub(at) > noticeDueFor })
-	for _, st := range statuses {
-		id := identify(st.Object)
+	for _, s := range summaries {
+		id := identify(s.Object)
 		o := t.objects[id]
 		if o == nil {
 			o = &object{met: now, count: unseen}
 			t.objects[id] = o
 		}
-		o.seen, o.statuses = now, append(o.statuses, st)
-		if t.alone && o.count != unseen && o.count != st.Decision.Current {
-			change := manifest.Scaling{ID: strconv.FormatInt(now.UnixNano(), 10), From: o.count, To: st.Decision.Current}
-			t.scalings = append(t.scalings, scaling{Scaling: change, object: st.Object, at: now})
+		o.seen, o.summaries = now, append(o.summaries, s)
+		count := s.Observation.Target.Replicas
+		if t.alone && o.count != unseen && o.count != count {
+			change := manifest.Scaling{ID: strconv.FormatInt(now.UnixNano(), 10), From: o.count, To: count}
+			t.scalings = append(t.scalings, scaling{Scaling: change, object: s.Object, at: now})
 		}
 	}
 	maps.DeleteFunc(t.objects, func(_ identity, o *object) bool { return now.Sub(o.seen) > keepFor })
 }
 
-// endLook keeps only the statuses that could explain a scaling. All of them would be a second copy of the fleet's decisions.
-func (o *object) endLook() {
-	o.count, o.asking = o.statuses[0].Decision.Current, nil
-	if slices.ContainsFunc(o.statuses, asksForChange) {
-		o.asking = slices.Clone(o.statuses)
+// endLook keeps only the summaries that could explain a scaling.
+func (o *object) endLook(statuses []*status.Status, now time.Time) {
+	o.count, o.asking = statuses[0].Decision.Current, nil
+	if slices.ContainsFunc(statuses, (*status.Status).AsksForChange) {
+		o.asking = slices.Clone(o.summaries)
 	}
-	o.statuses = slices.Delete(o.statuses, 0, len(o.statuses))
-}
-
-func asksForChange(st *status.Status) bool {
-	d := &st.Decision
-	return d.Desired != d.Current || d.Landing != d.Current || !d.Active && d.Current > 0
+	o.rest = rest{}
+	if o.isQuiet() && !slices.ContainsFunc(statuses, func(st *status.Status) bool { return nearAnEdge(st, now) }) {
+		o.rest = rest{version: statuses[0].Object, since: now}
+	}
 }
 
 // followWindow remembers the window that set the count. The HPA scales down five minutes after it ends,
 // and by then no decision mentions it.
-func (o *object) followWindow() {
+func (o *object) followWindow(statuses []*status.Status) {
 	rests := true
-	for _, st := range o.statuses {
+	for _, st := range statuses {
 		if !decides(st) {
 			continue
 		}
@@ -143,7 +152,7 @@ func (t *tracker) reportScalings(now time.Time) (items []Item) {
 		if o == nil || !o.seen.Equal(now) {
 			return now.Sub(s.at) > keepFor
 		}
-		if !slices.ContainsFunc(o.statuses, func(st *status.Status) bool { return !st.Shadow }) {
+		if !slices.ContainsFunc(o.summaries, func(s *status.Summary) bool { return !s.Shadow }) {
 			return true
 		}
 		cause := o.causeOf(s)
@@ -168,9 +177,10 @@ func (t *tracker) reportScalings(now time.Time) (items []Item) {
 // new count: a level that added a replica now says that it is cooling down, and one at rest agrees with any count.
 func (o *object) causeOf(s scaling) *status.Status {
 	witnessed := o.count == s.From
-	for _, statuses := range [...][]*status.Status{s.statuses, o.asking, o.statuses} {
-		if slices.ContainsFunc(statuses, func(st *status.Status) bool { return st.Decision.Current == s.From }) {
-			if cause := causeOf(s.Scaling, statuses); cause != nil {
+	isBefore := func(summary *status.Summary) bool { return summary.Observation.Target.Replicas == s.From }
+	for _, summaries := range [...][]*status.Summary{s.summaries, o.asking, o.summaries} {
+		if slices.ContainsFunc(summaries, isBefore) {
+			if cause := causeOf(s.Scaling, status.Explain(summaries)); cause != nil {
 				return cause
 			}
 			witnessed = true
@@ -179,12 +189,12 @@ func (o *object) causeOf(s scaling) *status.Status {
 	if witnessed {
 		return nil
 	}
-	return causeOf(s.Scaling, o.statuses)
+	return causeOf(s.Scaling, status.Explain(o.summaries))
 }
 
-func (t *tracker) reportProblems(items []Item, o *object, now time.Time) []Item {
-	health := make([]status.Health, len(o.statuses))
-	for i, st := range o.statuses {
+func (t *tracker) reportProblems(items []Item, o *object, statuses []*status.Status, now time.Time) []Item {
+	health := make([]status.Health, len(statuses))
+	for i, st := range statuses {
 		health[i] = o.atTheStart(st.Health(), now)
 	}
 	for _, kind := range Problems {
@@ -197,7 +207,7 @@ func (t *tracker) reportProblems(items []Item, o *object, now time.Time) []Item 
 		if v != status.Present && o.problems[kind] == nil {
 			continue
 		}
-		worst := o.statuses[which]
+		worst := statuses[which]
 		if item := o.problem(kind).step(kind, v, now, t.interval, func() Item { return describe(kind, worst, health[which]) }); item != nil {
 			item.Object, item.Kind, item.Time = worst.Object, kind, now
 			item.ID = Key(item.Object, kind, strconv.FormatInt(now.UnixNano(), 10))

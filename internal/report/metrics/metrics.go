@@ -15,12 +15,11 @@ import (
 	"github.com/headroom/headroom/internal/engine/status"
 )
 
-// Handler serves what a registry gathers, and then the series of the statuses of that moment.
+// Handler serves what a registry gathers, and then the series of the decisions of that moment.
 // So a deleted object's series go with it.
 //
-// Those series are written as they are made. A registry would keep them all at once, which for
-// 10,000 objects is more memory than the rest of headroom takes.
-func Handler(registry prometheus.Gatherer, statuses func() []*status.Status) http.Handler {
+// Those series do not go through a registry, which for 10,000 objects would take more memory than the rest of headroom.
+func Handler(registry prometheus.Gatherer, summaries func() []*status.Summary) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		gathered, err := registry.Gather()
 		if err != nil {
@@ -40,7 +39,7 @@ func Handler(registry prometheus.Gatherer, statuses func() []*status.Status) htt
 		for _, family := range gathered {
 			_, _ = expfmt.MetricFamilyToText(out, family) // as below
 		}
-		writeObjects(out, statuses())
+		writeObjects(out, summaries())
 		_ = out.Flush() // fails only if the scraper has gone
 	})
 }

@@ -35,7 +35,7 @@ func decideFor(t testing.TB, name string, policies ...string) (statuses []*statu
 		o.Spec.Triggers = append(o.Spec.Triggers, manifest.TriggerSpec{Type: "external", Metadata: map[string]string{"policy": p}})
 	}
 	for _, trigger := range o.Compile(&c.Platform) {
-		st := &status.Status{Trigger: trigger, Observation: trigger.Observe(noon), Fault: trigger.Err, TargetKnown: true}
+		st := &status.Status{Trigger: trigger, Runs: trigger.Policy, Observation: trigger.Observe(noon), Fault: trigger.Err, TargetKnown: true}
 		st.Observation.Target = decide.Target{Replicas: 3, Running: 3, PodsKnown: true, Pods: []decide.Pod{
 			{Ready: true, Started: noon.Add(-time.Hour)}, {Ready: true, Started: noon},
 		}}
@@ -48,10 +48,18 @@ func decideFor(t testing.TB, name string, policies ...string) (statuses []*statu
 	return statuses
 }
 
+func summariesOf(statuses []*status.Status) func() []*status.Summary {
+	summaries := make([]*status.Summary, len(statuses))
+	for i, st := range statuses {
+		summaries[i] = new(st.Summary())
+	}
+	return func() []*status.Summary { return summaries }
+}
+
 // scrape returns a page that Prometheus's own parser accepts, and in which no series is repeated.
 func scrape(t *testing.T, registry *prometheus.Registry, statuses ...*status.Status) string {
 	t.Helper()
-	server := httptest.NewServer(Handler(registry, func() []*status.Status { return statuses }))
+	server := httptest.NewServer(Handler(registry, summariesOf(statuses)))
 	defer server.Close()
 	response, err := server.Client().Get(server.URL)
 	if err != nil {
@@ -172,7 +180,7 @@ func BenchmarkScrapeOfTenThousandObjects(b *testing.B) {
 signals: [{name: qps, total: 900, perReplica: 100}, {name: cpu, podUsage: 1, target: 2}, {name: p99, level: 1, above: 2}]
 windows: [{name: lunch, start: "11:30", end: "12:30", min: 10}, {name: promo, start: "20:00", end: "23:00", min: 40}]`)...)
 	}
-	handler := Handler(prometheus.NewRegistry(), func() []*status.Status { return fleet })
+	handler := Handler(prometheus.NewRegistry(), summariesOf(fleet))
 	request := httptest.NewRequest(http.MethodGet, "/metrics", nil)
 	request.Header.Set("Accept-Encoding", "gzip")
 	b.ReportAllocs()

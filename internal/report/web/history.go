@@ -6,14 +6,14 @@ import (
 	"sync"
 	"time"
 
+	"github.com/headroom/headroom/internal/config/manifest"
 	"github.com/headroom/headroom/internal/engine/status"
-	"github.com/headroom/headroom/pkg/decide"
 )
 
 // With these a track is 768 bytes, so 10,000 triggers take about 8 MiB.
 const (
 	trackMinutes = 60
-	trackSignals = 2
+	trackSignals = status.ChartedSignals
 )
 
 const samplePeriod = 15 * time.Second
@@ -29,8 +29,8 @@ type trackKey struct {
 	trigger         int
 }
 
-func keyOf(s *status.Status) trackKey {
-	return trackKey{s.Object.Metadata.Namespace, s.Object.Metadata.Name, s.Index}
+func keyOf(t *manifest.Trigger) trackKey {
+	return trackKey{t.Object.Metadata.Namespace, t.Object.Metadata.Name, t.Index}
 }
 
 // track is a ring of one sample for each minute, from first to last.
@@ -60,23 +60,23 @@ func (p *Page) Run(ctx context.Context) {
 }
 
 // Sample does at once what Run would do next. It is for a caller whose clock runs fast.
-// It wakes no standby, which has no statuses and so keeps no history.
+// It wakes no standby, which has no decisions and so keeps no history.
 func (p *Page) Sample() {
-	statuses, now := p.scaler.Statuses(), p.now()
+	summaries, now := p.scaler.Summaries(), p.now()
 	h := &p.history
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	kept := make(map[trackKey]*track, len(statuses))
-	for _, s := range statuses {
+	kept := make(map[trackKey]*track, len(summaries))
+	for _, s := range summaries {
 		if !s.TargetKnown {
 			continue
 		}
-		t := h.tracks[keyOf(s)]
+		t := h.tracks[keyOf(s.Trigger)]
 		if t == nil {
 			t = new(track)
 		}
 		t.record(s, now)
-		kept[keyOf(s)] = t
+		kept[keyOf(s.Trigger)] = t
 	}
 	h.tracks = kept
 }
@@ -86,38 +86,47 @@ func (h *history) of(s *status.Status, now time.Time) *track {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	t := new(track)
-	if kept := h.tracks[keyOf(s)]; kept != nil {
+	if kept := h.tracks[keyOf(s.Trigger)]; kept != nil {
 		*t = *kept
 	}
-	t.record(s, now)
+	t.record(new(s.Summary()), now)
 	return t
 }
 
-func (t *track) record(s *status.Status, now time.Time) {
+func (t *track) record(s *status.Summary, now time.Time) {
 	minute := int32(now.Unix() / 60)
 	if minute < t.last || minute > t.last+1 {
 		t.first = minute // the track is new, or the clock has stepped
 	}
 	t.first, t.last = max(t.first, minute-trackMinutes+1), minute
 
-	next := sample{replicas: uint16(min(s.Observation.Target.Replicas, math.MaxUint16)), ready: uint16(min(s.Pods().Ready, math.MaxUint16))}
-	for i := range next.loads {
-		next.loads[i] = -1
-		if s.Fault != nil || i >= len(s.Decision.Signals) {
+	for i, name := range signalNames(s) {
+		if name == "" || name == t.signals[i] {
 			continue
 		}
-		signal := &s.Policy.Signals[i]
-		if t.signals[i] != signal.Name { // an edit has put another signal here, and the past is not its own
-			for j := range t.samples {
-				t.samples[j].loads[i] = -1
-			}
-		}
-		t.signals[i] = signal.Name
-		if m := s.Decision.Signals[i]; m.Quality > decide.Default {
-			next.loads[i] = float32(min(m.Load, math.MaxFloat32))
+		t.signals[i] = name // an edit has put another signal here, and the past is not its own
+		for j := range t.samples {
+			t.samples[j].loads[i] = -1
 		}
 	}
+	target := &s.Observation.Target
+	next := sample{
+		replicas: uint16(min(target.Replicas, math.MaxUint16)),
+		ready:    uint16(min(target.CountPods(now, 0).Ready, math.MaxUint16)),
+		loads:    s.Loads,
+	}
 	t.samples[minute%trackMinutes] = next
+}
+
+// signalNames returns the names that go with a summary's loads. One is empty if there is no such signal now.
+func signalNames(s *status.Summary) (names [trackSignals]string) {
+	if s.Err != nil || !s.TargetKnown {
+		return names
+	}
+	for i := range min(len(names), len(s.Policy.Signals)) {
+		names[i] = s.Policy.Signals[i].Name
+	}
+	return names
 }
 
 func (t *track) start() time.Time { return time.Unix(int64(t.first)*60, 0) }

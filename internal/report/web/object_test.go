@@ -94,7 +94,7 @@ func TestChartShowsNoLoadThatWasNotRead(t *testing.T) {
 func TestHistoryWakesNoStandbyAndGoesWithItsObject(t *testing.T) {
 	s := newSite(t, "")
 	s.apply("shop/cart", 2, asksFor(2))
-	if s.Sample(); len(s.scaler.Statuses()) > 0 {
+	if s.Sample(); len(s.scaler.Summaries()) > 0 {
 		t.Fatal("sampling woke the scaler")
 	}
 	if s.pass(1); len(s.history.tracks) != 1 {

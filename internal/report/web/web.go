@@ -29,7 +29,7 @@ const contentPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; 
 // Scaler is what the page shows. See engine.Engine.
 type Scaler interface {
 	Ask(namespace, name string) []*status.Status
-	Statuses() []*status.Status
+	Summaries() []*status.Summary
 	Members(beside *manifest.Trigger) []*status.Status
 	Config() *config.Config
 	Sources() source.Set

@@ -32,7 +32,7 @@ func FreshnessRequest(in *policy.Input) (Request, bool) {
 
 // SetFault records what is wrong with a reading.
 func SetFault(r *decide.Reading, kind decide.FaultKind, m message.Message) {
-	r.Cause = &decide.Fault{Kind: kind, Message: decide.Message(m)}
+	r.Cause = &decide.Fault{Kind: kind, Message: m}
 }
 
 func unusable(kind decide.FaultKind, code string, args ...any) (r decide.Reading) {
@@ -170,7 +170,7 @@ func perPod(in *policy.Input, rows []Series[float64]) decide.Reading {
 		case repeated:
 			bad, twice = append(bad, pod), pod
 		case s.Quality != decide.Good:
-			why := message.Message(s.Cause.Message).About(message.New("reading.pod", Excerpt(pod)))
+			why := s.Cause.About(message.New("reading.pod", Excerpt(pod)))
 			bad, fault = append(bad, pod), message.New("reading.badSample", message.Subject, why)
 		default:
 			r.Pods[pod] = s.Value

@@ -2,11 +2,24 @@
 //
 // It is pure: no clock, I/O, logger or lock. What must be remembered goes in with the Observation and
 // comes out with the Decision. It imports only its siblings under pkg and small helpers as pure as they are.
+//
+// Each family of rules has a package under internal. A rule reads the observed facts and its own memory, and returns
+// constraints. This package has their order, and folds them into one count.
 package decide
 
 import (
 	"time"
 
+	"github.com/headroom/headroom/pkg/decide/internal/bounds"
+	"github.com/headroom/headroom/pkg/decide/internal/budgets"
+	"github.com/headroom/headroom/pkg/decide/internal/drains"
+	"github.com/headroom/headroom/pkg/decide/internal/holds"
+	"github.com/headroom/headroom/pkg/decide/internal/observed"
+	"github.com/headroom/headroom/pkg/decide/internal/overrides"
+	"github.com/headroom/headroom/pkg/decide/internal/report"
+	"github.com/headroom/headroom/pkg/decide/internal/rule"
+	"github.com/headroom/headroom/pkg/decide/internal/signals"
+	"github.com/headroom/headroom/pkg/decide/internal/windows"
 	"github.com/headroom/headroom/pkg/policy"
 )
 
@@ -16,12 +29,12 @@ func Decide(p *policy.Policy, o Observation) Decision {
 	if err := Check(p, &o); err != nil {
 		return refuse(&o, err)
 	}
+	d := newDraft("", p, &o)
+	d.ask(0)
 	if p.Shares() {
-		return Together([]Object{{Policy: p, Observation: o}})[0]
+		budgets.Share([]*budgets.Object{d.budgets}, false)
 	}
-	r := run{p: p, o: &o}
-	r.ask()
-	return r.answer()
+	return d.finish()
 }
 
 // Object is one policy and what is observed of it.
@@ -34,166 +47,143 @@ type Object struct {
 // Together decides for objects that may share budgets. No decision depends on the objects' order.
 // If Check refuses an object, its count holds, and no other gets more of a shared budget.
 func Together(objects []Object) []Decision {
-	decisions, runs := make([]Decision, len(objects)), make([]run, len(objects))
-	valid, refused := make([]*run, 0, len(objects)), false
+	decisions := make([]Decision, len(objects))
+	var places []int
+	var drafts []*draft
+	var facts []*observed.Facts
 	for i := range objects {
 		o := &objects[i]
 		if err := Check(o.Policy, &o.Observation); err != nil {
-			decisions[i], refused = refuse(&o.Observation, err), true
+			decisions[i] = refuse(&o.Observation, err)
 			continue
 		}
-		runs[i] = run{key: o.Key, p: o.Policy, o: &o.Observation}
-		valid = append(valid, &runs[i])
+		d := newDraft(o.Key, o.Policy, &o.Observation)
+		places = append(places, i)
+		drafts = append(drafts, d)
+		facts = append(facts, &d.facts)
 	}
-	timeHandovers(valid)
-	for _, r := range valid {
-		r.ask()
-		r.unknownMembers = refused
+
+	members := make([]*budgets.Object, len(drafts))
+	for i, handover := range budgets.Handovers(facts) {
+		drafts[i].ask(handover)
+		members[i] = drafts[i].budgets
 	}
-	share(valid)
-	for i := range runs {
-		if runs[i].p != nil {
-			decisions[i] = runs[i].answer()
-		}
+	someWereRefused := len(drafts) < len(objects)
+	budgets.Share(members, someWereRefused)
+	for i, d := range drafts {
+		decisions[places[i]] = d.finish()
 	}
 	return decisions
 }
 
-// ask finds the count that the object would run if no downstream limited it.
-func (r *run) ask() {
-	r.begin()
-	r.findOverrides()
-	if r.o.Target.Frozen {
-		r.freeze()
-	} else {
-		r.warnOfReadings()
-		r.countPods()
-		r.findWindows()
-		r.measureSignals()
-		r.takeHighestSignal()
-		r.damp()
-		r.holdWhenCutOff()
-		r.applyWindows()
-		r.applyOverrides()
-	}
-	r.costBudgets()
-}
-
-// answer limits that count, and finds the value that takes the HPA there.
-func (r *run) answer() Decision {
-	r.recordBudgets()
-	if r.o.Target.Frozen {
-		r.remember()
-		return r.Decision
-	}
-	r.applyBudgets()
-	r.Active = r.Desired > 0 && r.awake
-	r.clamp()
-	r.applyPause()
-	r.report()
-	r.remember()
-	r.applyIdle()
-	r.applyFormula()
-	r.predictDrains()
-	r.warnOfFloors()
-	r.warnOfOverrides()
-	return r.Decision
-}
-
-// run is a decision in the making. Desired is the count so far.
-type run struct {
-	Decision
+// draft is a decision in the making: the count so far, and what each family of rules has returned. No rule sees it.
+type draft struct {
 	key    string
-	p      *policy.Policy
-	o      *Observation
-	memory *memory // the Decision's
+	facts  observed.Facts
+	memory *memory
+	count  rule.Count
+	asked  rule.Demand // the count before any budget or bound
 
-	n     int  // the count that the rules call N
-	stay  int  // the count that lowers nothing: N or, with no way to the API server, the most that it may be
-	live  int  // Desired, were there no backlog
-	sure  int  // the most that signals and floors ask for on good readings
-	awake bool // something that is not under its activeAbove asks for replicas
-
-	pods     census
-	episodes episodes      // of the signal at hand
-	elapsed  time.Duration // since the last decision
-	handover time.Duration // for the other members of its shared budgets to release replicas
-
-	unknownMembers bool // Check has refused another object, whose use of the shared budgets is therefore not known
-
-	doubt         bool // some signal's readings cannot be trusted to lower the count
-	onlyLearning  bool // and all that is missing is a forecast
-	buildsOnCount bool // a level or podUsage asks for more than N
-	unknownPods   bool // a reading has pods that the target is not known to have
-
-	headroom      float64 // the highest of the open windows'
-	floor         bound   // the highest open floor
-	ceiling       bound   // the lowest open ceiling that no floor overrules
-	windowCeiling int     // the lowest open one of a window, overruled or not
-	overrides     overrides
-	limits        []limit // one for each budget
-
-	stepsUp, drainIsLate bool // a move up must get through the HPA's tolerance
-	stepsDown            bool
-	others               int  // the highest proposal among the signals that do not step down
-	overshoots           bool // Reported takes the HPA past Desired, on purpose
+	signals   signals.Proposals
+	windows   windows.Calendar
+	overrides overrides.Terms
+	effect    overrides.Effect
+	budgets   *budgets.Object
 }
 
-// bound is a floor or a ceiling, and the window that sets it.
-type bound struct {
-	replicas int
-	window   string
-	sized    int  // the highest open floor that does not derive from N
-	doubt    bool // some open floor rests on a reading that cannot be trusted
+func newDraft(key string, p *policy.Policy, o *Observation) *draft {
+	d := &draft{key: key, facts: o.facts(p)}
+	d.memory = o.Memory.recall(&d.facts, o.Resumed)
+	d.overrides = overrides.Find(o.Overrides, o.Now)
+	return d
 }
 
-func (r *run) begin() {
-	t := &r.o.Target
-	r.memory = new(memory)
-	*r.memory, r.elapsed = r.o.Memory.copy().at(r.o)
-	r.Memory = Memory{r.memory}
-	r.Current, r.n = t.Replicas, t.Replicas
-	r.ceiling.replicas = policy.MaxReplicas
-	r.bind(Rule{Kind: ByIdle}, 0)
-	r.Steps = make([]Step, 0, len(r.p.Signals)+len(r.p.Budgets)+1)
-
-	// Within its tolerance the HPA adopts status.replicas, surge included. Building on that count
-	// would ratchet it up by one surge after another.
-	// A count that is well over headroom's own has another cause.
-	if anchor, spec := r.memory.anchor, &r.o.HPA; t.RollingOut && anchor > 0 && !r.o.Standby && r.n <= spec.NearestUp(spec.NearestUp(anchor)) {
-		r.n = min(r.n, anchor)
+// ask finds the count that the object would run if no downstream limited it, and what that would cost.
+// The handover is how long the other members of its shared budgets take to release replicas.
+func (d *draft) ask(handover time.Duration) {
+	if d.facts.Target.Frozen {
+		d.freeze(handover)
+	} else {
+		d.applyPolicy(handover)
 	}
-	if r.stay = r.n; t.Stale {
-		r.stay = max(r.n, r.memory.anchor)
+	d.asked = d.count.Demand
+	d.budgets = budgets.Estimate(&d.facts, d.key, d.asked, &d.memory.budgets)
+}
+
+func (d *draft) applyPolicy(handover time.Duration) {
+	f, m := &d.facts, d.memory
+	d.count = rule.NewCount(len(f.Policy.Signals) + len(f.Policy.Budgets) + 1)
+	d.windows = windows.Find(f, handover, &m.windows)
+
+	d.signals = signals.Propose(f, signals.Adjustments{Headroom: d.windows.Headroom, Factor: d.overrides.Factor()}, &m.signals)
+	d.count.Fold(d.signals.Ruling)
+
+	for _, hold := range holds.All {
+		d.count.Fold(hold(f, d.count.Demand, &m.holds))
 	}
+
+	ofWindows, windowBounds := d.windows.Constrain()
+	d.count.Fold(ofWindows)
+
+	d.effect = d.overrides.Apply(f, overrides.Basis{Signals: d.signals.Multiplied, Windows: windowBounds})
+	d.count.Fold(d.effect.Ruling)
 }
 
-// step moves the count and says why. The last step that changes the count binds it.
-func (r *run) step(rule Rule, replicas int, reason Message) {
-	r.record(rule, replicas, reason)
-	if replicas != r.Desired {
-		r.bind(rule, replicas)
+// finish limits the count, and finds the value that takes the HPA there.
+func (d *draft) finish() Decision {
+	f, uses := &d.facts, d.budgets.Uses()
+	if f.Target.Frozen {
+		return d.finishFrozen(uses)
 	}
+	floor := d.effect.WindowFloor
+
+	d.count.Fold(d.budgets.Constrain(floor))
+	active := d.count.Replicas > 0 && d.count.Awake
+	d.count.Fold(bounds.Limit(f, d.count.Replicas, floor))
+
+	push := d.asked.Push.Within(d.budgets.Ceilings())
+	answer, outOfReach := report.Aim(f, report.Goal{Replicas: d.count.Replicas, Bound: d.count.Bound, Push: push, Floor: floor})
+	d.count.Note(outOfReach)
+	blind := d.failsTheCall(push)
+	d.remember(answer, active)
+
+	if !active {
+		var ofKEDA rule.Ruling
+		answer, ofKEDA = report.Inactive(f, d.count.Replicas, answer)
+		d.count.Fold(ofKEDA)
+	}
+
+	outcome := rule.Outcome{Desired: d.count.Replicas, Bound: d.count.Bound, Landing: answer.Landing}
+	plan := drains.Plan{Outcome: outcome, Stopped: push.Ceiling == 0, Openings: d.windows.Openings, Budgets: uses}
+	predicted, lateDrains := drains.Predict(f, plan)
+	d.count.Note(lateDrains)
+	d.count.Note(d.windows.Risks(outcome.Desired, d.overrides.InForce))
+	d.count.Note(d.effect.Shortfalls(f, outcome))
+
+	decision := d.decision(answer, active, uses)
+	decision.Blind = blind
+	decision.Drains = predicted
+	return decision
 }
 
-func (r *run) record(rule Rule, replicas int, reason Message) {
-	r.Steps = append(r.Steps, Step{Rule: rule, Replicas: replicas, Reason: reason})
-}
+func (d *draft) decision(answer report.Answer, active bool, uses []BudgetUse) Decision {
+	return Decision{
+		Current:  d.facts.Target.Replicas,
+		Desired:  d.count.Replicas,
+		Active:   active,
+		Bound:    d.count.Bound,
+		Driver:   d.count.Driver,
+		Reported: answer.Value,
+		Landing:  answer.Landing,
 
-// bind sets the count, on account of the last step recorded.
-func (r *run) bind(rule Rule, replicas int) {
-	r.Desired, r.Bound, r.binding = replicas, rule, len(r.Steps)
-}
+		Steps:     d.count.Steps,
+		Signals:   d.signals.Measures,
+		Windows:   d.windows.Openings,
+		Overrides: d.overrides.InForce,
+		Budgets:   uses,
+		Warnings:  d.count.Warnings,
 
-func (r *run) clamp() {
-	switch least, most := r.o.HPA.Min, r.o.HPA.Max; {
-	case r.Desired < least:
-		r.step(Rule{Kind: ByMinimum}, least, say("keda.minimum", least))
-	case r.Desired > most && r.cutOff(): // it may have been raised since, and the HPA enforces the true one
-	case r.Desired > most:
-		if r.floor.replicas > most {
-			r.warn(Conflict, r.floor.window, "floor.overMaximum", r.floor.window, replicas(r.floor.replicas), most)
-		}
-		r.step(Rule{Kind: ByMaximum}, most, say("keda.maximum", most))
+		Memory:       Memory{d.memory},
+		stepsToBound: d.count.StepsToBound,
 	}
 }

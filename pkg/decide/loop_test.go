@@ -18,7 +18,7 @@ import (
 
 const sync = 15 * time.Second
 
-var failed = decide.Reading{Cause: &decide.Fault{Kind: decide.QueryFailed, Message: decide.Message(message.Text("failed"))}}
+var failed = decide.Reading{Cause: &decide.Fault{Kind: decide.QueryFailed, Message: message.Text("failed")}}
 
 var noon = time.Date(2026, 6, 15, 12, 0, 0, 0, time.UTC)
 

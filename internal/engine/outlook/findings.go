@@ -98,7 +98,7 @@ func (b *Booking) badReadings() (found []Finding) {
 		r := &b.Observation.Readings[in.Index]
 		isBad := r.Quality == decide.Unusable || r.Quality == decide.Default
 		if isBad && r.Cause != nil && b.uses(in) {
-			found = append(found, Finding{Reading, message.Message(r.Cause.Message).About(in.Name)})
+			found = append(found, Finding{Reading, r.Cause.About(in.Name)})
 		}
 	}
 	for _, signal := range b.Window.Skipped {

@@ -38,7 +38,7 @@ func (s *Status) Take(d decide.Decision) {
 	s.Decision.Blind = d.Blind && !s.TakingOver
 	if s.Rejected != nil {
 		why := message.New("policy.lastValid", decode.Problems(s.Rejected))
-		warning := decide.Warning{Kind: decide.InvalidEdit, Message: decide.Message(why)}
+		warning := decide.Warning{Kind: decide.InvalidEdit, Message: why}
 		s.Decision.Warnings = slices.Insert(d.Warnings, 0, warning)
 	}
 }

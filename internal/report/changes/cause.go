@@ -5,7 +5,6 @@ import (
 
 	"github.com/headroom/headroom/internal/config/manifest"
 	"github.com/headroom/headroom/internal/engine/status"
-	"github.com/headroom/headroom/internal/text/message"
 	"github.com/headroom/headroom/pkg/decide"
 	"github.com/headroom/headroom/pkg/policy"
 )
@@ -46,7 +45,7 @@ func (item *Item) explain(st *status.Status) {
 		}
 	}
 	if step := d.Binding(); step != nil {
-		item.Detail = message.Message(step.Reason)
+		item.Detail = step.Reason
 	}
 	if item.Window = drivingWindow(st); d.Driver.Kind == decide.BySignal {
 		item.Signal = signalOf(st, d.Driver.Name, item.To < item.From)

@@ -104,7 +104,7 @@ func describe(kind Kind, st *status.Status, h status.Health) (item Item) {
 	if item.bind(&st.Decision); kind == Overridden {
 		var lines []message.Message
 		for _, o := range st.Decision.Overrides {
-			lines = append(lines, message.Message(decide.Describe(o)).At(o.Name))
+			lines = append(lines, decide.Describe(o).At(o.Name))
 		}
 		item.Detail = message.Lines(lines)
 		item.Override = slices.MaxFunc(st.Decision.Overrides, func(a, b *policy.Override) int { return a.Until.Compare(b.Until) })
@@ -120,7 +120,7 @@ func describe(kind Kind, st *status.Status, h status.Health) (item Item) {
 		return item
 	}
 	w := st.Warning(decide.WarningKind(states[kind]))
-	if item.Detail = message.Message(w.Message); kind == CannotCatchUp {
+	if item.Detail = w.Message; kind == CannotCatchUp {
 		item.Signal = signalOf(st, w.Name, false)
 		return item
 	}

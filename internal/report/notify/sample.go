@@ -29,7 +29,7 @@ func samples(s *style) map[string][]changes.Item {
 	promo := &changes.Window{Name: "promo", Start: start, End: start.Add(3 * time.Hour)}
 	incident := &policy.Override{Name: "incident", Reason: "the payment provider is retrying", Until: start, Factor: 1.5}
 	all := map[string][]changes.Item{
-		string(changes.Overridden): {{Kind: changes.Overridden, From: 10, To: 10, Wanted: 15, Override: incident, Detail: message.Message(decide.Describe(incident)).At(incident.Name)}},
+		string(changes.Overridden): {{Kind: changes.Overridden, From: 10, To: 10, Wanted: 15, Override: incident, Detail: decide.Describe(incident).At(incident.Name)}},
 		string(changes.Preflight): {{
 			Kind: changes.Preflight, From: 10, To: 10, Wanted: 40, Window: promo, NoGo: true,
 			Detail: message.New("outlook.noGo", promo.Name, time.Hour, message.New("outlook.overMaximum", promo.Name, format.Replicas(40), 30, 40)),

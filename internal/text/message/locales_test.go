@@ -53,8 +53,9 @@ func TestEveryCodeHasEveryLanguage(t *testing.T) {
 
 // sayers are the functions that take a code: how many arguments come before it, and how many they add to those after it.
 var sayers = map[string]struct{ before, added int }{
-	"say": {}, "and": {}, "NewError": {}, "Words": {}, "Fail": {}, "Lack": {}, "Need": {}, "Reject": {added: 1},
-	"message.New": {}, "unusable": {before: 1}, "refused": {before: 1}, "r.warn": {before: 2}, "m.run.warn": {before: 2}, "c.warn": {},
+	"message.New": {}, "say": {}, "And": {}, "c.warn": {},
+	"NewError": {}, "Words": {}, "Fail": {}, "Lack": {}, "Need": {}, "Reject": {added: 1},
+	"unusable": {before: 1}, "refused": {before: 1}, "revise": {before: 1}, "Warn": {before: 2},
 }
 
 // usedCodes reads the module's source. It returns every string that might be a code, and checks each call that is given one.

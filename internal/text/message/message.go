@@ -12,7 +12,7 @@ type Message struct {
 	args []any
 }
 
-// Coded is a Message, or a type that is defined as one.
+// Coded is a Message, or a type that embeds one.
 type Coded interface {
 	Code() string
 	Args() []any
@@ -32,6 +32,17 @@ func (m Message) Args() []any { return m.args }
 
 // String returns the message in English.
 func (m Message) String() string { return English.Say(m) }
+
+// And adds a clause.
+func (m Message) And(code string, args ...any) Message { return m.Then(New(code, args...)) }
+
+// Then adds another message as a clause, unless it says nothing.
+func (m Message) Then(next Message) Message {
+	if next.code == "" {
+		return m
+	}
+	return New("and", m, next)
+}
 
 // At returns the message with the place that it is about before it: an object, a path in a document or a flag.
 func (m Message) At(place string) Message {

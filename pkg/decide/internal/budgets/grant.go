@@ -1,0 +1,85 @@
+package budgets
+
+import (
+	"github.com/headroom/headroom/internal/text/format"
+	"github.com/headroom/headroom/internal/text/message"
+	"github.com/headroom/headroom/pkg/decide/internal/rule"
+	"github.com/headroom/headroom/pkg/policy"
+)
+
+// settle turns a member's grant into its object's ceiling.
+func (m *member) settle() {
+	if !m.facts.MayBeOutdated() {
+		m.permit(m.grant.Accesses)
+	}
+	m.warnOfOverdraft()
+	if m.claim.Fixed {
+		return
+	}
+
+	ceiling, hard, reason := m.ceilings()
+	switch {
+	case m.asked.Replicas <= ceiling:
+	case m.facts.MayBeOutdated():
+		reason = message.New("shared.noLeader")
+	case !m.facts.CanGrow():
+		reason = reason.And("keda.noScaleUp")
+	}
+	m.grantsAll = m.ceiling == policy.MaxReplicas && ceiling >= m.claim.Need.Replicas
+	m.lower(ceiling, reason)
+	m.force(max(hard, ceiling))
+	if m.grant.Overdrawn {
+		m.warnings.Warn(rule.Overdrawn, m.budget.Name, "shared.minimumsOverdraw", m.budget.Name)
+	}
+}
+
+// ceilings returns the count that no scale-up may pass, and the count over which the object must come down.
+func (m *member) ceilings() (ceiling, hard int, reason message.Message) {
+	released, entitled := m.releasedReplicas(), m.grant.Entitled
+	kept := min(m.facts.HighestPossibleReplicas, m.mayKeep)
+	reason = m.describeGrant()
+	switch {
+	case released < kept && m.correction > 1 && kept > entitled:
+		return kept, m.mayKeep, reason.And("limit.spared", kept)
+	case released < kept:
+		return kept, m.mayKeep, reason.And("shared.keeps", kept)
+	case released >= min(entitled, m.mayKeep), m.facts.MayBeOutdated():
+		return released, m.mayKeep, reason
+	case m.isWithheld:
+		return released, m.mayKeep, reason.And("shared.takeover")
+	}
+	return released, released, reason.And("shared.handover", released)
+}
+
+// releasedReplicas returns as much of the grant as the object can grow into now.
+func (m *member) releasedReplicas() int {
+	released := m.grant.Ceiling
+	if m.certainClaim.Need == m.claim.Need {
+		released = min(released, m.mayKeep) // or it would be taken back at the next sync
+	}
+	if m.isWithheld { // what it was promised earlier may have been handed on since
+		released = min(released, max(m.facts.Target.Replicas, m.claim.Min))
+	}
+	return released
+}
+
+func (m *member) describeGrant() message.Message {
+	reason := message.New("shared.part", format.Replicas(m.claim.Need.Replicas), m.grant.Entitled)
+	if m.permittedRate != nil {
+		reason = reason.And("shared.rate", *m.permittedRate, m.accessesPerEvent())
+	}
+	if m.correction > 1 {
+		reason = reason.And("limit.corrected", m.correction)
+	}
+	return reason
+}
+
+func (m *member) warnOfOverdraft() {
+	name, share := m.budget.Name, format.Percent(m.budget.Member.MaxShare)
+	switch over := m.grant.Overdraft; {
+	case over.Accesses > 0:
+		m.warnings.Warn(rule.Overdrawn, name, "shared.overdraftOfAccesses", share, name, over.Accesses)
+	case over.Connections > 0:
+		m.warnings.Warn(rule.Overdrawn, name, "shared.overdraftOfConnections", share, name, over.Connections)
+	}
+}

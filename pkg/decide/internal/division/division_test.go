@@ -1,0 +1,93 @@
+package division
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"testing"
+
+	"github.com/headroom/headroom/pkg/policy"
+)
+
+func randomClaims(random *rand.Rand, n int) []Claim {
+	claims := make([]Claim, n)
+	for i := range claims {
+		need := 1 + random.IntN(60)
+		claims[i] = Claim{
+			Key: fmt.Sprintf("shop/m%05d", i), Terms: policy.Member{Weight: float64(1 + random.IntN(3)), MaxShare: 1},
+			Cost: Amount{Accesses: float64(10 * (1 + random.IntN(30)))},
+			Min:  1, Live: Ask{need, need}, Need: Ask{need, need}, Current: 1, NearestUp: 2, Held: 1,
+		}
+	}
+	return claims
+}
+
+// The reference hands out one replica at a time, to whoever uses least for their weight.
+func TestDivideIsWeightedMaxMinFair(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 4))
+	for range 500 {
+		claims := randomClaims(random, 1+random.IntN(8))
+		capacity := float64(2500 + random.IntN(20_000))
+		want, room := make([]int, len(claims)), capacity
+		for i, c := range claims {
+			want[i], room = 1, room-c.Cost.Accesses
+		}
+		for {
+			next := -1
+			uses := func(i int) float64 { return float64(want[i]) * claims[i].Cost.Accesses / claims[i].Terms.Weight }
+			for i, c := range claims {
+				if want[i] < c.Need.Replicas && c.Cost.Accesses <= room && (next < 0 || uses(i) < uses(next)) {
+					next = i
+				}
+			}
+			if next < 0 {
+				break
+			}
+			want[next], room = want[next]+1, room-claims[next].Cost.Accesses
+		}
+
+		var permitted float64
+		for i, g := range Divide(Amount{capacity, math.Inf(1)}, claims, false) {
+			permitted += g.Accesses
+			if g.Ceiling != want[i] {
+				t.Fatalf("member %d gets %d, want %v of %v among %+v", i, g.Ceiling, want, capacity, claims)
+			}
+		}
+		if permitted > capacity*(1+1e-9) {
+			t.Fatalf("the permitted rates add up to %v of %v", permitted, capacity)
+		}
+	}
+}
+
+func TestAMemberOfUnknownCostStopsGrowthButShrinksNobody(t *testing.T) {
+	terms := policy.Member{Weight: 1, MaxShare: 1}
+	grants := Divide(Amount{1000, math.Inf(1)}, []Claim{
+		{Key: "a", Terms: terms, Cost: Amount{Accesses: 100}, Min: 1, Need: Ask{9, 9}, Current: 6, NearestUp: 7, Held: 6},
+		{Key: "b", Terms: terms, Current: 8, Held: 8, Fixed: true},
+	}, false)
+	if grants[0].Ceiling != 6 {
+		t.Errorf("a may run %d, want the 6 that it has", grants[0].Ceiling)
+	}
+}
+
+func TestAnEarlierGrantIsNotTakenUpOnceItsRoomHasGone(t *testing.T) {
+	terms, cost := policy.Member{Weight: 1, MaxShare: 1}, Amount{Accesses: 100}
+	grants := Divide(Amount{2000, math.Inf(1)}, []Claim{
+		{Key: "a", Terms: terms, Cost: cost, Min: 1, Need: Ask{14, 14}, Current: 12, NearestUp: 14, Held: 14},
+		{Key: "b", Terms: terms, Cost: cost, Min: 1, Need: Ask{2, 2}, Current: 8, NearestUp: 9, Held: 8},
+	}, false)
+	if grants[0].Entitled != 14 || grants[0].Ceiling != 12 {
+		t.Errorf("a gets %+v, while b still runs 8 of the 20", grants[0])
+	}
+}
+
+func TestAHigherPriorityGetsThroughTheToleranceBeforeALowerOneIsServed(t *testing.T) {
+	cost, floor := Amount{Accesses: 100}, Ask{Replicas: 30, Rest: 32}
+	grants := Divide(Amount{4000, math.Inf(1)}, []Claim{
+		{Key: "a", Terms: policy.Member{Priority: 1, Weight: 1, MaxShare: 1}, Cost: cost, Min: 1, Live: floor, Need: floor, Current: 29, NearestUp: 32, Held: 29},
+		{Key: "b", Terms: policy.Member{Weight: 1, MaxShare: 1}, Cost: cost, Min: 1, Live: Ask{11, 11}, Need: Ask{11, 11}, Current: 11, NearestUp: 13, Held: 11},
+	}, false)
+	if grants[0].Entitled != 32 || grants[1].Entitled != 8 {
+		t.Errorf("got %+v", grants)
+	}
+}

@@ -1,0 +1,112 @@
+package signals
+
+import (
+	"time"
+
+	"github.com/headroom/headroom/pkg/decide/internal/history"
+)
+
+// Memory is what the signals remember. Each is found by its name, which survives an edit of the policy.
+type Memory struct{ signals []signalMemory }
+
+type signalMemory struct {
+	name     string
+	load     history.Plateau
+	episodes *episodes // nil if there are none, as is usual
+}
+
+// episodes are what a signal remembers of a time when it had to act.
+type episodes struct {
+	guard      guard
+	climb      climb
+	stall      stall
+	factorBase int // the most of a podUsage signal's need that a factor multiplies
+}
+
+func (m *Memory) of(name string) signalMemory {
+	for i := range m.signals {
+		if m.signals[i].name == name {
+			return m.signals[i]
+		}
+	}
+	return signalMemory{name: name}
+}
+
+func (m *signalMemory) past() episodes {
+	if m.episodes == nil {
+		return episodes{}
+	}
+	return *m.episodes
+}
+
+func (m *signalMemory) keep(e episodes) {
+	m.episodes = nil
+	if e != (episodes{}) {
+		m.episodes = new(e)
+	}
+}
+
+// Saved is one signal's memory as it is stored.
+type Saved struct {
+	Name  string               `json:"name"`
+	Load  history.SavedPlateau `json:"load,omitzero"`
+	Base  int                  `json:"base,omitzero"`
+	Guard savedGuard           `json:"guard,omitzero"`
+	Climb savedClimb           `json:"climb,omitzero"`
+	Stall savedStall           `json:"stall,omitzero"`
+}
+
+type savedGuard struct {
+	Base     int               `json:"base"`
+	Replicas int               `json:"replicas"`
+	Since    history.SavedTime `json:"since"`
+	Wait     time.Duration     `json:"wait"`
+}
+
+type savedClimb struct {
+	Began history.SavedTime `json:"began"`
+	From  int               `json:"from"`
+	Level float64           `json:"level"`
+}
+
+type savedStall struct {
+	Length time.Duration     `json:"length"`
+	Seen   history.SavedTime `json:"seen"`
+}
+
+// Save leaves out the signals that have nothing to remember.
+func (m *Memory) Save(now time.Time) (all []Saved) {
+	for _, s := range m.signals {
+		e := s.past()
+		saved := Saved{
+			Name:  s.name,
+			Load:  s.load.Save(now),
+			Base:  e.factorBase,
+			Guard: savedGuard{e.guard.base, e.guard.replicas, history.SaveTime(e.guard.since), e.guard.wait},
+			Climb: savedClimb{history.SaveTime(e.climb.began), e.climb.from, e.climb.level},
+			Stall: savedStall{e.stall.length, history.SaveTime(e.stall.seen)},
+		}
+		if saved != (Saved{Name: s.name}) {
+			all = append(all, saved)
+		}
+	}
+	return all
+}
+
+// Restore undoes Save.
+func (m *Memory) Restore(all []Saved) error {
+	for _, s := range all {
+		if err := history.CheckCounts(s.Guard.Base, s.Guard.Replicas, s.Climb.From, s.Base); err != nil {
+			return err
+		}
+		restored := signalMemory{name: s.Name, load: s.Load.Restore()}
+		restored.keep(episodes{
+			guard:      guard{s.Guard.Base, s.Guard.Replicas, s.Guard.Since.Restore(), s.Guard.Wait},
+			climb:      climb{s.Climb.Began.Restore(), s.Climb.From, s.Climb.Level},
+			stall:      stall{length: s.Stall.Length, seen: s.Stall.Seen.Restore()},
+			factorBase: s.Base,
+		})
+		m.signals = append(m.signals, restored)
+	}
+	return nil
+}

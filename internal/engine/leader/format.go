@@ -58,20 +58,9 @@ func decodePart(part []byte, now time.Time) ([]Record, error) {
 		return nil, fmt.Errorf("it is corrupt: %w", err)
 	}
 	lines := json.NewDecoder(bytes.NewReader(text))
-	var h header
-	switch err := lines.Decode(&h); {
-	case h.Version > formatVersion:
-		return nil, fmt.Errorf("it has version %d, from a later headroom; this one reads version %d", h.Version, formatVersion)
-	case err != nil:
-		return nil, fmt.Errorf("it is corrupt: %w", err)
-	case h.Version != formatVersion:
-		return nil, fmt.Errorf("it is corrupt: there is no version %d", h.Version)
-	case now.Sub(h.Saved) > maxAge:
-		return nil, fmt.Errorf("it is too old: it was saved %s ago, and the limit is %s", now.Sub(h.Saved).Round(time.Second), maxAge)
-	case h.Saved.Sub(now) > maxSkew:
-		return nil, fmt.Errorf("it was saved %s in the future; check the nodes' clocks", h.Saved.Sub(now).Round(time.Second))
-	case h.Saved.After(now):
-		h.Saved = now
+	saved, err := readHeader(lines, now)
+	if err != nil {
+		return nil, err
 	}
 	var records []Record
 	for lines.More() {
@@ -82,9 +71,33 @@ func decodePart(part []byte, now time.Time) ([]Record, error) {
 		if e.Key == "" || e.Data == nil {
 			return nil, fmt.Errorf("it is corrupt: record %d has no key or no data", len(records)+1)
 		}
-		records = append(records, Record{Key: e.Key, Data: e.Data, Saved: h.Saved})
+		records = append(records, Record{Key: e.Key, Data: e.Data, Saved: saved})
 	}
 	return records, nil
+}
+
+// readHeader returns when a part was saved, which is never after now.
+func readHeader(lines *json.Decoder, now time.Time) (saved time.Time, err error) {
+	var h header
+	err = lines.Decode(&h)
+	age := now.Sub(h.Saved)
+	switch {
+	case h.Version > formatVersion:
+		return saved, fmt.Errorf("it has version %d, from a later headroom; this one reads version %d",
+			h.Version, formatVersion)
+	case err != nil:
+		return saved, fmt.Errorf("it is corrupt: %w", err)
+	case h.Version != formatVersion:
+		return saved, fmt.Errorf("it is corrupt: there is no version %d", h.Version)
+	case age > maxAge:
+		return saved, fmt.Errorf("it is too old: it was saved %s ago, and the limit is %s",
+			age.Round(time.Second), maxAge)
+	case age < -maxSkew:
+		return saved, fmt.Errorf("it was saved %s in the future; check the nodes' clocks", age.Abs().Round(time.Second))
+	case age < 0:
+		return now, nil
+	}
+	return h.Saved, nil
 }
 
 func decompress(part []byte) ([]byte, error) {

@@ -36,8 +36,11 @@ var (
 )
 
 // Unary is the interceptor that has the leader answer KEDA's calls and the headroom.v1 API.
-func (r *Replica) Unary(ctx context.Context, req any, info *grpc.UnaryServerInfo, handler grpc.UnaryHandler) (any, error) {
-	switch role := r.Role(); {
+func (r *Replica) Unary(
+	ctx context.Context, req any, info *grpc.UnaryServerInfo, handler grpc.UnaryHandler,
+) (any, error) {
+	role := r.Role()
+	switch {
 	case Forwarded(ctx) && role != Leader:
 		return nil, errNotLeader
 	case info.FullMethod == pingMethod:
@@ -48,20 +51,24 @@ func (r *Replica) Unary(ctx context.Context, req any, info *grpc.UnaryServerInfo
 	case role == Leader || role == Sole:
 		return handler(ctx, req)
 	}
-	if reply := replyTo(info.FullMethod); reply != nil {
-		switch err := r.forward(ctx, info.FullMethod, req, reply); {
-		case err == nil:
-			return reply, nil
-		case !errors.Is(err, errLocal):
-			return nil, err
-		}
+	reply := replyTo(info.FullMethod)
+	if reply == nil {
+		return handler(ctx, req)
 	}
-	return handler(ctx, req)
+	err := r.forward(ctx, info.FullMethod, req, reply)
+	switch {
+	case errors.Is(err, errLocal):
+		return handler(ctx, req)
+	case err != nil:
+		return nil, err
+	}
+	return reply, nil
 }
 
 // asksForKEDA leaves out GetMetricSpec, whose answer is the same everywhere.
 func asksForKEDA(method string) bool {
-	return method == externalscaler.ExternalScaler_GetMetrics_FullMethodName || method == externalscaler.ExternalScaler_IsActive_FullMethodName
+	return method == externalscaler.ExternalScaler_GetMetrics_FullMethodName ||
+		method == externalscaler.ExternalScaler_IsActive_FullMethodName
 }
 
 // replyTo returns an empty reply for a method that the leader should answer, and otherwise nil.
@@ -69,7 +76,8 @@ func replyTo(method string) proto.Message {
 	if !asksForKEDA(method) && !strings.HasPrefix(method, "/headroom.v1.") {
 		return nil
 	}
-	found, _ := protoregistry.GlobalFiles.FindDescriptorByName(protoreflect.FullName(strings.Replace(method[1:], "/", ".", 1)))
+	name := protoreflect.FullName(strings.Replace(method[1:], "/", ".", 1))
+	found, _ := protoregistry.GlobalFiles.FindDescriptorByName(name)
 	described, ok := found.(protoreflect.MethodDescriptor)
 	if !ok {
 		return nil
@@ -98,12 +106,13 @@ func (r *Replica) forward(ctx context.Context, method string, req any, reply pro
 
 // outcome turns the end of a forwarded call into the leader's answer, the caller's own error, or errLocal.
 func (r *Replica) outcome(ctx context.Context, t *route, err error) error {
-	if own := leadersOwn(err); err == nil || own != nil {
+	own := leadersOwn(err)
+	if err == nil || own != nil {
 		r.counters.answered.Inc()
 		return own.Err()
 	}
-	if gone := callerGone(ctx); gone != nil {
-		return rpc.FromContextError(gone).Err()
+	if err := callerGone(ctx); err != nil {
+		return rpc.FromContextError(err).Err()
 	}
 	r.counters.failed.Inc()
 	switch rpc.Code(err) {

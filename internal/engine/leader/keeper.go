@@ -38,9 +38,9 @@ type keeper struct {
 
 // stored is what is known of a part in the Store.
 type stored struct {
-	used   bool              // it may contain records
-	digest [sha256.Size]byte // of its records; zero if they are not known
-	fresh  int               // saves until it is written again in any case
+	used      bool              // it may contain records
+	digest    [sha256.Size]byte // of its records; zero if they are not known
+	savesLeft int               // until it is written again in any case
 }
 
 // load returns the newest usable record of each key, in order.
@@ -71,13 +71,16 @@ func (k *keeper) load(ctx context.Context) []Record {
 	if !slices.ContainsFunc(k.parts[:], func(s stored) bool { return s.used }) {
 		k.log.Info("there is no saved state, so this leader starts with no history")
 	}
-	slices.SortStableFunc(all, func(a, b found) int { return cmp.Or(cmp.Compare(a.Key, b.Key), b.Saved.Compare(a.Saved)) })
+	slices.SortStableFunc(all, func(a, b found) int {
+		return cmp.Or(cmp.Compare(a.Key, b.Key), b.Saved.Compare(a.Saved))
+	})
 	all = slices.CompactFunc(all, func(a, b found) bool { return a.Key == b.Key })
 
 	records := make([]Record, len(all))
 	k.layout = make(layout, len(all))
 	for i, f := range all {
-		records[i], k.layout[f.Key] = f.Record, f.part
+		records[i] = f.Record
+		k.layout[f.Key] = f.part
 	}
 	return records
 }
@@ -103,7 +106,8 @@ func (k *keeper) fetch(ctx context.Context) ([][]byte, error) {
 func (k *keeper) save(ctx context.Context, records []Record) {
 	records, dropped := trim(records)
 	if len(dropped) > 0 && len(dropped) != k.dropped {
-		k.log.Warn("some objects' state is too large to save, so they will lose their history at a failover; give them fewer triggers or shorter policies",
+		k.log.Warn("some objects' state is too large to save, so they will lose their history at a failover; "+
+			"give them fewer triggers or shorter policies",
 			"objects", len(dropped), "first", dropped[0])
 	}
 	k.dropped = len(dropped)
@@ -111,7 +115,7 @@ func (k *keeper) save(ctx context.Context, records []Record) {
 	var parts [MaxParts][]Record
 	parts, k.layout = k.layout.place(records)
 	for i := range k.parts {
-		k.parts[i].fresh--
+		k.parts[i].savesLeft--
 	}
 	var err error
 	for i := 0; i < MaxParts && err == nil; i++ { // after one failure, the others would only time out in turn
@@ -132,35 +136,42 @@ func (k *keeper) saveLast(ctx context.Context, records []Record) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), storeTimeout)
 	defer cancel()
 	for i := range k.parts {
-		k.parts[i].fresh = 0
+		k.parts[i].savesLeft = 0
 	}
 	k.save(ctx, records)
 }
 
 func (k *keeper) savePart(ctx context.Context, part int, records []Record) error {
+	was := k.parts[part]
 	// Part 0 is written even with no records, so that missing rights show before they matter.
-	was, next := &k.parts[part], stored{used: len(records) > 0 || part == 0, fresh: k.refreshEvery}
-	var data []byte
-	if next.used {
-		if next.digest = digest(records); next.digest == was.digest && was.fresh > 0 {
+	if len(records) == 0 && part > 0 {
+		if !was.used {
 			return nil
 		}
-		var err error
-		if data, err = encodePart(records, time.Now()); err != nil {
-			return err
-		}
-	} else if !was.used {
+		return k.replace(ctx, part, nil, stored{})
+	}
+	next := stored{used: true, digest: digest(records), savesLeft: k.refreshEvery}
+	if next.digest == was.digest && was.savesLeft > 0 {
 		return nil
 	}
+	data, err := encodePart(records, time.Now())
+	if err != nil {
+		return err
+	}
+	return k.replace(ctx, part, data, next)
+}
 
-	*was = stored{used: true} // a write that fails may still have been applied
+// replace writes a part while this replica leads, and notes what the Store then has.
+func (k *keeper) replace(ctx context.Context, part int, data []byte, next stored) error {
+	k.parts[part] = stored{used: true} // a write that fails may still have been applied
 	var err error
 	for range 2 { // the Store refuses the first write after someone else's
 		if !k.leads() {
 			break
 		}
-		if err = k.write(ctx, part, data); err == nil {
-			*was = next
+		err = k.write(ctx, part, data)
+		if err == nil {
+			k.parts[part] = next
 			k.counters.saved.Inc()
 			k.counters.bytes.Add(float64(len(data)))
 			return nil

@@ -70,7 +70,8 @@ func trim(records []Record) (kept []Record, dropped []string) {
 func fairShare(ascending []int, space int) int {
 	left := space
 	for i, size := range ascending {
-		if even := left / (len(ascending) - i); size > even {
+		even := left / (len(ascending) - i)
+		if size > even {
 			return even
 		}
 		left -= size

@@ -4,7 +4,8 @@ import "github.com/prometheus/client_golang/prometheus"
 
 var (
 	leaderDesc   = prometheus.NewDesc("headroom_leader", "1 while this replica is the elected leader.", nil, nil)
-	electionDesc = prometheus.NewDesc("headroom_election_enabled", "1 while this replica takes part in an election.", nil, nil)
+	electionDesc = prometheus.NewDesc("headroom_election_enabled",
+		"1 while this replica takes part in an election.", nil, nil)
 )
 
 type counters struct {
@@ -19,15 +20,26 @@ type counters struct {
 func newCounters() counters {
 	forwarded := prometheus.NewCounterVec(prometheus.CounterOpts{
 		Name: "headroom_forwarded_calls_total",
-		Help: "Calls to a standby: answered by the leader (ok), or by the standby after a try (failed) or with no leader to try (no_leader).",
+		Help: "Calls to a standby: answered by the leader (ok), " +
+			"or by the standby after a try (failed) or with no leader to try (no_leader).",
 	}, []string{"result"})
 	saves := prometheus.NewCounterVec(prometheus.CounterOpts{
-		Name: "headroom_state_saves_total", Help: "Writes of one part of the leader's state, by result: ok or failed.",
+		Name: "headroom_state_saves_total",
+		Help: "Writes of one part of the leader's state, by result: ok or failed.",
 	}, []string{"result"})
 	return counters{
-		forwarded: forwarded, answered: forwarded.WithLabelValues("ok"), failed: forwarded.WithLabelValues("failed"), skipped: forwarded.WithLabelValues("no_leader"),
-		saves: saves, saved: saves.WithLabelValues("ok"), notSaved: saves.WithLabelValues("failed"),
-		bytes: prometheus.NewCounter(prometheus.CounterOpts{Name: "headroom_state_written_bytes_total", Help: "Compressed bytes of the leader's state that were written."}),
+		forwarded: forwarded,
+		answered:  forwarded.WithLabelValues("ok"),
+		failed:    forwarded.WithLabelValues("failed"),
+		skipped:   forwarded.WithLabelValues("no_leader"),
+
+		saves:    saves,
+		saved:    saves.WithLabelValues("ok"),
+		notSaved: saves.WithLabelValues("failed"),
+		bytes: prometheus.NewCounter(prometheus.CounterOpts{
+			Name: "headroom_state_written_bytes_total",
+			Help: "Compressed bytes of the leader's state that were written.",
+		}),
 	}
 }
 

@@ -40,15 +40,18 @@ func (r *Replica) Register(server grpc.ServiceRegistrar, local http.Handler) {
 	}}, nil)
 }
 
+type interceptor = grpc.UnaryServerInterceptor
+
 func method[Request any](fullName string, handle func(context.Context, *Request) (any, error)) grpc.MethodDesc {
 	return grpc.MethodDesc{
 		MethodName: strings.TrimPrefix(fullName, "/"+PeerService+"/"),
-		Handler: func(_ any, ctx context.Context, decode func(any) error, intercept grpc.UnaryServerInterceptor) (any, error) {
+		Handler: func(_ any, ctx context.Context, decode func(any) error, intercept interceptor) (any, error) {
 			req := new(Request)
 			if err := decode(req); err != nil {
 				return nil, err
 			}
-			return intercept(ctx, req, &grpc.UnaryServerInfo{FullMethod: fullName}, func(ctx context.Context, _ any) (any, error) { return handle(ctx, req) })
+			handler := func(ctx context.Context, _ any) (any, error) { return handle(ctx, req) }
+			return intercept(ctx, req, &grpc.UnaryServerInfo{FullMethod: fullName}, handler)
 		},
 	}
 }

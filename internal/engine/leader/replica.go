@@ -51,8 +51,12 @@ type Replica struct {
 func New(o Options) *Replica {
 	log := cmp.Or(o.Log, slog.New(slog.DiscardHandler))
 	return &Replica{
-		election: o.Election, store: o.Store, period: min(cmp.Or(o.Period, maxPeriod), maxPeriod), log: log,
-		router: router{dial: o.Dial, log: log}, counters: newCounters(),
+		election: o.Election,
+		store:    o.Store,
+		period:   min(cmp.Or(o.Period, maxPeriod), maxPeriod),
+		log:      log,
+		router:   router{dial: o.Dial, log: log},
+		counters: newCounters(),
 	}
 }
 
@@ -79,7 +83,8 @@ func (r *Replica) Run(ctx context.Context, m Memory) {
 	defer pinging.Wait()
 	pinging.Go(func() { every(ctx, watchPeriod, func() { r.ping(ctx) }) })
 	every(ctx, watchPeriod, func() {
-		if term := r.election.View().Term; term > 0 {
+		term := r.election.View().Term
+		if term > 0 {
 			r.lead(ctx, term, m)
 		}
 	})
@@ -88,7 +93,13 @@ func (r *Replica) Run(ctx context.Context, m Memory) {
 // lead takes over the saved state, and keeps it up to date until the term or ctx ends.
 func (r *Replica) lead(ctx context.Context, term int, m Memory) {
 	leads := func() bool { return r.election.View().Term == term }
-	k := &keeper{store: r.store, leads: leads, refreshEvery: int(refreshPeriod / r.period), log: r.log, counters: &r.counters}
+	k := &keeper{
+		store:        r.store,
+		leads:        leads,
+		refreshEvery: int(refreshPeriod / r.period),
+		log:          r.log,
+		counters:     &r.counters,
+	}
 	records := k.load(ctx)
 	if !leads() || ctx.Err() != nil {
 		return

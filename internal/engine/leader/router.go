@@ -16,11 +16,16 @@ type route struct {
 	end  context.CancelFunc
 }
 
+func (t *route) ended() bool { return t.open.Err() != nil }
+
 // bind returns a context that also ends with the route.
 func (t *route) bind(ctx context.Context) (context.Context, context.CancelFunc) {
 	ctx, cancel := context.WithCancel(ctx)
 	stop := context.AfterFunc(t.open, cancel)
-	return ctx, func() { stop(); cancel() }
+	return ctx, func() {
+		stop()
+		cancel()
+	}
 }
 
 // destination is what the election says of where calls should go.
@@ -64,7 +69,10 @@ func (r *Replica) route() *route {
 // turn changes the destination. A new leader is taken to be reachable.
 func (r *router) turn(to destination) {
 	old := r.conn
-	r.to, r.conn, r.down, r.retryAt = to, nil, false, time.Time{}
+	r.to = to
+	r.conn = nil
+	r.down = false
+	r.retryAt = time.Time{}
 	if to.leader != "" {
 		r.log.Info("forwarding calls to the leader", "leader", to.leader)
 		r.connect()
@@ -98,8 +106,9 @@ func (r *router) renew() {
 
 func (r *router) markDown(cause error) {
 	if !r.down {
-		r.log.Warn("the leader does not answer, so this replica answers by itself and scales nothing down for signals; "+
-			"if that lasts, check the leader's --advertise-address, the NetworkPolicy and the certificates", "leader", r.to.leader, "error", cause)
+		r.log.Warn("the leader does not answer, so this replica answers by itself and scales nothing down "+
+			"for signals; if that lasts, check the leader's --advertise-address, the NetworkPolicy "+
+			"and the certificates", "leader", r.to.leader, "error", cause)
 	}
 	r.down = true
 }

@@ -11,11 +11,14 @@ import (
 
 // Stream is the interceptor that has the leader feed StreamIsActive. KEDA's stream stays open when the leader
 // changes or is lost, because KEDA waits up to a minute before it opens another.
-func (r *Replica) Stream(srv any, stream grpc.ServerStream, info *grpc.StreamServerInfo, handler grpc.StreamHandler) error {
+func (r *Replica) Stream(
+	srv any, stream grpc.ServerStream, info *grpc.StreamServerInfo, handler grpc.StreamHandler,
+) error {
 	if info.FullMethod != externalscaler.ExternalScaler_StreamIsActive_FullMethodName {
 		return handler(srv, stream)
 	}
-	ctx, ref := stream.Context(), new(externalscaler.ScaledObjectRef)
+	ctx := stream.Context()
+	ref := new(externalscaler.ScaledObjectRef)
 	if err := stream.RecvMsg(ref); err != nil {
 		return err
 	}
@@ -26,12 +29,15 @@ func (r *Replica) Stream(srv any, stream grpc.ServerStream, info *grpc.StreamSer
 	}
 
 	if Forwarded(ctx) {
-		if t := r.route(); t.to.role == Leader {
-			if err := serve(t); t.open.Err() == nil {
-				return markOwn(ctx, err)
-			}
+		t := r.route()
+		if t.to.role != Leader {
+			return errNotLeader
 		}
-		return errNotLeader
+		err := serve(t)
+		if t.ended() {
+			return errNotLeader
+		}
+		return markOwn(ctx, err)
 	}
 	for {
 		t := r.route()
@@ -40,10 +46,11 @@ func (r *Replica) Stream(srv any, stream grpc.ServerStream, info *grpc.StreamSer
 				return err
 			}
 		}
-		if t.open.Err() != nil {
+		if t.ended() {
 			continue
 		}
-		if err := serve(t); t.open.Err() == nil || ctx.Err() != nil {
+		err := serve(t)
+		if !t.ended() || ctx.Err() != nil {
 			return err
 		}
 	}
@@ -54,15 +61,18 @@ func (r *Replica) relay(t *route, ref *externalscaler.ScaledObjectRef, keda grpc
 	call, cancel := t.bind(keda.Context())
 	defer cancel()
 	leader, err := externalscaler.NewExternalScalerClient(t.conn).StreamIsActive(asPeer(call), ref)
-	for err == nil {
-		var activity *externalscaler.IsActiveResponse
-		if activity, err = leader.Recv(); err == nil {
-			if err := keda.SendMsg(activity); err != nil {
-				return err
-			}
+	if err != nil {
+		return r.outcome(keda.Context(), t, err)
+	}
+	for {
+		activity, err := leader.Recv()
+		if err != nil {
+			return r.outcome(keda.Context(), t, err) // even a clean end means that the leader is stopping
+		}
+		if err := keda.SendMsg(activity); err != nil {
+			return err
 		}
 	}
-	return r.outcome(keda.Context(), t, err) // even a clean end means that the leader is stopping
 }
 
 // replayed is a stream whose request has been read already, so that one handler after another can serve it.

@@ -37,10 +37,12 @@ type (
 	}
 )
 
-// HTTP returns a handler that has the leader answer, and uses local if this replica leads or the leader cannot be reached.
+// HTTP returns a handler that has the leader answer.
+// It uses local if this replica leads or the leader cannot be reached.
 func (r *Replica) HTTP(local http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
-		if role := r.Role(); role == Standby || role == CutOff {
+		role := r.Role()
+		if role == Standby || role == CutOff {
 			if answer, ok := r.tunnel(req); ok {
 				maps.Copy(w.Header(), answer.Headers)
 				w.WriteHeader(cmp.Or(answer.Code, http.StatusOK))
@@ -69,12 +71,17 @@ func (r *Replica) tunnel(req *http.Request) (answer response, ok bool) {
 	}
 	sent, _ := json.Marshal(question) // strings and bytes cannot fail
 	reply := new(wrapperspb.BytesValue)
-	ok = r.forward(req.Context(), httpMethod, wrapperspb.Bytes(sent), reply) == nil && json.Unmarshal(reply.GetValue(), &answer) == nil
-	return answer, ok
+	if err := r.forward(req.Context(), httpMethod, wrapperspb.Bytes(sent), reply); err != nil {
+		return answer, false
+	}
+	err = json.Unmarshal(reply.GetValue(), &answer)
+	return answer, err == nil
 }
 
 // serveTunnel is the leader's end of tunnel.
-func (r *Replica) serveTunnel(ctx context.Context, sent *wrapperspb.BytesValue, local http.Handler) (reply *wrapperspb.BytesValue, err error) {
+func (r *Replica) serveTunnel(
+	ctx context.Context, sent *wrapperspb.BytesValue, local http.Handler,
+) (reply *wrapperspb.BytesValue, err error) {
 	var question request
 	if err := json.Unmarshal(sent.GetValue(), &question); err != nil {
 		return nil, rpc.Errorf(codes.InvalidArgument, "cannot read the forwarded request: %v", err)
@@ -89,8 +96,10 @@ func (r *Replica) serveTunnel(ctx context.Context, sent *wrapperspb.BytesValue, 
 	maps.Copy(req.Header, question.Header)
 
 	defer func() { // an HTTP server survives a handler's panic, and a gRPC server does not
-		if cause := recover(); cause != nil {
-			r.log.Error("panic while serving a forwarded request", "path", req.URL.Path, "cause", cause, "stack", string(debug.Stack()))
+		cause := recover()
+		if cause != nil {
+			r.log.Error("panic while serving a forwarded request",
+				"path", req.URL.Path, "cause", cause, "stack", string(debug.Stack()))
 			err = rpc.Error(codes.Internal, "the leader failed to serve the request; see its log")
 		}
 	}()

@@ -34,8 +34,9 @@ func (f *Store) AddUsual(o *decide.Observation, p *policy.Policy, a Asker) (know
 		if in.Usual == nil {
 			continue
 		}
-		var u *Usual
-		if o.Readings[in.Index], u = f.usual(in, o.Now, a); u != nil && !slices.Contains(known, *u) {
+		reading, u := f.usual(in, o.Now, a)
+		o.Readings[in.Index] = reading
+		if u != nil && !slices.Contains(known, *u) {
 			known = append(known, *u)
 		}
 	}
@@ -48,12 +49,7 @@ func (f *Store) usual(in *policy.Input, now time.Time, a Asker) (decide.Reading,
 		return decide.Reading{}, nil
 	}
 	want := Usual{Series: hashOf(in.Usual), Until: days.Until.Unix(), Promos: days.Promos}
-	var last *Usual // the nearest to it that is known
-	for i, u := range a.Known {
-		if u.Series == want.Series && (last == nil || max(u.Until-want.Until, want.Until-u.Until) < max(last.Until-want.Until, want.Until-last.Until)) {
-			last = &a.Known[i]
-		}
-	}
+	last := want.nearestOf(a.Known)
 	current := last != nil && last.Until == want.Until && last.Promos == want.Promos
 	if current && final {
 		return decide.Read(in, last.Peak), last
@@ -68,8 +64,22 @@ func (f *Store) usual(in *policy.Input, now time.Time, a Asker) (decide.Reading,
 	case current || r.Learning && !final:
 		return decide.Read(in, last.Peak), last
 	}
-	r.Quality, r.Value, r.Age = decide.Kept, last.Peak, now.Sub(time.Unix(last.Until, 0))
+	r.Quality = decide.Kept
+	r.Value = last.Peak
+	r.Age = now.Sub(time.Unix(last.Until, 0))
 	return r, last
+}
+
+// nearestOf returns the peak of the same series whose days end nearest to this one's, or nil.
+func (u Usual) nearestOf(known []Usual) (nearest *Usual) {
+	distance := func(other *Usual) int64 { return max(other.Until-u.Until, u.Until-other.Until) }
+	for i := range known {
+		other := &known[i]
+		if other.Series == u.Series && (nearest == nil || distance(other) < distance(nearest)) {
+			nearest = other
+		}
+	}
+	return nearest
 }
 
 func (f *Store) readPeaks(u *policy.Usual, days usual.Days, now time.Time, a Asker) decide.Reading {
@@ -89,14 +99,16 @@ func (f *Store) readPeaks(u *policy.Usual, days usual.Days, now time.Time, a Ask
 		}
 		l.peaks = source.NewPeakReader(u, days.From())
 	}
-	if l.wanted = now; days.Until.After(l.until) {
+	l.wantedAt = now
+	if days.Until.After(l.until) {
 		l.until = days.Until
 	}
 	return l.peaks.Reading(days, l.fault)
 }
 
 func hashOf(u *policy.Usual) uint32 {
-	hash, q := fnv.New32a(), u.Of.Query
+	q := u.Of.Query
+	hash := fnv.New32a()
 	fmt.Fprintf(hash, "%q %q %q %v", q.Source, q.Expr, q.Match, u.Zone)
 	return hash.Sum32()
 }

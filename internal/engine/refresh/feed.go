@@ -1,13 +1,12 @@
 package refresh
 
 import (
+	"hash/fnv"
+	"io"
 	"sync/atomic"
 	"time"
 
 	"github.com/headroom/headroom/internal/source"
-	"github.com/headroom/headroom/internal/text/message"
-	"github.com/headroom/headroom/pkg/decide"
-	"github.com/headroom/headroom/pkg/policy"
 )
 
 // Patience is how long calls wait for a feed's first answer, counted from when it was first wanted.
@@ -41,69 +40,46 @@ type firstAnswer struct {
 	deadline time.Time // on the real clock
 }
 
-// inputFeeds are the feeds behind one input. A number has neither.
-type inputFeeds struct{ value, freshness *ticket }
+func newFeed(request source.Request) *feed {
+	hash := fnv.New64a()
+	_, _ = io.WriteString(hash, request.Expr) // cannot fail
+	return &feed{request: request, hash: hash.Sum64()}
+}
 
-func (in inputFeeds) each(visit func(*ticket)) {
-	if in.value != nil {
-		visit(in.value)
+// isDue reports whether the feed should start in a slot. One that keeps failing uses one slot in two, then one in four.
+// Which one is hashed too, so that a source's return is met by a quarter of the usual load, not by a stampede.
+func (f *feed) isDue(slot int64) bool {
+	stride := int64(1) << min(max(f.failures-1, 0), 2)
+	usesSlot := (slot+int64(f.hash&3))%stride == 0
+	return usesSlot && slot != f.slot && f.state == idle
+}
+
+// set replaces a feed's result, and releases whoever waits for its first. The caller holds the Scheduler's lock.
+func (f *feed) set(result *source.Result) {
+	before := f.size()
+	f.result.Store(result)
+	for _, t := range f.tickets {
+		t.lane.series += f.size() - before
 	}
-	if in.freshness != nil {
-		visit(in.freshness)
+	first := f.first.Swap(nil)
+	if first != nil {
+		close(first.came)
 	}
 }
 
-// Subscription is the feeds of each of a policy's inputs.
-type Subscription []inputFeeds
-
-// Pending reports whether any feed has yet to end its first attempt.
-func (sub Subscription) Pending() (waiting bool) {
-	for _, in := range sub {
-		in.each(func(t *ticket) { waiting = waiting || t.feed.result.Load() == nil })
+// failure returns the result of a failed attempt, which keeps the last answer.
+func (f *feed) failure(err error) *source.Result {
+	last := f.result.Load()
+	if last == nil {
+		return &source.Result{Err: err}
 	}
-	return waiting
+	return &source.Result{Answer: last.Answer, At: last.At, Err: err}
 }
 
-// Await waits for first answers, for what is left of their Patience, and reports whether there were any to wait for.
-func (sub Subscription) Await() (waited bool) {
-	for _, in := range sub {
-		in.each(func(t *ticket) {
-			if first := t.feed.first.Load(); first != nil {
-				waited = true
-				select {
-				case <-first.came:
-				case <-time.After(time.Until(first.deadline)):
-				}
-			}
-		})
+func (f *feed) size() int {
+	result := f.result.Load()
+	if result == nil {
+		return 0
 	}
-	return waited
+	return result.Answer.Size()
 }
-
-// Read returns the readings of a policy's inputs, from memory.
-func (s *Scheduler) Read(inputs []*policy.Input, feeds Subscription, now time.Time) []decide.Reading {
-	readings := make([]decide.Reading, len(inputs))
-	for i, in := range inputs {
-		if in.Query == nil {
-			readings[i] = decide.Read(in, in.Value)
-		} else {
-			readings[i] = source.Reading(in, s.result(feeds[i].value, now), s.result(feeds[i].freshness, now), now)
-		}
-	}
-	return readings
-}
-
-func (s *Scheduler) result(t *ticket, now time.Time) (result source.Result) {
-	if t == nil {
-		return result
-	}
-	if latest := t.feed.result.Load(); latest != nil {
-		result = *latest
-		if result.Err == nil && now.Sub(result.At) > 2*s.wheel.interval+30*time.Second {
-			result.Err = errOverdue
-		}
-	}
-	return result
-}
-
-var errOverdue = message.NewError("source.overdue", message.Subject)

@@ -8,10 +8,10 @@ const platformLane = ""
 // pool is one source's queue. Each namespace has a lane, and lanes take turns, so one tenant's slow
 // queries delay only that tenant's. The Scheduler's lock guards it.
 type pool struct {
-	lanes   map[string]*lane
-	turns   []*lane // those with a feed waiting
-	running int
-	warned  time.Time
+	lanes    map[string]*lane
+	turns    []*lane // those with a feed waiting
+	running  int
+	warnedAt time.Time
 }
 
 type lane struct {
@@ -43,7 +43,8 @@ func (p *pool) join(namespace string) *lane {
 }
 
 func (l *lane) leave() {
-	if l.tickets--; l.tickets == 0 {
+	l.tickets--
+	if l.tickets == 0 {
 		delete(l.pool.lanes, l.namespace)
 	}
 }
@@ -64,14 +65,24 @@ func (t *ticket) wait() {
 	if t.waiting {
 		return
 	}
-	if t.waiting = true; len(l.waiting) == 0 {
+	t.waiting = true
+	if len(l.waiting) == 0 {
 		l.pool.turns = append(l.pool.turns, l)
 	}
 	l.waiting = append(l.waiting, t)
 }
 
-// hasRoom lets a lane run a third as many queries as are free. Alone, that is a quarter of the concurrency; and however
-// many lanes hang, up to the concurrency, some is left for the next. The platform's queries never wait for a tenant's.
+func (l *lane) pop() *ticket {
+	t := l.waiting[0]
+	t.waiting = false
+	l.waiting[0] = nil // for the collector
+	l.waiting = l.waiting[1:]
+	return t
+}
+
+// hasRoom lets a lane run a third as many queries as are free. Alone, that is a quarter of the concurrency.
+// However many lanes hang, up to the concurrency, some is left for the next.
+// The platform's queries never wait for a tenant's.
 func (l *lane) hasRoom(concurrency int) bool {
 	if l.namespace == platformLane {
 		return l.running < max(1, concurrency/4)
@@ -89,12 +100,12 @@ func (p *pool) take(concurrency int) *ticket {
 			skipped++
 			continue
 		}
-		t := l.waiting[0]
-		l.waiting[0], l.waiting = nil, l.waiting[1:]
+		skipped = 0
+		t := l.pop()
 		if len(l.waiting) > 0 {
 			p.turns = append(p.turns, l)
 		}
-		if t.waiting, skipped = false, 0; t.users == 0 || t.feed.state != queued {
+		if t.users == 0 || t.feed.state != queued {
 			continue // its last user has gone, or another lane has taken it
 		}
 		t.feed.state = inFlight

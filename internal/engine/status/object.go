@@ -19,13 +19,19 @@ type Object []*Status
 // ByObject splits statuses that are in order.
 func ByObject(statuses []*Status) (objects []Object) {
 	for len(statuses) > 0 {
-		first, n := &statuses[0].Object.Metadata, 1
-		for n < len(statuses) && statuses[n].Object.Metadata.Name == first.Name && statuses[n].Object.Metadata.Namespace == first.Namespace {
+		n := 1
+		for n < len(statuses) && sameObject(statuses[0], statuses[n]) {
 			n++
 		}
-		objects, statuses = append(objects, statuses[:n]), statuses[n:]
+		objects = append(objects, statuses[:n])
+		statuses = statuses[n:]
 	}
 	return objects
+}
+
+func sameObject(a, b *Status) bool {
+	x, y := &a.Object.Metadata, &b.Object.Metadata
+	return x.Name == y.Name && x.Namespace == y.Namespace
 }
 
 // Current returns the target's spec.replicas.
@@ -33,8 +39,10 @@ func (o Object) Current() int { return o[0].Observation.Target.Replicas }
 
 // HasForeignTriggers reports whether the HPA hears triggers that are not headroom's.
 func (o Object) HasForeignTriggers() bool {
-	if i := slices.IndexFunc(o, func(s *Status) bool { return s.Formula }); i >= 0 {
-		return o[i].OtherTriggers
+	for _, s := range o {
+		if s.Formula {
+			return s.OtherTriggers
+		}
 	}
 	return len(o[0].Object.Spec.Triggers) > len(o)
 }

@@ -2,14 +2,11 @@ package status
 
 import (
 	"math"
-	"slices"
 	"strings"
 
 	"google.golang.org/protobuf/encoding/protojson"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
-	"github.com/headroom/headroom/internal/text/format"
-	"github.com/headroom/headroom/internal/text/message"
 	"github.com/headroom/headroom/pkg/decide"
 	"github.com/headroom/headroom/pkg/policy"
 	pb "github.com/headroom/headroom/proto/headroom/v1"
@@ -33,87 +30,70 @@ func List(statuses []*Status) *pb.ListDecisionsResponse {
 
 // Proto returns the API's form of the status.
 func (s *Status) Proto() *pb.Decision {
-	d, o, target := &s.Decision, &s.Observation, s.Object.Target()
+	d, o := &s.Decision, &s.Observation
+	target := s.Object.Target()
 	out := &pb.Decision{
-		Namespace: s.Object.Metadata.Namespace, Name: s.Object.Metadata.Name, Trigger: count(s.Index),
-		Target: target.Kind + "/" + target.Name, MinReplicas: count(o.HPA.Min), MaxReplicas: count(o.HPA.Max),
-		Time: timestamppb.New(o.Now), WarmPods: count(s.Pods().Warm), WarmingPods: count(s.Warming()), State: string(s.Health().State),
-		CurrentReplicas: count(d.Current), DesiredReplicas: count(d.Desired), LandingReplicas: count(d.Landing),
-		ReportedValue: d.Reported, Active: d.Active, Unavailable: d.Blind,
-		Budgets: convert(d.Budgets, budget),
+		Namespace: s.Object.Metadata.Namespace,
+		Name:      s.Object.Metadata.Name,
+		Trigger:   count(s.Index),
+		Time:      timestamppb.New(o.Now),
+		State:     string(s.Health().State),
+
+		Target:      target.Kind + "/" + target.Name,
+		MinReplicas: count(o.HPA.Min),
+		MaxReplicas: count(o.HPA.Max),
+		WarmPods:    count(s.Pods().Warm),
+		WarmingPods: count(s.Warming()),
+
+		CurrentReplicas: count(d.Current),
+		DesiredReplicas: count(d.Desired),
+		LandingReplicas: count(d.Landing),
+		ReportedValue:   d.Reported,
+		Active:          d.Active,
+		Unavailable:     d.Blind,
+		Budgets:         convert(d.Budgets, budget),
 	}
 	if s.Shadow {
-		c := s.Comparison
-		out.Shadow = &pb.Shadow{
-			ObservedSeconds: c.Observed.Seconds(), MoreSeconds: c.More.Seconds(), FewerSeconds: c.Fewer.Seconds(),
-			MostMore: count(c.MostMore), MostFewer: count(c.MostFewer),
-		}
+		out.Shadow = shadow(s.Comparison)
 	}
 	if s.Fault != nil {
 		out.Error = text(s.Fault.Error())
 		out.Warnings = strings.Split(out.GetError(), "\n")
 		return out
 	}
-	out.BoundBy, out.Notes = d.Bound.String(), append(s.notes(), s.missingForecasts()...)
-	out.Readings = convert(s.Inputs(), func(in *policy.Input) *pb.Reading { return reading(in, &o.Readings[in.Index]) })
-	out.Steps = convert(d.Steps, func(step decide.Step) *pb.Step {
-		return &pb.Step{Name: step.Rule.String(), Kind: string(step.Rule.Kind), Replicas: count(step.Replicas), Reason: text(step.Reason.String())}
-	})
-	out.Drains = convert(d.Drains, func(drain decide.Drain) *pb.Drain {
-		return &pb.Drain{Signal: drain.Signal, DrainSeconds: drain.Seconds, BestDrainSeconds: drain.BestSeconds}
-	})
-	out.Windows, out.PolicyHash = convert(d.Windows, opening), s.PolicyHash()
-	out.Overrides = convert(d.Overrides, func(o *policy.Override) *pb.Override {
-		return &pb.Override{Name: o.Name, ClusterWide: o.ClusterWide, Reason: text(o.Reason), Until: timestamppb.New(o.Until)}
-	})
-	out.Warnings = convert(d.Warnings, func(w decide.Warning) string { return text(w.String()) })
-	out.WarningDetails = convert(d.Warnings, func(w decide.Warning) *pb.Warning {
-		return &pb.Warning{Kind: string(w.Kind), Name: w.Name, Message: text(w.String())}
-	})
+	out.PolicyHash = s.PolicyHash()
+	out.BoundBy = d.Bound.String()
+	out.Notes = s.notes()
+	out.Readings = convert(s.Inputs(), s.reading)
+	out.Steps = convert(d.Steps, step)
+	out.Drains = convert(d.Drains, drain)
+	out.Windows = convert(d.Windows, opening)
+	out.Overrides = convert(d.Overrides, override)
+	out.WarningDetails = convert(d.Warnings, warning)
+	out.Warnings = convert(out.GetWarningDetails(), (*pb.Warning).GetMessage)
 	return out
 }
 
-func (s *Status) notes() (notes []string) {
-	if s.WhatIf == nil {
-		return nil
+func shadow(c Comparison) *pb.Shadow {
+	return &pb.Shadow{
+		ObservedSeconds: c.Observed.Seconds(),
+		MoreSeconds:     c.More.Seconds(),
+		FewerSeconds:    c.Fewer.Seconds(),
+		MostMore:        count(c.MostMore),
+		MostFewer:       count(c.MostFewer),
 	}
-	if s.WhatIf.Waits() {
-		notes = append(notes, message.New("whatIf.waits", format.Replicas(s.WhatIf.Last.Desired)).String())
-	}
-	var skipped []string
-	if s.Policy.ScaleUpFor > 0 {
-		skipped = append(skipped, "scaleUp")
-	}
-	if s.Policy.ScaleDownFor > 0 {
-		skipped = append(skipped, "scaleDown")
-	}
-	if slices.ContainsFunc(s.Policy.Signals, func(sig policy.Signal) bool { return sig.IsGuard() }) {
-		skipped = append(skipped, "holdFor")
-	}
-	if slices.ContainsFunc(s.Policy.Budgets, func(b policy.Budget) bool { return b.Measured != nil }) {
-		skipped = append(skipped, "measuredLag")
-	}
-	if len(skipped) == 0 {
-		return notes
-	}
-	return append(notes, "not applied, since explain has no history: "+strings.Join(skipped, ", "))
 }
 
-func (s *Status) missingForecasts() (notes []string) {
-	for _, signal := range s.Policy.Signals {
-		if r := &s.Observation.Readings[signal.Main.Index]; signal.MaxUnserved > 0 && (r.Forecast == nil || r.Forecast.Plan == nil) {
-			notes = append(notes, signal.Name+" has only its headroom as a margin so far: maxUnserved needs a query with two days of history, up to the present")
-		} else if signal.Forecast && r.Forecast == nil {
-			notes = append(notes, signal.Name+" has no forecast yet: that needs a query with a day of history, up to the present")
-		}
-	}
-	return notes
+var qualities = map[decide.Quality]string{
+	decide.Good:     "good",
+	decide.Kept:     "kept",
+	decide.Default:  "default",
+	decide.Unusable: "unusable",
 }
 
-var qualities = map[decide.Quality]string{decide.Good: "good", decide.Kept: "kept", decide.Default: "default", decide.Unusable: "unusable"}
-
-func reading(in *policy.Input, r *decide.Reading) *pb.Reading {
-	out := &pb.Reading{Name: in.Name, Quality: qualities[r.Quality]}
+func (s *Status) reading(in *policy.Input) *pb.Reading {
+	r := &s.Observation.Readings[in.Index]
+	out := &pb.Reading{Name: in.Name, Quality: qualities[r.Quality], Forecast: forecast(r.Forecast)}
 	if r.Quality != decide.Unusable {
 		out.Value = new(r.Value)
 	}
@@ -124,25 +104,73 @@ func reading(in *policy.Input, r *decide.Reading) *pb.Reading {
 		out.Fault = string(r.Cause.Kind)
 	}
 	if in.Query != nil {
-		out.Query, out.Trigger = in.Query.Expr, in.Query.Trigger
+		out.Query = in.Query.Expr
+		out.Trigger = in.Query.Trigger
 	}
-	if f := r.Forecast; f != nil {
-		out.Forecast = &pb.Forecast{Value: f.Value, AheadSeconds: f.Ahead.Seconds(), Error: f.Error}
-		if p := f.Plan; p != nil {
-			out.Forecast.Plan = &pb.Plan{
-				Load: p.Load, Margin: p.Margin, KeepSeconds: p.Keep.Seconds(), MaxUnserved: p.Goal, Unserved: p.Unserved, ReplayedSeconds: p.Replayed.Seconds(),
-			}
+	return out
+}
+
+func forecast(f *decide.Forecast) *pb.Forecast {
+	if f == nil {
+		return nil
+	}
+	out := &pb.Forecast{Value: f.Value, AheadSeconds: f.Ahead.Seconds(), Error: f.Error}
+	if f.Plan != nil {
+		out.Plan = &pb.Plan{
+			Load:            f.Plan.Load,
+			Margin:          f.Plan.Margin,
+			KeepSeconds:     f.Plan.Keep.Seconds(),
+			MaxUnserved:     f.Plan.Goal,
+			Unserved:        f.Plan.Unserved,
+			ReplayedSeconds: f.Plan.Replayed.Seconds(),
 		}
 	}
 	return out
 }
 
+func step(s decide.Step) *pb.Step {
+	return &pb.Step{
+		Name:     s.Rule.String(),
+		Kind:     string(s.Rule.Kind),
+		Replicas: count(s.Replicas),
+		Reason:   text(s.Reason.String()),
+	}
+}
+
+func drain(d decide.Drain) *pb.Drain {
+	return &pb.Drain{Signal: d.Signal, DrainSeconds: d.Seconds, BestDrainSeconds: d.BestSeconds}
+}
+
+func override(o *policy.Override) *pb.Override {
+	return &pb.Override{
+		Name:        o.Name,
+		ClusterWide: o.ClusterWide,
+		Reason:      text(o.Reason),
+		Until:       timestamppb.New(o.Until),
+	}
+}
+
+func warning(w decide.Warning) *pb.Warning {
+	return &pb.Warning{Kind: string(w.Kind), Name: w.Name, Message: text(w.String())}
+}
+
 func budget(b decide.BudgetUse) *pb.Budget {
 	out := &pb.Budget{
-		Name: b.Name, Shared: b.Shared, MaxReplicas: count(b.MaxReplicas),
-		AccessesPerEvent: b.AccessesPerEvent, MaxEventsPerSecond: b.MaxEventsPerSecond, RequiredCapacity: b.RequiredCapacity,
-		HeldReplicas: count(b.Held), HeldAccesses: b.Accesses, HeldConnections: b.Connections,
-		AccessLimit: b.AccessLimit, ConnectionLimit: b.ConnectionLimit, CostUnknown: b.CostUnknown, Measured: b.Measured,
+		Name:        b.Name,
+		Shared:      b.Shared,
+		MaxReplicas: count(b.MaxReplicas),
+
+		AccessesPerEvent:   b.AccessesPerEvent,
+		MaxEventsPerSecond: b.MaxEventsPerSecond,
+		RequiredCapacity:   b.RequiredCapacity,
+		CostUnknown:        b.CostUnknown,
+		Measured:           b.Measured,
+
+		HeldReplicas:    count(b.Held),
+		HeldAccesses:    b.Accesses,
+		HeldConnections: b.Connections,
+		AccessLimit:     b.AccessLimit,
+		ConnectionLimit: b.ConnectionLimit,
 	}
 	if b.Correction > 0 {
 		out.Correction = &b.Correction
@@ -153,8 +181,15 @@ func budget(b decide.BudgetUse) *pb.Budget {
 func opening(o decide.Opening) *pb.Window {
 	_, offset := o.Start.Zone()
 	out := &pb.Window{
-		Name: o.Name, Opens: timestamppb.New(o.Opens), Start: timestamppb.New(o.Start), End: timestamppb.New(o.End),
-		Floor: count(o.Floor), Unsized: o.Unsized, Timezone: o.Start.Location().String(), UtcOffsetSeconds: count(offset),
+		Name:    o.Name,
+		Floor:   count(o.Floor),
+		Unsized: o.Unsized,
+
+		Opens:            timestamppb.New(o.Opens),
+		Start:            timestamppb.New(o.Start),
+		End:              timestamppb.New(o.End),
+		Timezone:         o.Start.Location().String(),
+		UtcOffsetSeconds: count(offset),
 	}
 	if o.Ceiling != nil {
 		out.Ceiling = new(count(*o.Ceiling))

@@ -19,7 +19,8 @@ import (
 // Status is a trigger at one time. Nothing changes it once it is published.
 type Status struct {
 	*manifest.Trigger
-	Runs        *policy.Policy // that it was decided by: with a Fault, one that says only what it costs shared budgets, or nil
+	// Runs is the policy that it is decided by. If its own is broken, that is nil, or has only its shared budgets.
+	Runs        *policy.Policy
 	Observation decide.Observation
 	// With a Fault, the Decision says only what the object uses of shared budgets.
 	Decision    decide.Decision
@@ -81,7 +82,7 @@ func (s *Status) Faults() (faults []message.Message) {
 	return faults
 }
 
-// PermittedRate returns the events per second that the tightest budget allows, and that divided among the pods running.
+// PermittedRate returns the events per second that the tightest budget allows, in all and for each pod that runs.
 func (s *Status) PermittedRate() (total, perReplica float64, ok bool) {
 	for _, b := range s.Decision.Budgets {
 		if b.MaxEventsPerSecond != nil && (!ok || *b.MaxEventsPerSecond < total) {
@@ -89,21 +90,4 @@ func (s *Status) PermittedRate() (total, perReplica float64, ok bool) {
 		}
 	}
 	return total, total / float64(max(s.Pods().Started, 1)), ok
-}
-
-// Comparison is how a shadow trigger's count has differed from the count that ran.
-type Comparison struct {
-	Observed, More, Fewer time.Duration
-	MostMore, MostFewer   int
-}
-
-// Add records that for a while, the trigger asked for difference more replicas than ran.
-func (c Comparison) Add(difference int, elapsed time.Duration) Comparison {
-	c.Observed += elapsed
-	if difference > 0 {
-		c.More, c.MostMore = c.More+elapsed, max(c.MostMore, difference)
-	} else if difference < 0 {
-		c.Fewer, c.MostFewer = c.Fewer+elapsed, max(c.MostFewer, -difference)
-	}
-	return c
 }

@@ -20,19 +20,52 @@ type decisionService struct {
 	s *Scaler
 }
 
-func (d *decisionService) ListDecisions(ctx context.Context, req *pb.ListDecisionsRequest) (*pb.ListDecisionsResponse, error) {
+func (d *decisionService) GetDecision(ctx context.Context, req *pb.GetDecisionRequest) (*pb.GetDecisionResponse, error) {
+	namespace, name := req.GetNamespace(), req.GetName()
+	if namespace == "" || name == "" {
+		return nil, rpc.Error(codes.InvalidArgument, "give the ScaledObject's namespace and name")
+	}
+	list, err := d.ListDecisions(ctx, &pb.ListDecisionsRequest{Namespace: namespace, Name: name, At: req.GetAt()})
+	if err != nil {
+		return nil, err
+	}
+	if len(list.GetDecisions()) == 0 {
+		return nil, rpc.Errorf(codes.NotFound,
+			"%s/%s: there is no such ScaledObject with a headroom trigger", namespace, name)
+	}
+	return &pb.GetDecisionResponse{Decision: list.GetDecisions()[0]}, nil
+}
+
+func (d *decisionService) ListDecisions(
+	ctx context.Context, req *pb.ListDecisionsRequest,
+) (*pb.ListDecisionsResponse, error) {
+	namespace, name := req.GetNamespace(), req.GetName()
 	if req.GetAt() == nil {
-		return status.List(d.s.Ask(req.GetNamespace(), req.GetName())), nil
+		return status.List(d.s.Ask(namespace, name)), nil
 	}
 	if err := req.GetAt().CheckValid(); err != nil {
 		return nil, rpc.Errorf(codes.InvalidArgument, "at: %v", err)
 	}
 	at := req.GetAt().AsTime()
 	if !d.isPast(at) {
-		return status.List(d.s.AskAt(req.GetNamespace(), req.GetName(), at)), nil
+		return status.List(d.s.AskAt(namespace, name, at)), nil
 	}
-	recorded, err := d.history().Decisions(ctx, history.Selection{Namespace: req.GetNamespace(), Name: req.GetName()}, at)
+	recorded, err := d.history().Decisions(ctx, history.Selection{Namespace: namespace, Name: name}, at)
 	return &pb.ListDecisionsResponse{Decisions: recorded}, historyError(err)
+}
+
+func (d *decisionService) GetHistory(ctx context.Context, req *pb.GetHistoryRequest) (*pb.GetHistoryResponse, error) {
+	objects := history.Selection{Namespace: req.GetNamespace(), Name: req.GetName()}
+	lacksNamespace := objects.Name != "" && objects.Namespace == ""
+	if req.GetSince().CheckValid() != nil || lacksNamespace {
+		return nil, rpc.Error(codes.InvalidArgument, "give since and, with a name, its namespace")
+	}
+	until := d.s.Now()
+	if req.GetUntil() != nil {
+		until = req.GetUntil().AsTime()
+	}
+	reply, err := d.history().Period(ctx, objects, req.GetSince().AsTime(), until)
+	return reply, historyError(err)
 }
 
 // isPast allows for a caller that says "now" by its own clock.
@@ -50,30 +83,4 @@ func historyError(err error) error {
 		return rpc.Error(codes.NotFound, err.Error())
 	}
 	return rpc.Error(codes.FailedPrecondition, err.Error())
-}
-
-func (d *decisionService) GetHistory(ctx context.Context, req *pb.GetHistoryRequest) (*pb.GetHistoryResponse, error) {
-	until := d.s.Now()
-	if req.GetUntil() != nil {
-		until = req.GetUntil().AsTime()
-	}
-	if req.GetSince().CheckValid() != nil || req.GetNamespace() == "" && req.GetName() != "" {
-		return nil, rpc.Error(codes.InvalidArgument, "give since and, with a name, its namespace")
-	}
-	reply, err := d.history().Period(ctx, history.Selection{Namespace: req.GetNamespace(), Name: req.GetName()}, req.GetSince().AsTime(), until)
-	return reply, historyError(err)
-}
-
-func (d *decisionService) GetDecision(ctx context.Context, req *pb.GetDecisionRequest) (*pb.GetDecisionResponse, error) {
-	if req.GetNamespace() == "" || req.GetName() == "" {
-		return nil, rpc.Error(codes.InvalidArgument, "give the ScaledObject's namespace and name")
-	}
-	list, err := d.ListDecisions(ctx, &pb.ListDecisionsRequest{Namespace: req.GetNamespace(), Name: req.GetName(), At: req.GetAt()})
-	if err != nil {
-		return nil, err
-	}
-	if len(list.GetDecisions()) == 0 {
-		return nil, rpc.Errorf(codes.NotFound, "%s/%s: there is no such ScaledObject with a headroom trigger", req.GetNamespace(), req.GetName())
-	}
-	return &pb.GetDecisionResponse{Decision: list.GetDecisions()[0]}, nil
 }

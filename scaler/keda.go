@@ -2,19 +2,14 @@ package scaler
 
 import (
 	"context"
-	"errors"
 	"math"
 	"time"
 
 	"github.com/kedacore/keda/v2/pkg/scalers/externalscaler"
-	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
 	rpc "google.golang.org/grpc/status"
 
-	"github.com/headroom/headroom/internal/engine"
-	"github.com/headroom/headroom/internal/engine/standalone"
 	"github.com/headroom/headroom/internal/engine/status"
-	"github.com/headroom/headroom/internal/text/format"
 )
 
 // The one metric is the answer: its value is the replicas, against a target of 1.
@@ -30,11 +25,15 @@ type kedaService struct {
 }
 
 // GetMetricSpec never fails: KEDA would drop the metric from the HPA.
-func (k *kedaService) GetMetricSpec(context.Context, *externalscaler.ScaledObjectRef) (*externalscaler.GetMetricSpecResponse, error) {
+func (k *kedaService) GetMetricSpec(
+	context.Context, *externalscaler.ScaledObjectRef,
+) (*externalscaler.GetMetricSpecResponse, error) {
 	return metricSpec, nil
 }
 
-func (k *kedaService) GetMetrics(ctx context.Context, req *externalscaler.GetMetricsRequest) (*externalscaler.GetMetricsResponse, error) {
+func (k *kedaService) GetMetrics(
+	ctx context.Context, req *externalscaler.GetMetricsRequest,
+) (*externalscaler.GetMetricsResponse, error) {
 	t, err := k.s.trigger(ctx, req.GetScaledObjectRef())
 	if err != nil {
 		return nil, err
@@ -53,7 +52,9 @@ func (k *kedaService) GetMetrics(ctx context.Context, req *externalscaler.GetMet
 }
 
 // IsActive comes straight after GetMetrics, and shares its decision.
-func (k *kedaService) IsActive(ctx context.Context, ref *externalscaler.ScaledObjectRef) (*externalscaler.IsActiveResponse, error) {
+func (k *kedaService) IsActive(
+	ctx context.Context, ref *externalscaler.ScaledObjectRef,
+) (*externalscaler.IsActiveResponse, error) {
 	t, err := k.s.trigger(ctx, ref)
 	if err != nil {
 		return nil, err
@@ -66,10 +67,14 @@ func (k *kedaService) IsActive(ctx context.Context, ref *externalscaler.ScaledOb
 }
 
 // StreamIsActive sends the activity at once, and again whenever it changes.
-func (k *kedaService) StreamIsActive(ref *externalscaler.ScaledObjectRef, stream grpc.ServerStreamingServer[externalscaler.IsActiveResponse]) error {
-	defer k.s.OpenStream()()
+func (k *kedaService) StreamIsActive(
+	ref *externalscaler.ScaledObjectRef, stream externalscaler.ExternalScaler_StreamIsActiveServer,
+) error {
+	closeStream := k.s.OpenStream()
+	defer closeStream()
+	ctx := stream.Context()
 	var sent *bool
-	for ctx := stream.Context(); ; {
+	for {
 		t, err := k.s.trigger(ctx, ref)
 		if err != nil {
 			return err
@@ -94,43 +99,7 @@ func (k *kedaService) StreamIsActive(ref *externalscaler.ScaledObjectRef, stream
 // failure returns an answer's error with its gRPC code.
 func failure(a status.Answer) error {
 	if a.NeedsEdit {
-		return rpc.Error(codes.InvalidArgument, a.Err.Error())
+		return invalid(a.Err)
 	}
 	return rpc.Error(codes.Unavailable, a.Err.Error())
-}
-
-// trigger finds the trigger that KEDA is asking about.
-func (s *Scaler) trigger(ctx context.Context, ref *externalscaler.ScaledObjectRef) (*engine.Trigger, error) {
-	namespace, name, metadata := ref.GetNamespace(), ref.GetName(), ref.GetScalerMetadata()
-	if namespace == "" || name == "" {
-		return nil, rpc.Error(codes.InvalidArgument, "the call names no ScaledObject; give its namespace and name")
-	}
-	if t := s.Known(namespace, name, metadata); t != nil {
-		return t, nil
-	}
-	if s.alone != nil {
-		return s.Adopt(standalone.Object(namespace, name, metadata)), nil
-	}
-	for waits := 0; ; waits++ {
-		code := codes.PermissionDenied
-		t, err := s.Find(namespace, name, metadata)
-		switch {
-		case err == nil:
-			return t, nil
-		case errors.Is(err, engine.ErrCutOff):
-			code = codes.Unavailable
-		case errors.Is(err, engine.ErrNoObject):
-			code = codes.NotFound
-		case !errors.Is(err, engine.ErrNoTrigger):
-			return nil, rpc.Error(codes.InvalidArgument, err.Error())
-		}
-		if waits == 10 || code == codes.Unavailable { // KEDA's watch may be a moment ahead of ours
-			return nil, rpc.Errorf(code, "%s: %v", format.Clip(namespace+"/"+name, 320), err)
-		}
-		select {
-		case <-ctx.Done():
-			return nil, rpc.FromContextError(ctx.Err()).Err()
-		case <-time.After(25 * time.Millisecond):
-		}
-	}
 }

@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"time"
 
-	"google.golang.org/grpc/codes"
-	rpc "google.golang.org/grpc/status"
+	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"github.com/headroom/headroom/internal/config/manifest"
 	"github.com/headroom/headroom/internal/engine"
@@ -24,78 +24,126 @@ import (
 const mostPreviewedOverrides = 100
 
 func (d *decisionService) PreviewEdit(_ context.Context, req *pb.PreviewEditRequest) (*pb.PreviewEditResponse, error) {
-	edit, err := d.editOf(req)
+	preview, err := d.preview(req)
 	if err != nil {
-		return nil, rpc.Error(codes.InvalidArgument, err.Error())
+		return nil, invalid(err)
 	}
-	preview, err := d.s.Preview(edit)
-	if err != nil {
-		return nil, rpc.Error(codes.InvalidArgument, err.Error())
+	reply := &pb.PreviewEditResponse{
+		Before: status.List(preview.Before).GetDecisions(),
+		After:  status.List(preview.After).GetDecisions(),
 	}
-	reply := &pb.PreviewEditResponse{Before: status.List(preview.Before).GetDecisions(), After: status.List(preview.After).GetDecisions()}
-	for _, id := range slices.SortedFunc(maps.Keys(preview.Unread), func(a, b engine.ReadingID) int {
-		return cmp.Or(cmp.Compare(a.Object, b.Object), cmp.Compare(a.Trigger, b.Trigger), cmp.Compare(a.Reading, b.Reading))
-	}) {
+	for _, id := range slices.SortedFunc(maps.Keys(preview.Unread), compareReadings) {
 		reply.Unanswered = append(reply.Unanswered, newQuery(id, preview.Unread[id]))
 	}
 	return reply, nil
 }
 
 func (d *decisionService) CheckWindow(ctx context.Context, req *pb.CheckWindowRequest) (*pb.CheckWindowResponse, error) {
-	edit, err := d.editOf(&pb.PreviewEditRequest{Set: req.GetSet(), At: req.GetAt()})
-	var preview engine.Preview
-	var reply *pb.CheckWindowResponse
-	if err == nil {
-		preview, err = d.s.Preview(edit)
-	}
-	if err == nil {
-		reply, err = outlook.CheckWindow(ctx, preview.After, req.GetWindow())
-	}
+	preview, err := d.preview(&pb.PreviewEditRequest{Set: req.GetSet(), At: req.GetAt()})
 	if err != nil {
-		return nil, rpc.Error(codes.InvalidArgument, err.Error())
+		return nil, invalid(err)
+	}
+	reply, err := outlook.CheckWindow(ctx, preview.After, req.GetWindow())
+	if err != nil {
+		return nil, invalid(err)
 	}
 	return reply, nil
 }
 
-func (d *decisionService) editOf(req *pb.PreviewEditRequest) (engine.Edit, error) {
-	edit := engine.Edit{Applied: true, Calm: req.GetCalm(), Set: req.GetSet(), Namespace: req.GetNamespace(), Name: req.GetName(), Given: map[engine.ReadingID]decide.Reading{}}
-	if at := req.GetAt(); at != nil {
-		if edit.At = at.AsTime(); at.CheckValid() != nil || d.isPast(edit.At) {
-			return edit, errors.New("a what-if uses the readings and replicas of now, so its time must be now or later")
-		}
+func (d *decisionService) preview(req *pb.PreviewEditRequest) (engine.Preview, error) {
+	at, err := d.previewTime(req.GetAt())
+	if err != nil {
+		return engine.Preview{}, err
 	}
 	if len(req.GetOverrides()) > mostPreviewedOverrides {
-		return edit, errors.New("too many overrides; try at most 100 at once")
+		return engine.Preview{}, fmt.Errorf("too many overrides; try at most %d at once", mostPreviewedOverrides)
 	}
+	objects, badObjects := parseObjects(req.GetObjects())
+	overrides, badOverrides := parseOverrides(req.GetOverrides())
+	if err := errors.Join(badObjects, badOverrides); err != nil {
+		return engine.Preview{}, err
+	}
+	return d.s.Preview(engine.Edit{
+		Objects:   objects,
+		Applied:   true,
+		Overrides: overrides,
+		Calm:      req.GetCalm(),
+		Set:       req.GetSet(),
+		Namespace: req.GetNamespace(),
+		Name:      req.GetName(),
+		Given:     givenReadings(req.GetAnswered()),
+		At:        at,
+	})
+}
+
+// previewTime returns the zero time if none is given.
+func (d *decisionService) previewTime(at *timestamppb.Timestamp) (time.Time, error) {
+	if at == nil {
+		return time.Time{}, nil
+	}
+	if at.CheckValid() != nil || d.isPast(at.AsTime()) {
+		return time.Time{}, errors.New(
+			"a what-if uses the readings and replicas of now, so its time must be now or later")
+	}
+	return at.AsTime(), nil
+}
+
+func parseObjects(texts []string) (objects []*manifest.ScaledObject, _ error) {
 	var errs []error
 	seen := map[string]bool{}
-	for _, text := range req.GetObjects() {
+	for _, text := range texts {
 		o, err := manifest.ParseObject(text)
-		if err == nil && seen[o.Key()] {
-			err = errors.New(o.Key() + ": is given twice; keep one")
-		}
-		if errs = append(errs, err); err == nil {
-			edit.Objects, seen[o.Key()] = append(edit.Objects, o), true
+		switch {
+		case err != nil:
+			errs = append(errs, err)
+		case seen[o.Key()]:
+			errs = append(errs, errors.New(o.Key()+": is given twice; keep one"))
+		default:
+			seen[o.Key()] = true
+			objects = append(objects, o)
 		}
 	}
-	for _, text := range req.GetOverrides() {
+	return objects, errors.Join(errs...)
+}
+
+func parseOverrides(texts []string) (overrides []*manifest.Override, _ error) {
+	var errs []error
+	for _, text := range texts {
 		o, err := manifest.ParseOverride(text)
-		if errs = append(errs, err); err == nil {
-			o.From = time.Time{}
-			edit.Overrides = append(edit.Overrides, o)
+		if err != nil {
+			errs = append(errs, err)
+			continue
 		}
+		o.From = time.Time{} // it is in force from now
+		overrides = append(overrides, o)
 	}
-	for _, q := range req.GetAnswered() {
-		reading := decide.Reading{Value: q.GetValue(), Pods: q.GetPods()}
-		edit.Given[engine.ReadingID{Object: q.GetObject(), Trigger: int(q.GetTrigger()), Reading: q.GetReading()}] = reading
+	return overrides, errors.Join(errs...)
+}
+
+func givenReadings(answered []*pb.NewQuery) map[engine.ReadingID]decide.Reading {
+	given := make(map[engine.ReadingID]decide.Reading, len(answered))
+	for _, q := range answered {
+		id := engine.ReadingID{Object: q.GetObject(), Trigger: int(q.GetTrigger()), Reading: q.GetReading()}
+		given[id] = decide.Reading{Value: q.GetValue(), Pods: q.GetPods()}
 	}
-	return edit, errors.Join(errs...)
+	return given
+}
+
+func compareReadings(a, b engine.ReadingID) int {
+	return cmp.Or(cmp.Compare(a.Object, b.Object), cmp.Compare(a.Trigger, b.Trigger), cmp.Compare(a.Reading, b.Reading))
 }
 
 func newQuery(id engine.ReadingID, in *policy.Input) *pb.NewQuery {
 	q := &pb.NewQuery{
-		Object: id.Object, Trigger: int32(id.Trigger), Reading: id.Reading,
-		Source: in.Query.Source, Query: in.Query.Expr, Match: map[string]string{}, PodLabel: in.PodLabel, ZeroOnEmpty: in.Query.ZeroOnEmpty,
+		Object:  id.Object,
+		Trigger: int32(id.Trigger),
+		Reading: id.Reading,
+
+		Source:      in.Query.Source,
+		Query:       in.Query.Expr,
+		Match:       map[string]string{},
+		PodLabel:    in.PodLabel,
+		ZeroOnEmpty: in.Query.ZeroOnEmpty,
 	}
 	for _, l := range in.Query.Match {
 		q.Match[l.Name] = l.Value

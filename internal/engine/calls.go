@@ -44,16 +44,23 @@ func (e *Engine) Find(namespace, name string, metadata map[string]string) (*Trig
 	if o == nil {
 		return nil, ErrNoObject
 	}
-	if t := o.find(metadata); t != nil {
-		return t, nil
+	t := o.find(metadata)
+	if t == nil {
+		return nil, e.whyNoTrigger(o, metadata)
 	}
+	return t, nil
+}
+
+func (e *Engine) whyNoTrigger(o *object, metadata map[string]string) error {
 	if len(o.triggers) > 0 && errors.Is(o.triggers[0].Err, manifest.ErrTooMany) {
-		return nil, o.triggers[0].Err
+		return o.triggers[0].Err
 	}
-	if i := o.indexOf(metadata); i >= 0 { // it was not taken for headroom's, so it has no policy
-		return nil, cmp.Or(o.CompileTrigger(&e.Config().Platform, i).Err, ErrNoTrigger)
+	i := o.indexOf(metadata)
+	if i < 0 {
+		return ErrNoTrigger
 	}
-	return nil, ErrNoTrigger
+	// It is defined, but was not taken for headroom's, so it has no policy.
+	return cmp.Or(o.CompileTrigger(&e.Config().Platform, i).Err, ErrNoTrigger)
 }
 
 // Serve returns what to tell KEDA, from a decision that is no older than maxAge. It waits briefly for first readings.

@@ -18,7 +18,8 @@ func (e *Engine) currentMember(t *Trigger, now time.Time, maxAge time.Duration) 
 	if !t.confirmedWithin(maxAge, now) {
 		e.divideFor(t, now, maxAge)
 	}
-	if latest := t.latest.Load(); latest != nil {
+	latest := t.latest.Load()
+	if latest != nil {
 		return &latest.Summary
 	}
 	replaced := status.Status{Trigger: t.Trigger, Observation: t.Observe(now)}

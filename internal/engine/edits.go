@@ -1,28 +1,24 @@
 package engine
 
 import (
-	"fmt"
 	"reflect"
 	"slices"
-	"strings"
 
-	"github.com/headroom/headroom/internal/config"
 	"github.com/headroom/headroom/internal/config/manifest"
-	"github.com/headroom/headroom/internal/source"
 	"github.com/headroom/headroom/internal/text/message"
-	"github.com/headroom/headroom/pkg/policy"
 )
 
 // Apply adds or replaces a ScaledObject.
 func (e *Engine) Apply(o *manifest.ScaledObject) {
 	e.editing.Lock()
 	defer e.editing.Unlock()
-	key := keyOf(o)
-	switch old := e.registry.get(key); {
-	case !slices.ContainsFunc(o.Spec.Triggers, func(t manifest.TriggerSpec) bool { return t.External() }):
-		e.replace(key, nil)
-	case old == nil || !reflect.DeepEqual(old.ScaledObject, o):
-		e.replace(key, e.build(o, o.CompileServed(&e.Config().Platform, e.addresses)))
+	if !slices.ContainsFunc(o.Spec.Triggers, func(t manifest.TriggerSpec) bool { return t.External() }) {
+		e.replace(keyOf(o), nil)
+		return
+	}
+	old := e.registry.get(keyOf(o))
+	if old == nil || !reflect.DeepEqual(old.ScaledObject, o) {
+		e.compile(o)
 	}
 }
 
@@ -31,8 +27,9 @@ func (e *Engine) Apply(o *manifest.ScaledObject) {
 func (e *Engine) Adopt(o *manifest.ScaledObject) *Trigger {
 	e.editing.Lock()
 	defer e.editing.Unlock()
-	if t := e.registry.get(keyOf(o)).find(o.Spec.Triggers[0].Metadata); t != nil {
-		return t
+	known := e.registry.get(keyOf(o)).find(o.Spec.Triggers[0].Metadata)
+	if known != nil {
+		return known
 	}
 	compiled := o.CompileTrigger(&e.Config().Platform, 0)
 	compiled.OtherTriggers = true
@@ -52,9 +49,10 @@ func (e *Engine) learnAddress(address string) {
 		return
 	}
 	e.addresses[address] = true
+	isSentThere := func(t manifest.TriggerSpec) bool { return t.HasKEDAKeys() && t.Address() == address }
 	for _, o := range e.registry.all() {
-		if slices.ContainsFunc(o.Spec.Triggers, func(t manifest.TriggerSpec) bool { return t.HasKEDAKeys() && t.Address() == address }) {
-			e.replace(keyOf(o.ScaledObject), e.build(o.ScaledObject, o.CompileServed(&e.Config().Platform, e.addresses)))
+		if slices.ContainsFunc(o.Spec.Triggers, isSentThere) {
+			e.compile(o.ScaledObject)
 		}
 	}
 }
@@ -66,67 +64,38 @@ func (e *Engine) Remove(namespace, name string) {
 	e.replace(objectKey{namespace, name}, nil)
 }
 
-// Reload puts a new config and its sources in force, unless that would break a trigger that works now.
-func (e *Engine) Reload(c *config.Config, sources source.Set) error {
-	e.editing.Lock()
-	defer e.editing.Unlock()
-	compiled := map[*object][]*manifest.Trigger{}
-	var broken []string
-	for _, o := range e.registry.all() {
-		compiled[o] = o.CompileServed(&c.Platform, e.addresses)
-		for i, t := range compiled[o] {
-			switch before := o.triggers[i]; {
-			case before.Err != nil || before.Rejected != nil:
-			case t.Err != nil:
-				broken = append(broken, t.Err.Error())
-			case lacksSource(t.Policy, sources) && !lacksSource(before.Policy, e.Sources()):
-				broken = append(broken, o.Key()+": its queries would have no source")
-			}
-		}
-	}
-	if len(broken) > 0 {
-		const mostNamed = 10
-		slices.Sort(broken)
-		return fmt.Errorf("it would break %d of the live triggers; change them first:\n%s", len(broken), strings.Join(broken[:min(len(broken), mostNamed)], "\n"))
-	}
-	old := e.setup.Swap(&setup{c, sources})
-	for o, triggers := range compiled {
-		e.replace(keyOf(o.ScaledObject), e.build(o.ScaledObject, triggers))
-	}
-	for _, replaced := range old.sources {
-		replaced.Close()
-	}
-	return nil
-}
-
-func lacksSource(p *policy.Policy, sources source.Set) bool {
-	return slices.ContainsFunc(p.Inputs, func(in *policy.Input) bool { return in.Query != nil && sources[in.Query.Source] == nil })
+// compile decodes an object under the config in force, and replaces its last version. The caller holds e.editing.
+func (e *Engine) compile(o *manifest.ScaledObject) {
+	compiled := o.CompileServed(&e.Config().Platform, e.addresses)
+	e.replace(keyOf(o), e.build(o, compiled))
 }
 
 // build gives an object's triggers their feeds, and what its last version's triggers or a former leader remember.
 func (e *Engine) build(o *manifest.ScaledObject, compiled []*manifest.Trigger) *object {
 	namespace := o.Metadata.Namespace
-	old, built := e.registry.get(keyOf(o)), &object{ScaledObject: o}
-	built.refused = (old == nil || old.refused) && e.registry.full(namespace)
+	old := e.registry.get(keyOf(o))
+	needsAPlace := old == nil || old.refused
+	built := &object{ScaledObject: o, refused: needsAPlace && e.registry.full(namespace)}
 	for _, c := range compiled {
 		built.triggers = append(built.triggers, &Trigger{Trigger: c, state: new(state), id: identify(c)})
 	}
 	predecessors := built.predecessors(old)
 	for i, before := range predecessors {
-		if t := built.triggers[i]; before != nil {
-			t.state = before.state
-			t.offer(before.id, before.valid)
+		if before != nil {
+			built.triggers[i].state = before.state
+			built.triggers[i].takeValid(before.id, before.valid)
 		}
 	}
 	e.inherit(built)
 	for i, t := range built.triggers {
-		switch t.runs = t.Policy; {
+		switch {
 		case built.refused:
-			t.runs, t.Policy = nil, nil
+			t.Policy = nil
 			t.Err = o.Fault(message.New("object.tooManyObjects", maxObjects, maxNamespaceObjects))
 		case t.Err != nil:
-			e.recover(t, predecessors[i])
+			e.useLastValid(t, predecessors[i])
 		default:
+			t.runs = t.Policy
 			t.valid = &validPolicy{o.Metadata.Generation, t.Spec().Metadata}
 		}
 		if t.runs != nil {
@@ -145,22 +114,21 @@ func (o *object) predecessors(old *object) []*Trigger {
 	for i, j := range pair(old.ids(), o.ids()) {
 		if j >= 0 {
 			found[i] = old.triggers[j]
-			continue
+		} else {
+			o.triggers[i].startup, _ = old.triggers[0].learned()
 		}
-		sibling := old.triggers[0]
-		sibling.mu.Lock()
-		o.triggers[i].startup = sibling.startup // which is the target's, whatever the trigger
-		sibling.mu.Unlock()
 	}
 	return found
 }
 
 // replace swaps an object for its next version, or for nil. The caller holds e.editing.
 func (e *Engine) replace(key objectKey, next *object) {
-	if old := e.registry.swap(key, next); old != nil {
-		for _, t := range old.triggers {
-			e.feeds.Unsubscribe(t.inputs)
-			t.notify()
-		}
+	old := e.registry.swap(key, next)
+	if old == nil {
+		return
+	}
+	for _, t := range old.triggers {
+		e.feeds.Unsubscribe(t.inputs)
+		t.notify()
 	}
 }

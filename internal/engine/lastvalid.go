@@ -16,35 +16,48 @@ type validPolicy struct {
 	Metadata   map[string]string `json:"metadata"`
 }
 
-// offer gives a trigger an earlier one's valid policy, if they have the same name and it knows of none that is later.
-func (t *Trigger) offer(from triggerID, valid *validPolicy) {
+// takeValid gives a trigger an earlier one's valid policy, if they have the same name and it knows of no later one.
+func (t *Trigger) takeValid(from triggerID, valid *validPolicy) {
 	if valid != nil && from.Name == t.id.Name && (t.valid == nil || valid.Generation > t.valid.Generation) {
 		t.valid = valid
 	}
 }
 
-// recover has a broken trigger decide by its last valid policy or, with none, keep its part of shared budgets.
-func (e *Engine) recover(t, before *Trigger) {
-	problem := t.Err
+// useLastValid has a broken trigger decide by its last valid policy or, with none, keep its part of shared budgets.
+func (e *Engine) useLastValid(t, before *Trigger) {
 	if t.valid != nil {
 		t.FallBack(&e.Config().Platform, t.valid.Metadata)
 	}
-	if t.runs = t.Policy; t.Err != nil {
+	t.runs = t.Policy
+	if t.Err != nil {
 		t.runs = salvage(t.Trigger, before)
 	}
-	if before == nil || before.Err == nil && before.Rejected == nil || (before.Err == nil) != (t.Err == nil) ||
-		cmp.Or(before.Err, before.Rejected).Error() != problem.Error() {
-		e.log.Warn("bad policy", "error", problem, "lastValidInForce", t.Err == nil)
+	if !sameProblem(t, before) {
+		e.log.Warn("bad policy", "error", t.problem(), "lastValidInForce", t.Err == nil)
 	}
+}
+
+// problem returns the error of the trigger as it is written, even if its last valid policy is in force.
+func (t *Trigger) problem() error { return cmp.Or(t.Err, t.Rejected) }
+
+func (t *Trigger) invalidAsWritten() bool { return t.problem() != nil }
+
+// sameProblem reports whether an invalid trigger's predecessor had the same error, to the same effect.
+func sameProblem(t, before *Trigger) bool {
+	if before == nil || !before.invalidAsWritten() {
+		return false
+	}
+	sameEffect := (before.Err == nil) == (t.Err == nil)
+	return sameEffect && before.problem().Error() == t.problem().Error()
 }
 
 // salvage returns the policy that best says what a broken trigger's pods still cost shared budgets.
 func salvage(broken *manifest.Trigger, before *Trigger) *policy.Policy {
-	candidates := []*policy.Policy{broken.Policy, nil, decode.Salvage(broken.Err)}
+	var earlier *policy.Policy
 	if before != nil {
-		candidates[1] = before.runs
+		earlier = before.runs
 	}
-	for _, p := range candidates {
+	for _, p := range []*policy.Policy{broken.Policy, earlier, decode.Salvage(broken.Err)} {
 		if p != nil && p.Shares() {
 			return p
 		}
@@ -62,7 +75,7 @@ func (t *Trigger) validToSave(room int) *validPolicy {
 	for _, value := range saved.Metadata {
 		room -= len(value)
 	}
-	if room < 0 && t.Err == nil && t.Rejected == nil {
+	if room < 0 && !t.invalidAsWritten() {
 		return nil
 	}
 	return saved

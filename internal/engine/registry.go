@@ -32,42 +32,54 @@ type object struct {
 type registry struct {
 	mu      sync.RWMutex
 	objects map[objectKey]*object
-	tenants map[string]int        // objects in each namespace
+	counts  map[string]int        // of the objects in each namespace
 	sharing map[*Trigger]struct{} // the triggers that have a part in shared budgets
 	version atomic.Uint64         // of sharing
 }
 
 func (r *registry) init() {
-	r.objects, r.tenants, r.sharing = map[objectKey]*object{}, map[string]int{}, map[*Trigger]struct{}{}
+	r.objects = map[objectKey]*object{}
+	r.counts = map[string]int{}
+	r.sharing = map[*Trigger]struct{}{}
 }
 
 // swap replaces an object with its next version, or with nil, and returns the old one.
 func (r *registry) swap(key objectKey, next *object) (old *object) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if old = r.objects[key]; old != nil {
-		delete(r.objects, key)
-		if r.tenants[key.namespace]--; r.tenants[key.namespace] == 0 {
-			delete(r.tenants, key.namespace)
-		}
-		for _, t := range old.triggers {
-			if t.shares() {
-				delete(r.sharing, t)
-				r.version.Add(1)
-			}
-		}
+	old = r.objects[key]
+	if old != nil {
+		r.remove(key, old)
 	}
 	if next != nil {
-		r.objects[key] = next
-		r.tenants[key.namespace]++
-		for _, t := range next.triggers {
-			if t.shares() {
-				r.sharing[t] = struct{}{}
-				r.version.Add(1)
-			}
-		}
+		r.add(key, next)
 	}
 	return old
+}
+
+func (r *registry) add(key objectKey, o *object) {
+	r.objects[key] = o
+	r.counts[key.namespace]++
+	for _, t := range o.triggers {
+		if t.shares() {
+			r.sharing[t] = struct{}{}
+			r.version.Add(1)
+		}
+	}
+}
+
+func (r *registry) remove(key objectKey, o *object) {
+	delete(r.objects, key)
+	r.counts[key.namespace]--
+	if r.counts[key.namespace] == 0 {
+		delete(r.counts, key.namespace)
+	}
+	for _, t := range o.triggers {
+		if t.shares() {
+			delete(r.sharing, t)
+			r.version.Add(1)
+		}
+	}
 }
 
 func (r *registry) get(key objectKey) *object {
@@ -80,14 +92,14 @@ func (r *registry) get(key objectKey) *object {
 func (r *registry) full(namespace string) bool {
 	r.mu.RLock()
 	defer r.mu.RUnlock()
-	return len(r.objects) >= maxObjects || r.tenants[namespace] >= maxNamespaceObjects
+	return len(r.objects) >= maxObjects || r.counts[namespace] >= maxNamespaceObjects
 }
 
 // triggers returns the triggers of the objects with this namespace and name. An empty one matches all.
 func (r *registry) triggers(namespace, name string) []*Trigger {
 	r.mu.RLock()
 	defer r.mu.RUnlock()
-	if o := r.objects[objectKey{namespace, name}]; o != nil {
+	if o, ok := r.objects[objectKey{namespace, name}]; ok {
 		return o.triggers
 	}
 	var all []*Trigger

@@ -47,10 +47,12 @@ func (e *Engine) Members(beside *manifest.Trigger) []*status.Status {
 // objectsBeside returns every trigger of the other objects that shared budgets tie to these triggers.
 func (e *Engine) objectsBeside(triggers []*Trigger) (others []*Trigger) {
 	for {
-		found, seen := len(others), map[objectKey]bool{}
+		found := len(others)
+		seen := map[objectKey]bool{}
 		for _, member := range e.membersBeside(slices.Concat(triggers, others)) {
 			key := keyOf(member.Object)
-			if o := e.registry.get(key); o != nil && !seen[key] {
+			o := e.registry.get(key)
+			if o != nil && !seen[key] {
 				seen[key] = true
 				others = append(others, o.triggers...)
 			}
@@ -71,6 +73,15 @@ func settle(evaluations []*evaluation, at time.Time) {
 			ev.Decide()
 		}
 	}
+}
+
+func statusesOf(evaluations []*evaluation) []*status.Status {
+	statuses := make([]*status.Status, len(evaluations))
+	for i, ev := range evaluations {
+		statuses[i] = &ev.Status
+	}
+	slices.SortFunc(statuses, status.Compare)
+	return statuses
 }
 
 // wakeFor wakes the Engine, waits briefly for the triggers' first readings, and returns the triggers.

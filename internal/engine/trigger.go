@@ -32,9 +32,6 @@ type Trigger struct {
 
 func (t *Trigger) shares() bool { return t.runs != nil && t.runs.Shares() }
 
-// invalidAsWritten reports whether the trigger has an error, even if its last valid policy is in force.
-func (t *Trigger) invalidAsWritten() bool { return t.Err != nil || t.Rejected != nil }
-
 // interrupt forgets the latest decision, since another replica of headroom may answer before the next.
 func (t *Trigger) interrupt() {
 	t.mu.Lock()
@@ -83,6 +80,13 @@ func (st *state) notifyLocked() {
 		close(st.changed)
 		st.changed = nil
 	}
+}
+
+// learned returns what holds for any trigger of the same target.
+func (st *state) learned() (startup time.Duration, usuals []forecasts.Usual) {
+	st.mu.Lock()
+	defer st.mu.Unlock()
+	return st.startup, st.usuals
 }
 
 // addHistory adds what only watching a target over time can tell. The caller holds st.mu.

@@ -37,8 +37,10 @@ func keyOf(o *manifest.ScaledObject) key { return key{o.Metadata.Namespace, o.Me
 // Object returns all that a call tells of its ScaledObject.
 func Object(namespace, name string, metadata map[string]string) *manifest.ScaledObject {
 	o := &manifest.ScaledObject{Partial: true}
-	o.Metadata.Namespace, o.Metadata.Name = namespace, name
-	o.Spec.ScaleTargetRef.Name, o.Spec.MaxReplicaCount = name, new(policy.MaxReplicas)
+	o.Metadata.Namespace = namespace
+	o.Metadata.Name = name
+	o.Spec.ScaleTargetRef.Name = name
+	o.Spec.MaxReplicaCount = new(policy.MaxReplicas)
 	kept := make(map[string]string, len(metadata))
 	for key, value := range metadata {
 		if strings.HasSuffix(key, "FromEnv") {
@@ -55,7 +57,8 @@ func (c *Cluster) Workload(o *manifest.ScaledObject) (manifest.Workload, error) 
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	t := c.targets[keyOf(o)]
-	return manifest.Workload{Target: decide.Target{Replicas: t.replicas, Running: t.replicas, LastScaled: t.scaled}}, nil
+	observed := decide.Target{Replicas: t.replicas, Running: t.replicas, LastScaled: t.scaled}
+	return manifest.Workload{Target: observed}, nil
 }
 
 // Answered takes a value that KEDA was told as the new count.

@@ -23,6 +23,7 @@ import (
 	"github.com/headroom/headroom/internal/engine/status"
 	"github.com/headroom/headroom/internal/report/web/builder"
 	"github.com/headroom/headroom/pkg/decide"
+	"github.com/headroom/headroom/pkg/hpa"
 	"github.com/headroom/headroom/scaler"
 )
 
@@ -42,7 +43,7 @@ type app struct {
 	windows               []appWindow
 	budgets               []string // shared ones, of which each replica takes one connection
 
-	annotation, spec, trigger, override string
+	annotation, spec, behavior, trigger, override string
 }
 
 type appWindow struct {
@@ -75,6 +76,7 @@ func generateApp(random *rand.Rand, name string) app {
 	if a.least > 0 {
 		a.spec = sometimes(4, "idleReplicaCount: 0")
 	}
+	a.behavior = sometimes(8, "scaleDown: {selectPolicy: Disabled}", "scaleUp: {selectPolicy: Disabled}", "scaleUp: {tolerance: 0}")
 	a.trigger = sometimes(4, `{type: cpu, metricType: Utilization, metadata: {value: "60"}}`,
 		`{type: external, metadata: {scalerAddress: "headroom:9090", policy: "signals: [{name: jobs, total: 9, perReplica: 1}]"}}`)
 	if terms := sometimes(4, "factor: 3", "min: 25", "max: 4", "hold: all", "hold: scaleDown"); terms != "" {
@@ -98,6 +100,10 @@ func (a *app) documents() string {
 	if a.annotation != "" {
 		annotation = "autoscaling.keda.sh/" + a.annotation
 	}
+	spec := a.spec
+	if a.behavior != "" {
+		spec += "\n  advanced: {horizontalPodAutoscalerConfig: {behavior: {" + a.behavior + "}}}"
+	}
 	text := fmt.Sprintf(`---
 apiVersion: keda.sh/v1alpha1
 kind: ScaledObject
@@ -108,7 +114,7 @@ spec:
   maxReplicaCount: %d
   %s
   triggers: [{type: external, metadata: {scalerAddress: "headroom:9090", policy: %q}}, %s]
-`, a.name, annotation, a.least, a.most, a.spec, policy, a.trigger)
+`, a.name, annotation, a.least, a.most, spec, policy, a.trigger)
 	if a.override != "" {
 		text += fmt.Sprintf("---\n{apiVersion: headroom.headroom.github.io/v1alpha1, kind: Override, "+
 			"metadata: {name: %[1]s, namespace: shop}, spec: {names: [%[1]s], reason: test, %s}}\n", a.name, a.override)
@@ -133,7 +139,7 @@ func (a *app) form(at time.Time) (url.Values, bool) {
 	for i, name := range a.budgets {
 		set(fmt.Sprintf("budgets[%d].", i), "kind", "shared", "name", name, "connections.perReplica", 1)
 	}
-	return form, a.annotation+a.spec+a.trigger+a.override == ""
+	return form, a.annotation+a.spec+a.behavior+a.trigger+a.override == ""
 }
 
 // generatedFleet is the same objects in files and in a running scaler.
@@ -142,7 +148,8 @@ type generatedFleet struct {
 	apps []app
 
 	documents string
-	offline   []string // the flags that describe it
+	behaviors map[string]*hpa.Behavior // as each object's HPA has it
+	offline   []string                 // the flags that describe it
 	scaler    *scaler.Scaler
 	address   string
 	clock     atomic.Pointer[time.Time]
@@ -152,10 +159,17 @@ func generateFleet(t *testing.T, seed uint64) *generatedFleet {
 	random := rand.New(rand.NewPCG(seed, 17))
 	platform := fmt.Sprintf("budgets: [{name: db, connections: {max: %d}}, {name: cache, connections: {max: %d}}]",
 		20+random.IntN(100), 20+random.IntN(100))
-	f := &generatedFleet{t: t, offline: []string{"-f", "-", "--config", tempFile(t, "config.yaml", platform), "-o", "json"}}
+	var apps []app
 	for i := range 2 + random.IntN(5) {
-		a := generateApp(random, fmt.Sprint("app-", i))
-		f.apps = append(f.apps, a)
+		apps = append(apps, generateApp(random, fmt.Sprint("app-", i)))
+	}
+	return startFleet(t, platform, apps...)
+}
+
+func startFleet(t *testing.T, platform string, apps ...app) *generatedFleet {
+	f := &generatedFleet{t: t, apps: apps}
+	f.offline = []string{"-f", "-", "--config", tempFile(t, "config.yaml", platform), "-o", "json"}
+	for _, a := range apps {
 		f.documents += a.documents()
 		f.offline = append(f.offline, "--replicas", fmt.Sprintf("%s=%d", a.name, a.replicas))
 	}
@@ -172,7 +186,12 @@ func generateFleet(t *testing.T, seed uint64) *generatedFleet {
 
 	f.clock.Store(&beforeSale)
 	f.scaler = scaler.New(engine.Options{Config: c, Cluster: f, Now: func() time.Time { return *f.clock.Load() }})
+	f.behaviors = map[string]*hpa.Behavior{}
 	for _, o := range file.Objects {
+		f.behaviors[o.Key()] = o.HPA().Behavior
+	}
+	for _, o := range file.Objects {
+		o.Spec.Advanced.HPAConfig.Behavior = nil // as the watch of a cluster has it
 		f.scaler.Apply(o.ScaledObject)
 	}
 	f.scaler.SetOverrides(overrides)
@@ -193,7 +212,7 @@ func (f *generatedFleet) must(err error) {
 
 func (f *generatedFleet) Workload(o *manifest.ScaledObject) (manifest.Workload, error) {
 	n := f.apps[slices.IndexFunc(f.apps, func(a app) bool { return a.name == o.Metadata.Name })].replicas
-	return manifest.Workload{Target: decide.Target{Replicas: n, Running: n}}, nil
+	return manifest.Workload{Target: decide.Target{Replicas: n, Running: n}, Behavior: f.behaviors[o.Key()]}, nil
 }
 
 func (f *generatedFleet) runJSON(result any, args ...string) {
@@ -231,7 +250,7 @@ func (f *generatedFleet) week() map[string][]float64 {
 	return needs
 }
 
-// diff returns each object's counts before and after an edit that changes nothing.
+// diff returns each object's counts as it runs, and as the documents have it.
 func (f *generatedFleet) diff() map[string][2]int {
 	objects := regexp.MustCompile(`(?m)^---\n.*kind: Override.*\n`).ReplaceAllString(f.documents, "")
 	got := headroom(f.t, objects, "diff", "-f", "-", "--server", f.address)
@@ -261,6 +280,27 @@ func (f *generatedFleet) preflight() map[string]int {
 		peaks[strings.TrimPrefix(o.Object, "shop/")] = o.Peak
 	}
 	return peaks
+}
+
+func TestDiffTriesAnEditOfTheBehavior(t *testing.T) {
+	free := app{name: "app", replicas: 30, least: 1, most: 50, load: 500}
+	held := free
+	held.behavior = "scaleDown: {selectPolicy: Disabled}"
+	for name, c := range map[string]struct {
+		live, edited app
+		want         [2]int
+	}{
+		"it allows a scale-down":  {held, free, [2]int{30, 5}},
+		"it forbids a scale-down": {free, held, [2]int{5, 30}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			f := startFleet(t, "", c.live)
+			f.documents = c.edited.documents()
+			if got := f.diff()["app"]; got != c.want {
+				t.Errorf("diff says %v, want %v", got, c.want)
+			}
+		})
+	}
 }
 
 func TestEveryWhatIfAgrees(t *testing.T) {

@@ -66,6 +66,7 @@ func (e *Engine) Preview(edit Edit) (Preview, error) {
 	for i, ev := range after {
 		ev.Observation.Overrides = withOverrides(ev.Observation.Overrides, edit.Overrides, ev.Object)
 		if tried[i].trial && ev.Fault == nil {
+			whatif.EditBehavior(&ev.Observation.HPA, ev.Object.HPA().Behavior)
 			borrowForecasts(ev, before)
 			takeGiven(ev, edit.Given, p.Unread)
 		}

@@ -81,6 +81,7 @@ type scaledObject struct {
 func slimObject(u *unstructured.Unstructured) identified {
 	o := &scaledObject{identity: identify(u), ScaledObject: new(manifest.ScaledObject)}
 	u.SetManagedFields(nil)
+	unstructured.RemoveNestedField(u.Object, "spec", "advanced", "horizontalPodAutoscalerConfig") // the HPA has it
 	o.err = recast(u.Object, o.ScaledObject)
 	o.Status.Failing = isFailing(u)
 	for i := range o.Spec.Triggers {

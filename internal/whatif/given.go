@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/headroom/headroom/pkg/decide"
+	"github.com/headroom/headroom/pkg/hpa"
 	"github.com/headroom/headroom/pkg/keda"
 	"github.com/headroom/headroom/pkg/policy"
 )
@@ -20,6 +21,18 @@ func Calm(o *decide.Observation) {
 		if o.Readings[i].Quality == decide.Kept {
 			o.Readings[i].Quality = decide.Good
 		}
+	}
+}
+
+// EditBehavior gives a live HPA the behavior of an edit, which may be nil. The HPA keeps its tolerances, because an
+// API server that drops them would do so again.
+func EditBehavior(live *hpa.Spec, edited *hpa.Behavior) {
+	present := live.WithBehavior().Behavior
+	live.Behavior = nil
+	if edited != nil {
+		live.Behavior = new(*edited)
+		live.Behavior.Up.Tolerance = present.Up.Tolerance
+		live.Behavior.Down.Tolerance = present.Down.Tolerance
 	}
 }
 

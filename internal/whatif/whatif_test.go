@@ -120,6 +120,19 @@ func TestOpeningsHaveTheFloorOfThePolicysOwnNumbers(t *testing.T) {
 	}
 }
 
+func TestAnEditedBehaviorKeepsTheTolerancesOfTheHPA(t *testing.T) {
+	edited := hpa.DefaultBehavior()
+	edited.Up.Tolerance = new(0.0)
+	edited.Down.Select = hpa.SelectDisabled
+	for asked, want := range map[int]int{5: 22, 23: 22, 30: 30} {
+		given := trigger(t, "app", 22, asksFor(asked))
+		EditBehavior(&given.Observation.HPA, edited)
+		if got := settled(given)[0]; got != want {
+			t.Errorf("asked for %d, it settles at %d, want %d", asked, got, want)
+		}
+	}
+}
+
 func TestCalmLeavesOnlyThePolicy(t *testing.T) {
 	given := trigger(t, "app", 22, asksFor(5))
 	o := &given.Observation

@@ -53,7 +53,7 @@ type Spec struct {
 		HPAConfig struct {
 			// In a cluster it is read from the HPA, since the API server may have dropped its tolerance.
 			Behavior *Behavior
-		} `json:"-" yaml:"horizontalPodAutoscalerConfig"`
+		} `json:"horizontalPodAutoscalerConfig,omitzero" yaml:"horizontalPodAutoscalerConfig"`
 		ScalingModifiers Modifiers `yaml:"scalingModifiers"`
 	}
 	Triggers []TriggerSpec
@@ -203,12 +203,20 @@ type Behavior struct {
 type Rules struct {
 	StabilizationWindowSeconds *int   `yaml:"stabilizationWindowSeconds"`
 	SelectPolicy               string `yaml:"selectPolicy"`
-	Tolerance                  string
+	Tolerance                  quantity
 	Policies                   []struct {
 		Type          string
 		Value         int
 		PeriodSeconds int `yaml:"periodSeconds"`
 	}
+}
+
+// quantity is a Kubernetes quantity as written. JSON may have it as a string or as a number.
+type quantity string
+
+func (q *quantity) UnmarshalJSON(text []byte) error {
+	*q = quantity(strings.Trim(string(text), `"`))
+	return nil
 }
 
 // Model fills in Kubernetes's defaults. No behavior at all stays nil.
@@ -242,7 +250,7 @@ func (r *Rules) overlay(model *hpa.Rules) {
 }
 
 func (r *Rules) tolerance() (float64, bool) {
-	q, err := resource.ParseQuantity(r.Tolerance)
+	q, err := resource.ParseQuantity(string(r.Tolerance))
 	return min(q.AsApproximateFloat64(), 1000), err == nil && q.Sign() >= 0
 }
 

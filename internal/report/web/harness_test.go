@@ -18,6 +18,7 @@ import (
 	"github.com/headroom/headroom/internal/source/prometheus"
 	"github.com/headroom/headroom/internal/text/message"
 	"github.com/headroom/headroom/pkg/decide"
+	"github.com/headroom/headroom/pkg/hpa"
 	"github.com/headroom/headroom/scaler"
 )
 
@@ -28,6 +29,7 @@ type site struct {
 	scaler   *scaler.Scaler
 	clock    time.Time
 	targets  map[string]decide.Target
+	behavior *hpa.Behavior // of every HPA
 	language string
 }
 
@@ -53,7 +55,7 @@ func (s *site) Workload(o *manifest.ScaledObject) (manifest.Workload, error) {
 	if !ok {
 		return manifest.Workload{}, o.Fault(message.Text("its Deployment does not exist"))
 	}
-	return manifest.Workload{Target: target}, nil
+	return manifest.Workload{Target: target, Behavior: s.behavior}, nil
 }
 
 // apply adds an object of 1 to 100 replicas, with a trigger for each policy.

@@ -37,9 +37,16 @@ func explainCommand() *cobra.Command {
 		Args: cobra.MaximumNArgs(1),
 	}
 	flags := cmd.Flags()
-	f := explainFlags{paths: fileFlag(cmd), loader: setup.NewLoader(flags, false), asJSON: outputFlag(cmd), server: serverFlags(cmd)}
-	flags.StringVar(&f.at, "at", "", "decide for this RFC 3339 `time`; with --server, a past one shows what was recorded (default now)")
-	flags.StringArrayVar(&f.whatIf.Replicas, "replicas", nil, "the current `count`, or NAME=COUNT for one object (default minReplicaCount)")
+	f := explainFlags{
+		paths:  fileFlag(cmd),
+		loader: setup.NewLoader(flags, false),
+		asJSON: outputFlag(cmd),
+		server: serverFlags(cmd),
+	}
+	flags.StringVar(&f.at, "at", "",
+		"decide for this RFC 3339 `time`; with --server, a past one shows what was recorded (default now)")
+	flags.StringArrayVar(&f.whatIf.Replicas, "replicas", nil,
+		"the current `count`, or NAME=COUNT for one object (default minReplicaCount)")
 	flags.StringArrayVar(&f.whatIf.Pods, "pod", nil, "a ready pod, as `NAME=AGE`; without any, every replica is warm")
 	flags.StringVar(&f.whatIf.LastScaled, "last-scaled", "", "the `age` of the last scaling")
 	flags.StringArrayVar(&f.whatIf.Set, "set", nil, "replace a reading, as `[OBJECT:]READING=VALUE`")
@@ -73,7 +80,8 @@ func (f *explainFlags) run(cmd *cobra.Command, args []string) error {
 		return cmp.Or(faults, fmt.Errorf("%s/%s: there is no such ScaledObject with a headroom trigger", namespace, name))
 	}
 	out := cmd.OutOrStdout()
-	switch chosen := list.GetDecisions(); {
+	chosen := list.GetDecisions()
+	switch {
 	case asJSON:
 		faults = errors.Join(faults, writeJSON(out, list))
 	case f.shadow:
@@ -95,7 +103,8 @@ func (f *explainFlags) run(cmd *cobra.Command, args []string) error {
 // decide returns the decisions that can be made, and the faults of the rest.
 func (f *explainFlags) decide(cmd *cobra.Command, namespace, name string, at time.Time) (*pb.ListDecisionsResponse, error) {
 	if f.server.Address != "" && len(f.whatIf.Set) > 0 {
-		preview, err := f.server.Preview(cmd.Context(), &pb.PreviewEditRequest{Namespace: namespace, Name: name, Set: f.whatIf.Set, At: remote.Timestamp(at)})
+		request := &pb.PreviewEditRequest{Namespace: namespace, Name: name, Set: f.whatIf.Set, At: remote.Timestamp(at)}
+		preview, err := f.server.Preview(cmd.Context(), request)
 		if err != nil {
 			return nil, err
 		}
@@ -110,7 +119,8 @@ func (f *explainFlags) decide(cmd *cobra.Command, namespace, name string, at tim
 	}
 	files, errRead := readFiles(cmd, *f.paths)
 	statuses, err := f.whatIf.Decide(cmd.Context(), c.Config, c.Clients, files, at)
-	if err = errors.Join(errRead, err); len(statuses) > 0 {
+	err = errors.Join(errRead, err)
+	if len(statuses) > 0 {
 		return status.List(statuses), err
 	}
 	if err == nil {
@@ -120,5 +130,6 @@ func (f *explainFlags) decide(cmd *cobra.Command, namespace, name string, at tim
 }
 
 func errNoTriggers(paths []string) error {
-	return fmt.Errorf("%s: no ScaledObject has a headroom trigger, one of type external with a policy; `headroom convert` rewrites KEDA's own", strings.Join(paths, ", "))
+	return fmt.Errorf("%s: no ScaledObject has a headroom trigger, one of type external with a policy; "+
+		"`headroom convert` rewrites KEDA's own", strings.Join(paths, ", "))
 }

@@ -43,10 +43,16 @@ With --server it reads workloads, nodes, pods and quotas with your own kubeconfi
 		Args: cobra.NoArgs,
 	}
 	flags := cmd.Flags()
-	f := preflightFlags{paths: fileFlag(cmd), loader: setup.NewLoader(flags, false), asJSON: outputFlag(cmd), server: serverFlags(cmd)}
+	f := preflightFlags{
+		paths:  fileFlag(cmd),
+		loader: setup.NewLoader(flags, false),
+		asJSON: outputFlag(cmd),
+		server: serverFlags(cmd),
+	}
 	flags.StringVar(&f.window, "window", "", "the `name` of a window, or of an entry in the calendar")
 	flags.StringVar(&f.at, "at", "", "check its first opening after this RFC 3339 `time` (default now)")
-	flags.StringArrayVar(&f.whatIf.Replicas, "replicas", nil, "the current `count`, or NAME=COUNT for one object (default its workload's, or minReplicaCount)")
+	flags.StringArrayVar(&f.whatIf.Replicas, "replicas", nil,
+		"the current `count`, or NAME=COUNT for one object (default its workload's, or minReplicaCount)")
 	flags.StringArrayVar(&f.whatIf.Set, "set", nil, "replace a reading, as `[OBJECT:]READING=VALUE`")
 	flags.BoolVar(&f.prepull, "prepull", false, "print DaemonSets that pull the window's images")
 	flags.BoolVar(&f.reserve, "reserve", false, "print placeholder pods that make a node autoscaler add the missing nodes")
@@ -99,7 +105,8 @@ func (f *preflightFlags) fromServer(cmd *cobra.Command, at time.Time) (*pb.Check
 	if err != nil {
 		return nil, nil, err
 	}
-	asked, err := f.server.CheckWindow(cmd.Context(), &pb.CheckWindowRequest{Window: f.window, At: remote.Timestamp(at), Set: f.whatIf.Set})
+	request := &pb.CheckWindowRequest{Window: f.window, At: remote.Timestamp(at), Set: f.whatIf.Set}
+	asked, err := f.server.CheckWindow(cmd.Context(), request)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -40,34 +40,43 @@ func simulateCommand() *cobra.Command {
 	flags.SortFlags = false
 	f := simulateFlags{paths: fileFlag(cmd)}
 	flags.StringArrayVar(&f.Traces, "trace", nil, "replay a reading from a file, as `[OBJECT:]READING=FILE[#COLUMN]`")
-	flags.StringVar(&f.CountsPer, "counts-per", "", "the loads' files have a count for each `interval`, such as 5m, and not a rate per second")
+	flags.StringVar(&f.CountsPer, "counts-per", "",
+		"the loads' files have a count for each `interval`, such as 5m, and not a rate per second")
 	flags.StringArrayVar(&f.Set, "set", nil, "fix a reading, or a backlog at the start, as `[OBJECT:]READING=VALUE`")
 	flags.StringVar(&f.Days, "days", "", "read every other query from its source, over the last `N` days")
 	flags.StringVar(&f.from, "from", "", "score from this RFC 3339 `time`; earlier load is only history")
-	flags.StringVar(&f.Duration, "duration", "", "the `time` to simulate (default to the end of the load, or 1h with no trace)")
+	flags.StringVar(&f.Duration, "duration", "",
+		"the `time` to simulate (default to the end of the load, or 1h with no trace)")
 	flags.StringVar(&f.Goal, "goal", "", "find the cheapest settings that leave at most this `share` unserved")
 	flags.BoolVar(&f.ablate, "ablate", false, "also run the policy without each of its features")
 	flags.StringArrayVar(&f.baselines, "baseline", nil, "compare with the existing KEDA objects in this `file`")
-	flags.StringVar(&f.Scale, "scale", "", "multiply the loads' traces by this `number`; with NUMBER@TIME, only from then on")
+	flags.StringVar(&f.Scale, "scale", "",
+		"multiply the loads' traces by this `number`; with NUMBER@TIME, only from then on")
 	flags.StringVar(&f.ShiftTo, "shift-to", "", "move the traces to start at this `time`")
-	flags.StringArrayVar(&f.Actual, "actual", nil, "the truth where the policy's figure is wrong, as `[OBJECT:]READING=VALUE`")
-	flags.StringArrayVar(&f.Lose, "lose", nil, "kill a share of the pods, as `SHARE@TIME`; the time may be a duration from the start")
+	flags.StringArrayVar(&f.Actual, "actual", nil,
+		"the truth where the policy's figure is wrong, as `[OBJECT:]READING=VALUE`")
+	flags.StringArrayVar(&f.Lose, "lose", nil,
+		"kill a share of the pods, as `SHARE@TIME`; the time may be a duration from the start")
 	flags.StringVar(&f.MaxPods, "max-pods", "", "the `count` of pods that the cluster can place")
 	flags.StringVar(&f.report, "report", "", "write a page with plots to this HTML `file`")
 	flags.StringVar(&f.timeline, "timeline", "", "write every step to this CSV `file`")
 	f.asJSON = outputFlag(cmd)
 
-	flags.StringArrayVar(&f.Replicas, "replicas", nil, "the `count` at the start, or OBJECT=COUNT (default the steady state)")
-	flags.StringVar(&f.Startup, "startup", "", "the `time` that a replica really takes to serve (default the policy's startup)")
+	flags.StringArrayVar(&f.Replicas, "replicas", nil,
+		"the `count` at the start, or OBJECT=COUNT (default the steady state)")
+	flags.StringVar(&f.Startup, "startup", "",
+		"the `time` that a replica really takes to serve (default the policy's startup)")
 	flags.StringVar(&f.Step, "step", "", "the `period` of the model and of the HPA (default 15s)")
 	flags.StringVar(&f.Average, "average", "", "the `time` that a reading is the mean of (default 1m)")
 	flags.StringVar(&f.Delay, "delay", "", "the `age` of a reading (default 30s)")
 	flags.StringVar(&f.ScaleDownWindow, "scale-down-window", "", "the HPA's `window` (default the object's, or 5m)")
-	flags.StringVar(&f.Tolerance, "tolerance", "", "the `share` of change that the HPA ignores (default the object's, or --hpa-tolerance)")
+	flags.StringVar(&f.Tolerance, "tolerance", "",
+		"the `share` of change that the HPA ignores (default the object's, or --hpa-tolerance)")
 	flags.StringVar(&f.SpikeUsage, "spike-usage", "", "the `amount` that a starting pod adds to its podUsage")
 	flags.StringVar(&f.SpikeFor, "spike-for", "", "the `time` that this lasts once it is ready (default 1m)")
 	f.loader = setup.NewLoader(flags, false)
-	flags.Lookup("timezone").Usage = "IANA `zone` of times in a trace, and of policies, that name none (default the policy's, or UTC)"
+	flags.Lookup("timezone").Usage = "IANA `zone` of times in a trace, and of policies, " +
+		"that name none (default the policy's, or UTC)"
 	_ = flags.MarkHidden("hpa-sync-period") // here that is --step
 	hideFlags(cmd, "keda-metrics")
 	_ = cmd.MarkFlagRequired("filename")
@@ -106,9 +115,11 @@ func (f *simulateFlags) run(cmd *cobra.Command, _ []string) error {
 	})
 	var result *sim.Comparison
 	if err == nil {
-		result, err = plan.Compare(cmd.Context(), sim.Options{Goal: plan.Goal, Ablate: f.ablate, Progress: meter.track("simulating")})
+		options := sim.Options{Goal: plan.Goal, Ablate: f.ablate, Progress: meter.track("simulating")}
+		result, err = plan.Compare(cmd.Context(), options)
 	}
-	if meter.clear(); err != nil {
+	meter.clear()
+	if err != nil {
 		return err
 	}
 

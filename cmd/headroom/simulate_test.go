@@ -290,3 +290,13 @@ func TestSimulateKeepsAMissingBehaviorMissing(t *testing.T) {
 		}
 	}
 }
+
+func TestABaselineReadsArrivalsThatThePolicyDoesNot(t *testing.T) {
+	object := rehearsed("signals: [{name: q, backlog: sum(lag), perReplica: 100, drainWithin: 2m}]", "")
+	today := tempFile(t, "today.yaml", `{kind: ScaledObject, metadata: {name: app, namespace: shop}, spec: {
+  scaleTargetRef: {name: app}, triggers: [{type: prometheus, name: q.arrivalRate, metadata: {query: sum(in), threshold: "100"}}]}}`)
+	got := slices.Compact(counts(t, "keda", object, "--baseline", today, "--set", "q=0", "--set", "q.arrivalRate=750"))
+	if !slices.Equal(got, []int{8}) {
+		t.Errorf("the baseline runs %v, want 8", got)
+	}
+}

@@ -25,13 +25,15 @@ func validateCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "validate [-f FILE] [--config FILE]",
 		Short: "Check ScaledObjects and the platform's config for errors and common mistakes",
-		Long:  "Check ScaledObjects and the platform's config. Errors exit with 1; likely mistakes are warnings, which do so only with --strict.",
+		Long: "Check ScaledObjects and the platform's config. " +
+			"Errors exit with 1; likely mistakes are warnings, which do so only with --strict.",
 		Example: `  headroom validate -f manifests/ --config headroom.yaml
   helm template shop chart/ | headroom validate -f - --strict -o json`,
 		Args: cobra.NoArgs,
 	}
 	f := validateFlags{paths: fileFlag(cmd), loader: setup.NewLoader(cmd.Flags(), false), asJSON: outputFlag(cmd)}
-	cmd.Flags().StringArrayVar(&f.replicas, "replicas", nil, "the current `count`, or NAME=COUNT for one object, to check the bounds against")
+	cmd.Flags().StringArrayVar(&f.replicas, "replicas", nil,
+		"the current `count`, or NAME=COUNT for one object, to check the bounds against")
 	cmd.Flags().BoolVar(&f.strict, "strict", false, "exit with 1 for a warning too")
 	cmd.RunE = f.run
 	return cmd
@@ -62,7 +64,8 @@ func (f *validateFlags) run(cmd *cobra.Command, _ []string) error {
 	case len(*f.paths) == 0:
 		fmt.Fprintln(out, f.loader.Path(), "is valid")
 	case report.Overrides > 0:
-		fmt.Fprintf(out, "headroom triggers: %d, overrides: %d, errors: 0, warnings: %d\n", report.Triggers, report.Overrides, len(report.Warnings))
+		fmt.Fprintf(out, "headroom triggers: %d, overrides: %d, errors: 0, warnings: %d\n",
+			report.Triggers, report.Overrides, len(report.Warnings))
 	default:
 		fmt.Fprintf(out, "headroom triggers: %d, errors: 0, warnings: %d\n", report.Triggers, len(report.Warnings))
 	}

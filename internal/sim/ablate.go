@@ -23,8 +23,10 @@ var features = []struct {
 	{"windows", func(p *policy.Policy) { p.Windows = p.Windows[:0] }},
 	{"lead", func(p *policy.Policy) {
 		for i := range p.Windows {
-			if w := &p.Windows[i]; w.HasFloor() || w.Headroom > 0 {
-				w.Lead, w.Ramp = new(time.Duration), 0
+			w := &p.Windows[i]
+			if w.HasFloor() || w.Headroom > 0 {
+				w.Lead = new(time.Duration)
+				w.Ramp = 0
 			}
 		}
 	}},
@@ -62,10 +64,12 @@ func (s *Simulation) ablations(settings *Settings) (variants []Variant) {
 	whole := Headroom()
 	for _, feature := range features {
 		without := whole
-		without.Name, without.change = "without "+feature.name, feature.turnOff
+		without.Name = "without " + feature.name
+		without.change = feature.turnOff
 		for _, sub := range s.subjects {
 			before, _ := whole.apply(sub.Policy, sub.HPA, settings)
-			if after, _ := without.apply(sub.Policy, sub.HPA, settings); !reflect.DeepEqual(before, after) {
+			after, _ := without.apply(sub.Policy, sub.HPA, settings)
+			if !reflect.DeepEqual(before, after) {
 				variants = append(variants, without)
 				break
 			}

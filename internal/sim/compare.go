@@ -28,45 +28,71 @@ type Options struct {
 }
 
 // Compare simulates headroom and stock KEDA.
-func (s *Simulation) Compare(ctx context.Context, o Options) (c *Comparison, err error) {
-	c = &Comparison{Simulation: s, Goal: o.Goal}
-	variants, today := []Variant{Headroom(), KEDA()}, KEDA()
-	today.today = slices.ContainsFunc(s.subjects, func(sub *subject) bool { return sub.Baseline != nil })
-	if o.Goal == nil {
-		variants[1] = today
+func (s *Simulation) Compare(ctx context.Context, o Options) (*Comparison, error) {
+	if o.Progress == nil {
+		o.Progress = func(float64) {}
 	}
-	if o.Ablate && o.Goal != nil {
-		variants = append(variants, s.ablations(&Settings{})...)
-	} else if o.Ablate {
+	if o.Goal != nil {
+		return s.compareTuned(ctx, o)
+	}
+	variants := []Variant{Headroom(), s.kedaToday()}
+	if o.Ablate {
 		variants = append(variants, s.ablations(nil)...)
 	}
-	parts, holdsOut := len(variants), o.Goal != nil && time.Duration(s.Steps)*s.Step >= ShortestHoldout
-	if holdsOut {
-		parts++
-	}
-	progress := func(share float64) {
-		if o.Progress != nil {
-			o.Progress(share / float64(parts))
-		}
-	}
+	return s.runEach(ctx, variants, func() { o.Progress(1 / float64(len(variants))) })
+}
 
-	runs := make([]*Run, len(variants))
+// kedaToday is KEDA, by the Baseline of each object that has one.
+func (s *Simulation) kedaToday() Variant {
+	v := KEDA()
+	v.usesBaseline = slices.ContainsFunc(s.subjects, func(sub *subject) bool { return sub.Baseline != nil })
+	return v
+}
+
+// runEach runs headroom's variant, KEDA's, and then the ablations.
+func (s *Simulation) runEach(ctx context.Context, variants []Variant, ended func()) (*Comparison, error) {
+	var runs []*Run
+	for _, v := range variants {
+		run, err := s.Run(ctx, v)
+		if err != nil {
+			return nil, err
+		}
+		runs = append(runs, run)
+		ended()
+	}
+	return &Comparison{Simulation: s, Headroom: runs[0], KEDA: runs[1], Ablations: runs[2:]}, nil
+}
+
+func (s *Simulation) compareTuned(ctx context.Context, o Options) (*Comparison, error) {
+	variants := []Variant{Headroom(), KEDA()}
+	if o.Ablate {
+		variants = append(variants, s.ablations(&Settings{})...)
+	}
+	searches := len(variants)
+	holdsOut := time.Duration(s.Steps)*s.Step >= ShortestHoldout
+	if holdsOut {
+		searches++
+	}
+	progress := func(share float64) { o.Progress(share / float64(searches)) }
+
 	for i, v := range variants {
-		if o.Goal == nil {
-			progress(1)
-		} else if v, err = s.cheapest(ctx, v, *o.Goal, progress); err != nil {
+		tuned, err := s.cheapest(ctx, v, *o.Goal, progress)
+		if err != nil {
 			return nil, err
 		}
-		if runs[i], err = s.Run(ctx, v); err != nil {
-			return nil, err
-		}
+		variants[i] = tuned
 	}
-	if c.Headroom, c.KEDA, c.Ablations = runs[0], runs[1], runs[2:]; o.Goal == nil {
-		return c, nil
+	c, err := s.runEach(ctx, variants, func() {})
+	if err != nil {
+		return nil, err
 	}
-	written := Headroom()
-	written.Name, today.Name = "as written", "keda today"
-	if c.AsWritten, err = s.Run(ctx, written); err == nil && today.today {
+	c.Goal = o.Goal
+
+	written, today := Headroom(), s.kedaToday()
+	written.Name = "as written"
+	today.Name = "keda today"
+	c.AsWritten, err = s.Run(ctx, written)
+	if err == nil && today.usesBaseline {
 		c.Today, err = s.Run(ctx, today)
 	}
 	if err == nil && holdsOut {

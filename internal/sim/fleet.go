@@ -29,7 +29,9 @@ func (f *fleet) reset(n int, now time.Time) {
 	for i := range f.flows {
 		f.flows[i] = newFlow(f.flows[i].Signal)
 	}
-	f.pods, f.ready, f.placed = nil, 0, 0
+	f.pods = nil
+	f.ready = 0
+	f.placed = 0
 	f.scale(n, longBefore(now))
 	f.start(now)
 }
@@ -47,15 +49,20 @@ func (f *fleet) scale(n int, now time.Time) {
 	if !f.waitsForRoom {
 		f.placed = n
 	}
-	f.pods, f.ready, f.lastScaled = f.pods[:n], min(f.ready, n), now
+	f.pods = f.pods[:n]
+	f.ready = min(f.ready, n)
+	f.lastScaled = now
 }
 
 // lose kills a share of the pods that run. Their controller replaces them.
 func (f *fleet) lose(share float64, now time.Time) {
-	n, lost, scaled := len(f.pods), int(math.Round(share*float64(f.placed))), f.lastScaled
-	f.pods, f.ready, f.placed = f.pods[lost:], max(f.ready-lost, 0), f.placed-lost
-	f.scale(n, now)
-	f.lastScaled = scaled
+	replicas, lastScaled := len(f.pods), f.lastScaled
+	lost := int(math.Round(share * float64(f.placed)))
+	f.pods = f.pods[lost:]
+	f.ready = max(f.ready-lost, 0)
+	f.placed -= lost
+	f.scale(replicas, now)
+	f.lastScaled = lastScaled
 }
 
 // place gives the room that the cluster has left to the fleets that wait for it, in turns. A pod's start is timed from then.
@@ -67,11 +74,16 @@ func (w *world) place(now time.Time) {
 	for waiting := true; waiting && room > 0; {
 		waiting = false
 		for i := range w.fleets {
-			if f := &w.fleets[i]; f.placed < len(f.pods) && room > 0 {
-				f.pods[f.placed].Created, f.pods[f.placed].Stage = now, decide.Starting
-				f.placed, room, waiting = f.placed+1, room-1, true
-				f.start(w.now)
+			f := &w.fleets[i]
+			if f.placed == len(f.pods) || room == 0 {
+				continue
 			}
+			f.pods[f.placed].Created = now
+			f.pods[f.placed].Stage = decide.Starting
+			f.placed++
+			f.start(w.now)
+			room--
+			waiting = true
 		}
 	}
 }
@@ -84,7 +96,8 @@ func (f *fleet) start(now time.Time) {
 		if serving.After(now) {
 			return
 		}
-		pod.Ready, pod.Started = true, serving
+		pod.Ready = true
+		pod.Started = serving
 	}
 }
 

@@ -57,13 +57,25 @@ func (w *world) observe(f *fleet, readings []decide.Reading) {
 		}
 	}
 	for i := range f.flows {
-		if fl := &f.flows[i]; fl.observe != nil {
+		fl := &f.flows[i]
+		if fl.observe != nil {
 			fl.observe(w, f, fl, readings)
 		}
 	}
 	for i, d := range f.drawsOn {
-		if in := f.Policy.Budgets[i].Measured; in != nil {
-			readings[in.Index].Value = w.readPast(w.seen[d.index], 0)
+		measured := f.Policy.Budgets[i].Measured
+		if measured != nil {
+			readings[measured.Index].Value = w.readPast(w.seen[d.index], 0)
+		}
+	}
+}
+
+// hideUnread takes away the arrivals that a policy has no arrivalRate to read.
+func hideUnread(p *policy.Policy, readings []decide.Reading) {
+	for i := range p.Signals {
+		arrivals := p.Signals[i].ArrivalRate
+		if arrivals != nil && arrivals.Omitted {
+			readings[arrivals.Index].Value = 0
 		}
 	}
 }

@@ -41,8 +41,8 @@ func (sub *subject) tunable() bool {
 	return slices.ContainsFunc(sub.Policy.Signals, func(s policy.Signal) bool { return s.Kind == policy.Total })
 }
 
-// cheapest returns v with, for each object, the settings of the fewest replica-hours that leave no more than goal unserved.
-// One for which none do keeps its own. Progress is called with each part of the search that ends.
+// cheapest returns v with, for each object, the settings of the fewest replica-hours that leave no more than goal
+// unserved. One for which none do keeps its own. Progress is called with each part of the search that ends.
 func (s *Simulation) cheapest(ctx context.Context, v Variant, goal float64, progress func(share float64)) (Variant, error) {
 	if !slices.ContainsFunc(s.subjects, (*subject).tunable) {
 		return v, errors.New("a goal is a share of load left unserved, and only a total signal has one")
@@ -52,14 +52,13 @@ func (s *Simulation) cheapest(ctx context.Context, v Variant, goal float64, prog
 		leads = append(leads, true)
 	}
 	var parts []*search
+	partProgress := func(share float64) { progress(share / float64(len(leads)*len(scaleDownWindows))) }
 	group, searching := errgroup.WithContext(ctx)
 	for _, early := range leads {
 		for _, window := range scaleDownWindows {
 			part := s.newSearch(v, goal)
 			parts = append(parts, part)
-			group.Go(func() error {
-				return part.leastHeadroom(searching, window, early, func(share float64) { progress(share / float64(len(leads)*len(scaleDownWindows))) })
-			})
+			group.Go(func() error { return part.leastHeadroom(searching, window, early, partProgress) })
 		}
 	}
 	if err := group.Wait(); err != nil {
@@ -87,7 +86,9 @@ func (s *Simulation) longestLead(sub *subject) (lead time.Duration) {
 		if !w.HasFloor() || !s.opens(w.Schedule) {
 			continue
 		}
-		if lead = max(lead, sub.startup+sub.HPA.ClimbTime(sub.HPA.Min, sub.HPA.Max)+sub.KEDA.Polling+w.Ramp); w.Lead != nil {
+		climb := sub.HPA.ClimbTime(sub.HPA.Min, sub.HPA.Max)
+		lead = max(lead, sub.KEDA.Polling+climb+sub.startup+w.Ramp)
+		if w.Lead != nil {
 			lead = max(lead, *w.Lead+w.Ramp)
 		}
 	}
@@ -97,40 +98,54 @@ func (s *Simulation) longestLead(sub *subject) (lead time.Duration) {
 func (s *search) chosen() []*Settings {
 	each := make([]*Settings, len(s.subjects))
 	for i, sub := range s.subjects {
-		if each[i] = s.best[i].settings; each[i] != nil || !sub.tunable() {
-			continue
-		}
-		if each[i] = (&Settings{ScaleDownWindow: sub.HPA.ScaleDownWindow()}); s.variant.cron {
-			each[i].Lead = s.longestLead(sub)
-		}
-		for _, signal := range sub.Policy.Signals {
-			each[i].Headroom = max(each[i].Headroom, signal.Headroom)
+		each[i] = s.best[i].settings
+		if each[i] == nil && sub.tunable() {
+			each[i] = s.ownSettings(sub)
 		}
 	}
 	return each
 }
 
+// ownSettings are for an object that cannot meet the goal. KEDA's cron triggers still start early.
+func (s *search) ownSettings(sub *subject) *Settings {
+	own := &Settings{ScaleDownWindow: sub.HPA.ScaleDownWindow(), asWritten: true}
+	for _, signal := range sub.Policy.Signals {
+		own.Headroom = max(own.Headroom, signal.Headroom)
+	}
+	if s.variant.cron {
+		own.Lead = s.longestLead(sub)
+	}
+	return own
+}
+
 // try runs each object with its settings, and reports which met the goal.
-func (s *search) try(ctx context.Context, each []*Settings) (met []bool, _ error) {
+func (s *search) try(ctx context.Context, each []*Settings) ([]bool, error) {
 	v := s.variant
-	v.each, met = each, make([]bool, len(each))
+	v.each = each
+	met := make([]bool, len(each))
 	run, err := s.score(ctx, v, s.goal)
-	for i := 0; run != nil && i < len(each); i++ {
+	if run == nil {
+		return met, err
+	}
+	for i := range each {
 		o, best := &run.Objects[i], &s.best[i]
-		if met[i] = each[i] != nil && o.Unserved <= s.goal; met[i] && (best.settings == nil || o.ReplicaHours <= best.replicaHours) {
+		met[i] = each[i] != nil && o.Unserved <= s.goal
+		if met[i] && (best.settings == nil || o.ReplicaHours <= best.replicaHours) {
 			*best = choice{each[i], o.ReplicaHours}
 		}
 	}
-	return met, err
+	return met, nil
 }
 
 // leastHeadroom bisects for the least headroom that meets the goal. More headroom nearly always serves more,
 // but whole replicas and the HPA's tolerance make the edge ragged, so it tries a few steps below that too, and none at all.
 func (s *search) leastHeadroom(ctx context.Context, window time.Duration, early bool, progress func(float64)) error {
 	const bisections, ragged = 7, 4
-	low, high := make([]int, len(s.subjects)), slices.Repeat([]int{mostHeadroom + 1}, len(s.subjects))
+	low := make([]int, len(s.subjects))
+	high := slices.Repeat([]int{mostHeadroom + 1}, len(s.subjects))
 	for round := range bisections + ragged {
-		percents, each := make([]int, len(s.subjects)), make([]*Settings, len(s.subjects))
+		percents := make([]int, len(s.subjects))
+		each := make([]*Settings, len(s.subjects))
 		for i, sub := range s.subjects {
 			if round < bisections {
 				percents[i] = min((low[i]+high[i])/2, mostHeadroom)
@@ -168,7 +183,8 @@ func (s *search) shortestLead(ctx context.Context) error {
 		each := slices.Clone(enough)
 		for i, settings := range enough {
 			if s.best[i].settings != nil {
-				each[i] = &Settings{settings.Headroom, settings.ScaleDownWindow, ((tooShort[i] + settings.Lead) / 2).Truncate(s.Step)}
+				each[i] = new(*settings)
+				each[i].Lead = ((tooShort[i] + settings.Lead) / 2).Truncate(s.Step)
 			}
 		}
 		met, err := s.try(ctx, each)

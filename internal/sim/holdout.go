@@ -28,8 +28,10 @@ func (s *Simulation) holdout(ctx context.Context, goal float64, progress func(fl
 	h := &Holdout{TunedOn: time.Duration(first) * s.Step, TestedOn: time.Duration(s.Steps-first) * s.Step}
 	for _, o := range run.Objects {
 		for _, signal := range o.Signals {
-			if signal.Counts == Lost && sum(signal.Excess[:first]) <= goal*sum(signal.Load[:first]) && sum(signal.Excess[first:]) > 0 {
-				h.Unserved = max(h.Unserved, sum(signal.Excess[first:])/sum(signal.Load[first:]))
+			metGoal := sum(signal.Excess[:first]) <= goal*sum(signal.Load[:first])
+			lostLater := sum(signal.Excess[first:])
+			if signal.Counts == Lost && metGoal && lostLater > 0 {
+				h.Unserved = max(h.Unserved, lostLater/sum(signal.Load[first:]))
 			}
 		}
 	}
@@ -39,13 +41,15 @@ func (s *Simulation) holdout(ctx context.Context, goal float64, progress func(fl
 // head returns the simulation of the first steps alone.
 func (s *Simulation) head(steps int) *Simulation {
 	head := *s
-	head.Steps, head.subjects = steps, nil
+	head.Steps = steps
+	head.subjects = nil
 	for _, sub := range s.subjects {
 		sub = new(*sub)
 		sub.inputs = slices.Clone(sub.inputs)
 		for i := range sub.inputs {
 			series := &sub.inputs[i]
-			if series.sum = series.constant * float64(steps); series.actual != nil {
+			series.sum = series.constant * float64(steps)
+			if series.actual != nil {
 				series.sum = sum(series.actual[:steps])
 			}
 		}

@@ -26,10 +26,12 @@ func steadyUnderKEDA(objects []decide.Object) (counts []int) {
 	return counts
 }
 
-// KEDAWithAgeFilter is KEDA with the usual remedy for a start-up spike: a query that sums only the pods past the policy's warm-up.
+// KEDAWithAgeFilter is KEDA with the usual remedy for a start-up spike: a query that sums only the pods past the
+// policy's warm-up.
 func KEDAWithAgeFilter() Variant {
 	v := KEDA()
-	v.Name, v.NewScaler = "keda, old pods only", func() Scaler { return ageFilter{stock{}} }
+	v.Name = "keda, old pods only"
+	v.NewScaler = func() Scaler { return ageFilter{stock{}} }
 	return v
 }
 
@@ -39,12 +41,14 @@ func (k ageFilter) Answer(ctx context.Context, objects []decide.Object, answers 
 	for _, object := range objects {
 		o := &object.Observation
 		for i := range o.Readings {
-			if r := &o.Readings[i]; r.Pods != nil {
-				r.Value = 0
-				for _, pod := range o.Target.Pods {
-					if pod.Warm(o.Now, object.Policy.Warmup) {
-						r.Value += r.Pods[pod.Name]
-					}
+			r := &o.Readings[i]
+			if r.Pods == nil {
+				continue
+			}
+			r.Value = 0
+			for _, pod := range o.Target.Pods {
+				if pod.Warm(o.Now, object.Policy.Warmup) {
+					r.Value += r.Pods[pod.Name]
 				}
 			}
 		}
@@ -82,29 +86,38 @@ func (k stock) answer(object *decide.Object) (a Answer) {
 		if s.Max != nil { // clamp_max can say that
 			value = min(value, float64(*s.Max))
 		}
-		trigger("prometheus", value, value > 0 && (s.ActiveAbove == nil || o.Readings[s.Main.Index].Value > *s.ActiveAbove))
+		isAboveActivation := s.ActiveAbove == nil || o.Readings[s.Main.Index].Value > *s.ActiveAbove
+		trigger("prometheus", value, value > 0 && isAboveActivation)
 	}
 	for i := range p.Windows {
-		if w := &p.Windows[i]; w.HasFloor() && k.open(w, o.Now) {
-			floor := w.Min
-			for _, e := range w.Expect {
-				s := &p.Signals[e.Signal]
-				load, headroom := o.Readings[e.Load.Index].Value*cmp.Or(e.Times, 1), max(s.Headroom, w.Headroom)
-				if s.Kind != policy.Total {
-					headroom = 0
-				}
-				floor = max(floor, round.Up(replicasFor(s, load, headroom, o)))
-			}
-			trigger("cron", float64(floor), true)
+		w := &p.Windows[i]
+		if w.HasFloor() && k.open(w, o.Now) {
+			trigger("cron", float64(cronTrigger(p, w, o)), true)
 		}
 	}
 	return a
 }
 
+// cronTrigger is the desiredReplicas that someone would work out for a window.
+func cronTrigger(p *policy.Policy, w *policy.Window, o *decide.Observation) int {
+	floor := w.Min
+	for _, e := range w.Expect {
+		s := &p.Signals[e.Signal]
+		load := o.Readings[e.Load.Index].Value * cmp.Or(e.Times, 1)
+		headroom := 0.0
+		if s.Kind == policy.Total {
+			headroom = max(s.Headroom, w.Headroom)
+		}
+		floor = max(floor, round.Up(replicasFor(s, load, headroom, o)))
+	}
+	return floor
+}
+
 // prometheusTrigger is the query over the threshold, for the nearest thing to a signal that PromQL can say.
 func prometheusTrigger(s *policy.Signal, o *decide.Observation) float64 {
-	if stock := kindModels[s.Kind].stock; stock != nil {
-		return stock(s, o)
+	model := kindModels[s.Kind]
+	if model.stock != nil {
+		return model.stock(s, o)
 	}
 	// It has metricType: Value, which the HPA multiplies by the ready pods.
 	return float64(o.Target.CountPods(o.Now, 0).Ready) * o.Readings[s.Main.Index].Value / max(s.Above, 1e-9)
@@ -121,7 +134,8 @@ func (k stock) open(w *policy.Window, now time.Time) bool {
 	schedule, span := w.Schedule, k[w.Schedule]
 	if !now.Before(span.End) {
 		var ok bool
-		if span, ok = schedule.InKEDA().Next(now); !ok {
+		span, ok = schedule.InKEDA().Next(now)
+		if !ok {
 			never := now.AddDate(100, 0, 0)
 			span = window.Span{Start: never, End: never}
 		}

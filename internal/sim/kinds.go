@@ -98,7 +98,8 @@ func (w *world) offerToPods(f *fleet, fl *flow) {
 	for i := f.ready - 1; i >= 0 && w.now.Sub(f.pods[i].Started) < w.SpikeFor; i-- {
 		spikes += w.SpikeUsage
 	}
-	fl.each, fl.spikes = append(fl.each[:w.step], fl.load/float64(max(f.ready, 1))), append(fl.spikes[:w.step], spikes)
+	fl.each = append(fl.each[:w.step], fl.load/float64(max(f.ready, 1)))
+	fl.spikes = append(fl.spikes[:w.step], spikes)
 }
 
 func (fl *flow) settleQueue(step time.Duration) (waited float64) {
@@ -107,12 +108,14 @@ func (fl *flow) settleQueue(step time.Duration) (waited float64) {
 	if left < 1e-6 {
 		left = 0
 	}
-	fl.waiting, fl.done = append(fl.waiting, left), append(fl.done, fl.completed)
+	fl.waiting = append(fl.waiting, left)
+	fl.done = append(fl.done, fl.completed)
 	return waited
 }
 
 func (w *world) observeQueue(_ *fleet, fl *flow, readings []decide.Reading) {
-	waiting, arriving := w.readPast(fl.waiting, 0), readings[fl.ArrivalRate.Index].Value
+	waiting := w.readPast(fl.waiting, 0)
+	arriving := readings[fl.ArrivalRate.Index].Value
 	readings[fl.Main.Index].Value = waiting
 	if fl.ProcessedRate != nil {
 		readings[fl.ProcessedRate.Index].Value = w.readPast(fl.done, arriving)
@@ -120,16 +123,14 @@ func (w *world) observeQueue(_ *fleet, fl *flow, readings []decide.Reading) {
 	if fl.OldestAge != nil && arriving > 0 {
 		readings[fl.OldestAge.Index].Value = waiting / arriving
 	}
-	if fl.ArrivalRate.Omitted && w.started { // the count that a run starts with keeps up, however it was found
-		readings[fl.ArrivalRate.Index].Value = 0
-	}
 }
 
 // observePods gives each ready pod its sample, and leaves in Value the sum over every pod that was up.
 func (w *world) observePods(f *fleet, fl *flow, readings []decide.Reading) {
 	r := &readings[fl.Main.Index]
 	if len(fl.each) == 0 {
-		fl.each, fl.spikes = []float64{r.Value / float64(max(f.ready, 1))}, []float64{0}
+		fl.each = []float64{r.Value / float64(max(f.ready, 1))}
+		fl.spikes = []float64{0}
 	}
 	r.Value += w.readPast(fl.spikes, 0)
 	r.Pods = make(map[string]float64, f.ready)
@@ -137,7 +138,8 @@ func (w *world) observePods(f *fleet, fl *flow, readings []decide.Reading) {
 	for i, pod := range f.pods[:f.ready] {
 		if i == 0 || pod.Started != f.pods[i-1].Started {
 			sample = w.read(w.step, func(step int) float64 {
-				switch age := w.Time(step).Sub(pod.Started); {
+				age := w.Time(step).Sub(pod.Started)
+				switch {
 				case age < 0:
 					return 0
 				case age < w.SpikeFor:

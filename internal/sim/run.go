@@ -116,7 +116,8 @@ func (w *world) record() {
 func (w *world) finish() *Run {
 	for i := range w.fleets {
 		f, o := &w.fleets[i], &w.run.Objects[i]
-		o.ReplicaHours, o.Unserved = float64(o.replicaSteps)*w.Step.Hours(), f.unserved()
+		o.ReplicaHours = float64(o.replicaSteps) * w.Step.Hours()
+		o.Unserved = f.unserved()
 		for j := range f.flows {
 			steps, undrained := f.flows[j].drain()
 			o.slowestDrain(time.Duration(steps)*w.Step, undrained)
@@ -130,13 +131,15 @@ func (w *world) finish() *Run {
 }
 
 func (s *Score) slowestDrain(d time.Duration, undrained bool) {
-	s.Drain, s.Undrained = max(s.Drain, d), s.Undrained || undrained
+	s.Drain = max(s.Drain, d)
+	s.Undrained = s.Undrained || undrained
 }
 
 // unserved is the worst share of a signal's whole load that has been lost so far.
 func (f *fleet) unserved() (share float64) {
 	for i := range f.flows {
-		if fl := &f.flows[i]; fl.unserved > 0 {
+		fl := &f.flows[i]
+		if fl.unserved > 0 {
 			share = max(share, fl.unserved/f.inputs[fl.Main.Index].sum)
 		}
 	}

@@ -92,7 +92,8 @@ func DefaultModel() Model {
 func (m *Model) Assumptions() string {
 	return format.Sprintf("A reading is the mean of %v that ended %v ago, and the HPA acts every %v. "+
 		"A replica costs from when it is asked for, and serves after its start-up time. "+
-		"The run keda has the same thresholds, and cron triggers that have no lead unless it is tuned for a goal. It knows no warm-up, budget or forecast.", m.Average, m.Delay, m.Step)
+		"The run keda has the same thresholds, and cron triggers that have no lead unless it is tuned for a goal. "+
+		"It knows no warm-up, budget or forecast.", m.Average, m.Delay, m.Step)
 }
 
 // steps rounds d up to whole steps.
@@ -133,23 +134,25 @@ func New(sc Scenario) (*Simulation, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Simulation{From: from.In(cmp.Or(sc.Zone, time.UTC)), Steps: int(length / sc.Model.Step), Model: sc.Model}
-	s.scale, s.scaledFrom, s.maxPods, s.losses = cmp.Or(sc.Scale, 1), sc.ScaledFrom, sc.MaxPods, map[int]float64{}
+	s := &Simulation{
+		Model:      sc.Model,
+		From:       from.In(cmp.Or(sc.Zone, time.UTC)),
+		Steps:      int(length / sc.Model.Step),
+		scale:      cmp.Or(sc.Scale, 1),
+		scaledFrom: sc.ScaledFrom,
+		losses:     map[int]float64{},
+		maxPods:    sc.MaxPods,
+	}
 	switch {
 	case s.Steps == 0:
-		return nil, errors.New(format.Sprintf("%v of load is less than one step of %v", length, s.Step))
+		return nil, errorf("%v of load is less than one step of %v", length, s.Step)
 	case s.Steps > maxSamples/len(sc.Objects):
-		return nil, errors.New(format.Sprintf("%v steps for each of %v objects is over the limit of %v in all; shorten --duration, or lengthen --step",
-			s.Steps, len(sc.Objects), maxSamples))
+		return nil, errorf("%v steps for each of %v objects is over the limit of %v in all; "+
+			"shorten --duration, or lengthen --step", s.Steps, len(sc.Objects), maxSamples)
 	}
 	var faults []error
 	for _, loss := range sc.Losses {
-		at := cmp.Or(loss.At, from.Add(loss.After))
-		if step := s.steps(at.Sub(from)); !at.Before(from) && step < s.Steps {
-			s.losses[step] = 1 - (1-s.losses[step])*(1-loss.Share)
-		} else {
-			faults = append(faults, errors.New(format.Sprintf("--lose: %v is outside the run, which is from %v to %v", at.In(s.From.Location()), s.From, s.Time(s.Steps))))
-		}
+		faults = append(faults, s.addLoss(loss))
 	}
 	for _, o := range sc.Objects {
 		faults = append(faults, s.add(o))
@@ -158,6 +161,16 @@ func New(sc Scenario) (*Simulation, error) {
 		return nil, err
 	}
 	return s, nil
+}
+
+func (s *Simulation) addLoss(loss Loss) error {
+	at := cmp.Or(loss.At, s.From.Add(loss.After)).In(s.From.Location())
+	step := s.steps(at.Sub(s.From))
+	if at.Before(s.From) || step >= s.Steps {
+		return errorf("--lose: %v is outside the run, which is from %v to %v", at, s.From, s.Time(s.Steps))
+	}
+	s.losses[step] = 1 - (1-s.losses[step])*(1-loss.Share)
+	return nil
 }
 
 // span returns the scored time, all of which every trace covers.
@@ -179,17 +192,22 @@ func (sc *Scenario) span() (from time.Time, length time.Duration, err error) {
 	from = cmp.Or(sc.From, start)
 	switch {
 	case !start.Before(end):
-		return from, 0, fmt.Errorf("the traces do not overlap: one ends at %s, and another starts at %s", end.Format(time.RFC3339), start.Format(time.RFC3339))
+		return from, 0, fmt.Errorf("the traces do not overlap: one ends at %s, and another starts at %s",
+			end.Format(time.RFC3339), start.Format(time.RFC3339))
 	case from.Before(start) || !from.Before(end):
-		return from, 0, fmt.Errorf("--from %s is outside the load, which runs from %s to %s", from.Format(time.RFC3339), start.Format(time.RFC3339), end.Format(time.RFC3339))
+		return from, 0, fmt.Errorf("--from %s is outside the load, which runs from %s to %s",
+			from.Format(time.RFC3339), start.Format(time.RFC3339), end.Format(time.RFC3339))
 	case sc.Duration > end.Sub(from):
-		return from, 0, errors.New(format.Sprintf("--duration is %v, but the load ends after %v", sc.Duration, end.Sub(from)))
+		return from, 0, errorf("--duration is %v, but the load ends after %v", sc.Duration, end.Sub(from))
 	}
 	return from, cmp.Or(sc.Duration, end.Sub(from)), nil
 }
 
 // Time returns when a step begins.
 func (s *Simulation) Time(step int) time.Time { return s.From.Add(time.Duration(step) * s.Step) }
+
+// errorf writes numbers, durations and times as people read them.
+func errorf(text string, args ...any) error { return errors.New(format.Sprintf(text, args...)) }
 
 func (s *Simulation) note(text string, args ...any) {
 	s.Notes = append(s.Notes, format.Sprintf(text, args...))

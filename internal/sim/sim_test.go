@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -244,6 +245,34 @@ func TestEachObjectIsTunedByItself(t *testing.T) {
 	}
 	if own := capped.Policy.Signals[0].Headroom; both[1].Unserved < 0.1 || both[1].Settings.Headroom != own {
 		t.Errorf("the capped one leaves %v unserved at %+v, and should keep its own %v", both[1].Unserved, both[1].Settings, own)
+	}
+}
+
+func TestAnObjectThatMissesTheGoalRunsAsWritten(t *testing.T) {
+	o := object(t, qps, map[string]trace.Trace{"qps": sketch(0, 70, 10, 70, 10.25, 9000, 30, 9000)})
+	o.HPA.Max = 30
+	c := compare(t, Scenario{Objects: []Object{o}}, Options{Goal: new(0.001)})
+	got, want := c.Headroom.Objects[0].Replicas, c.AsWritten.Objects[0].Replicas
+	if !slices.Equal(got, want) {
+		t.Errorf("it runs %v, and as written, with no behavior, %v", slices.Compact(got), slices.Compact(want))
+	}
+}
+
+func TestASteadyQueueStartsAtItsNeedAndStaysThere(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 100 {
+		need := 1 + random.IntN(200)
+		text := fmt.Sprintf("{startup: %ds, signals: [{name: q, backlog: 0, arrivalRate: %d, perReplica: 100, drainWithin: %dm}]}",
+			random.IntN(600), 100*need-random.IntN(100), 1+random.IntN(20))
+		o := object(t, text, nil)
+		o.HPA.Min = random.IntN(need + 1)
+		sc := Scenario{Objects: []Object{o}, From: eight, Duration: 10 * time.Minute}
+		for _, run := range compare(t, sc, Options{}).Runs() {
+			got := slices.Compact(run.Objects[0].Replicas)
+			if !slices.Equal(got, []float64{float64(need)}) {
+				t.Errorf("%s from a minimum of %d: %s runs %v, want %d", text, o.HPA.Min, run.Name, got, need)
+			}
+		}
 	}
 }
 

@@ -1,10 +1,9 @@
 package sim
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
-	"math"
-	"slices"
 	"time"
 
 	"github.com/headroom/headroom/internal/sim/trace"
@@ -32,12 +31,14 @@ type series struct {
 }
 
 func (sub *subject) actual(in *policy.Input, step int) float64 {
-	if s := &sub.inputs[in.Index]; s.truth != nil {
+	s := &sub.inputs[in.Index]
+	switch {
+	case s.truth != nil:
 		return *s.truth
-	} else if s.actual != nil {
+	case s.actual != nil:
 		return s.actual[step]
 	}
-	return sub.inputs[in.Index].constant
+	return s.constant
 }
 
 func (s *Simulation) add(o Object) error {
@@ -65,14 +66,15 @@ func (s *Simulation) add(o Object) error {
 			s.forecast(sub, signal, load)
 		}
 		if signal.ArrivalRate != nil && signal.ArrivalRate.Omitted && sub.inputs[signal.ArrivalRate.Index].sum > 0 {
-			s.note("%v: %v has no arrivalRate, so both runs see only its backlog", o.Key, signal.Name)
+			s.note("%v: %v has no arrivalRate, so the policy sees only its backlog", o.Key, signal.Name)
 		}
 		if _, modeled := kindModels[signal.Kind]; !modeled {
 			s.note("%v: the %v %v is replayed as given, and does not depend on the count", o.Key, signal.Kind, signal.Name)
 		}
 	}
 	for i := range o.Policy.Windows {
-		if w := &o.Policy.Windows[i]; !s.opens(w.Schedule) {
+		w := &o.Policy.Windows[i]
+		if !s.opens(w.Schedule) {
 			s.noteUnopened(o.Key, w)
 		}
 	}
@@ -107,7 +109,8 @@ func (s *Simulation) sample(sub *subject, in *policy.Input) error {
 		const fix = "give --trace %[1]s=FILE.csv or --set %[1]s=VALUE, or read it from its source with --days"
 		return fmt.Errorf("is a query; "+fix, in.Name)
 	}
-	if fault := decide.Read(in, value).Cause; fault != nil {
+	fault := decide.Read(in, value).Cause
+	if fault != nil {
 		return errors.New(fault.String())
 	}
 	series.constant = value
@@ -117,7 +120,8 @@ func (s *Simulation) sample(sub *subject, in *policy.Input) error {
 
 func (s *Simulation) sampleTrace(sub *subject, in *policy.Input, load trace.Trace) error {
 	for _, p := range load {
-		if fault := decide.Read(in, p.Value).Cause; fault != nil {
+		fault := decide.Read(in, p.Value).Cause
+		if fault != nil {
 			return fmt.Errorf("at %s %s", p.Time.Format(time.RFC3339), fault)
 		}
 	}
@@ -144,10 +148,8 @@ func (s *Simulation) replay(load trace.Trace, from time.Time, steps int) (actual
 
 // forecast gives the model each reading in turn, from as far back as a server that started at From would fetch.
 func (s *Simulation) forecast(sub *subject, signal *policy.Signal, load trace.Trace) {
-	in, startup := signal.Main, sub.startup
-	if sub.Policy.Startup != nil {
-		startup = *sub.Policy.Startup
-	}
+	in := signal.Main
+	startup := *cmp.Or(sub.Policy.Startup, &sub.startup)
 	goal := decide.GoalOf(sub.Policy, signal, sub.HPA)
 	if sub.Traces[signal.PerReplica.Name] != nil {
 		goal.PerReplica = 0
@@ -164,57 +166,13 @@ func (s *Simulation) forecast(sub *subject, signal *policy.Signal, load trace.Tr
 	for i, reading := range series.read {
 		now := s.Time(i)
 		model.Observe(now, reading)
-		if f := decide.ForecastOf(model, now); f != nil {
+		f := decide.ForecastOf(model, now)
+		if f != nil {
 			series.forecasts[i] = *f
 		}
 	}
 	if series.forecasts[0].Ahead == 0 {
-		s.note("%v: the forecast of %v is quiet until it has %v of history, and is best after a week; --from leaves it some", sub.Key, in.Name, forecast.MinHistory)
+		s.note("%v: the forecast of %v is quiet until it has %v of history, and is best after a week; "+
+			"--from leaves it some", sub.Key, in.Name, forecast.MinHistory)
 	}
-}
-
-// A downstream is what a budget protects. One that is shared has several users.
-type downstream struct {
-	index  int
-	name   string
-	owner  *subject // any of its users, since they all read the same limits
-	budget *policy.Budget
-}
-
-func (s *Simulation) connect(sub *subject) {
-	for i := range sub.Policy.Budgets {
-		b := &sub.Policy.Budgets[i]
-		index := slices.IndexFunc(s.downstreams, func(d *downstream) bool {
-			return b.Member != nil && d.budget.Member != nil && d.budget.Name == b.Name
-		})
-		if index < 0 {
-			index = len(s.downstreams)
-			d := &downstream{index: index, name: b.Name, owner: sub, budget: b}
-			if slices.ContainsFunc(s.downstreams, func(d *downstream) bool { return d.name == b.Name }) {
-				d.name += " of " + sub.Key
-			}
-			s.downstreams = append(s.downstreams, d)
-		}
-		sub.drawsOn = append(sub.drawsOn, s.downstreams[index])
-	}
-}
-
-// accessLimit is the accesses per second that are not reserved for other work.
-func (d *downstream) accessLimit(step int) float64 {
-	if d.budget.Capacity == nil {
-		return math.Inf(1)
-	}
-	limit := d.owner.actual(d.budget.Capacity, step)
-	for _, in := range d.budget.Reserved {
-		limit -= d.owner.actual(in, step)
-	}
-	return max(limit, 0)
-}
-
-func (sub *subject) accessesPerEvent(b *policy.Budget, step int) float64 {
-	multiple := 1.0
-	for _, c := range b.Classes {
-		multiple += sub.actual(c.Share, step) * (c.Factor - 1)
-	}
-	return sub.actual(b.Accesses, step) * max(multiple, 0)
 }

@@ -1,10 +1,8 @@
 package sim
 
 import (
-	"errors"
 	"time"
 
-	"github.com/headroom/headroom/internal/text/format"
 	"github.com/headroom/headroom/pkg/policy"
 	"github.com/headroom/headroom/pkg/usual"
 	"github.com/headroom/headroom/pkg/window"
@@ -20,7 +18,8 @@ func (s *Simulation) noteUnopened(key string, w *policy.Window) {
 	if !ok {
 		span, _ = w.Schedule.Next(time.Time{})
 	}
-	s.note("%v: window %v never opens during this load, so it is not rehearsed; --shift-to %v starts the load an hour before it", key, w.Name, span.Start.Add(-time.Hour).Format(time.RFC3339))
+	s.note("%v: window %v never opens during this load, so it is not rehearsed; "+
+		"--shift-to %v starts the load an hour before it", key, w.Name, span.Start.Add(-time.Hour).Format(time.RFC3339))
 }
 
 // sampleUsual works out a usual peak from its signal's trace, as a server would have at each step.
@@ -42,11 +41,14 @@ func (s *Simulation) sampleUsual(sub *subject, in *policy.Input) error {
 	series.read = make([]float64, s.Steps)
 	var peak float64
 	for step := range series.read {
-		if now := s.Time(step); step%s.steps(5*time.Minute) == 0 {
+		if step%s.steps(5*time.Minute) == 0 {
+			now := s.Time(step)
 			days, final, ok := usual.DaysFor(u, now, now)
 			var found int
-			if peak, found = peaks.Usual(days); ok && final && found < usual.FewestDays {
-				return errors.New(format.Sprintf("needs %v whole days of load before %v, and the trace has %v; give a longer one, or --set %v=VALUE", usual.FewestDays, days.Until, found, in.Name))
+			peak, found = peaks.Usual(days)
+			if ok && final && found < usual.FewestDays {
+				return errorf("needs %v whole days of load before %v, and the trace has %v; "+
+					"give a longer one, or --set %v=VALUE", usual.FewestDays, days.Until, found, in.Name)
 			}
 		}
 		series.read[step] = peak

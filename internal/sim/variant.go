@@ -20,11 +20,11 @@ type Variant struct {
 	NewScaler func() Scaler // called once for each run
 	Settings  *Settings     // replace those of the objects, if set
 
-	each   []*Settings                 // by object, in place of Settings
-	cron   bool                        // its windows are KEDA's cron triggers, which have only the lead of its settings
-	today  bool                        // an object that has a Baseline is scaled by that
-	change func(*policy.Policy)        // may edit the policy and its lists, which are copies
-	steady func([]decide.Object) []int // the counts at which a run starts
+	each         []*Settings                 // by object, in place of Settings
+	cron         bool                        // its windows are KEDA's cron triggers, which have only the lead of its settings
+	usesBaseline bool                        // an object that has a Baseline is scaled by that
+	change       func(*policy.Policy)        // may edit the policy and its lists, which are copies
+	steady       func([]decide.Object) []int // the counts at which a run starts
 }
 
 // Settings are what a goal is sought over.
@@ -32,6 +32,8 @@ type Settings struct {
 	Headroom        float64       // of every total signal
 	ScaleDownWindow time.Duration // the HPA's
 	Lead            time.Duration // by which KEDA's cron triggers start early
+
+	asWritten bool // Headroom and ScaleDownWindow only describe the object's own, which it keeps
 }
 
 func (v *Variant) settingsOf(object int) *Settings {
@@ -67,7 +69,8 @@ type Answer struct {
 
 func (a *Answer) permittedRate(budget string) float64 {
 	for i := range a.Budgets {
-		if b := &a.Budgets[i]; b.Name == budget && b.MaxEventsPerSecond != nil {
+		b := &a.Budgets[i]
+		if b.Name == budget && b.MaxEventsPerSecond != nil {
 			return *b.MaxEventsPerSecond
 		}
 	}
@@ -87,7 +90,7 @@ func (v Variant) apply(written *policy.Policy, spec hpa.Spec, settings *Settings
 	for i := 0; v.cron && i < len(p.Windows); i++ {
 		p.Windows[i].Lead = &cmp.Or(settings, new(Settings)).Lead
 	}
-	if settings != nil {
+	if settings != nil && !settings.asWritten {
 		for i := range p.Signals {
 			if p.Signals[i].Kind == policy.Total {
 				p.Signals[i].Headroom = settings.Headroom

@@ -1,7 +1,6 @@
 package sim
 
 import (
-	"cmp"
 	"context"
 	"time"
 
@@ -13,9 +12,8 @@ import (
 // A world is one run in progress.
 type world struct {
 	*Simulation
-	step    int
-	now     time.Time
-	started bool // the fleets have the counts that they start with
+	step int
+	now  time.Time
 
 	fleets  []fleet
 	objects []decide.Object // what the scaler sees of each
@@ -44,15 +42,19 @@ func (s *Simulation) Run(ctx context.Context, v Variant) (*Run, error) {
 func (s *Simulation) newWorld(v Variant) *world {
 	n := len(s.subjects)
 	w := &world{
-		Simulation: s, now: s.From,
-		fleets: make([]fleet, n), objects: make([]decide.Object, n), answers: make([]Answer, n),
-		usage: make([]usage, len(s.downstreams)), seen: make([][]float64, len(s.downstreams)),
-		run: &Run{Name: v.Name, Settings: v.common(), Objects: make([]ObjectRun, n)},
+		Simulation: s,
+		now:        s.From,
+		fleets:     make([]fleet, n),
+		objects:    make([]decide.Object, n),
+		answers:    make([]Answer, n),
+		usage:      make([]usage, len(s.downstreams)),
+		seen:       make([][]float64, len(s.downstreams)),
+		run:        &Run{Name: v.Name, Settings: v.common(), Objects: make([]ObjectRun, n)},
 	}
 	for i, sub := range s.subjects {
 		p, spec := v.apply(sub.Policy, sub.HPA, v.settingsOf(i))
 		o := decide.Observation{HPA: spec, KEDA: sub.KEDA, Overrides: sub.Overrides}
-		if v.today && sub.Baseline != nil {
+		if v.usesBaseline && sub.Baseline != nil {
 			p = sub.Baseline.Policy
 			o.KEDA = sub.Baseline.KEDA
 			o.HPA = sub.Baseline.HPA
@@ -72,50 +74,13 @@ func (s *Simulation) newWorld(v Variant) *world {
 	return w
 }
 
-// settleIn gives each fleet the count that its load asks for, and only then the backlog.
-func (w *world) settleIn(v Variant) {
-	for i, n := range w.steadyCounts(v) {
-		f := &w.fleets[i]
-		f.reset(*cmp.Or(f.Replicas, &n), w.now)
-		for j := range f.flows {
-			fl := &f.flows[j]
-			if fl.excess == Waiting {
-				fl.waiting = []float64{f.actual(fl.Main, 0)}
-			}
-		}
-	}
-	w.place(longBefore(w.now))
-	w.started = true
-}
-
-// steadyCounts asks from the minimum. A queue that needs 8 consumers and has 2 asks for 15, to make up for what will
-// arrive while they start. So it is asked again with those, and again in case a shared budget gave it too few.
-func (w *world) steadyCounts(v Variant) (counts []int) {
-	const rounds = 3
-	for round := range rounds {
-		for i := range w.fleets {
-			f := &w.fleets[i]
-			if round > 0 && f.hasQueue() {
-				f.reset(counts[i], w.now)
-				f.lastScaled = w.now // so a level takes no further step
-			} else {
-				f.reset(max(w.objects[i].Observation.HPA.Min, 1), w.now)
-			}
-		}
-		w.place(longBefore(w.now))
-		w.look()
-		counts = v.steady(w.objects)
-	}
-	return counts
-}
-
-func longBefore(t time.Time) time.Time { return t.AddDate(-1, 0, 0) }
-
+// look fills in what the scaler can observe now.
 func (w *world) look() {
 	for i := range w.fleets {
 		f, o := &w.fleets[i], &w.objects[i].Observation
 		f.start(w.now)
-		o.Now, o.Target = w.now, f.target()
+		o.Now = w.now
+		o.Target = f.target()
 		w.observe(f, o.Readings)
 	}
 }
@@ -132,6 +97,9 @@ func (w *world) advance(ctx context.Context, scaler Scaler) error {
 		}
 	}
 	w.look()
+	for i := range w.objects {
+		hideUnread(w.objects[i].Policy, w.objects[i].Observation.Readings)
+	}
 	if err := scaler.Answer(ctx, w.objects, w.answers); err != nil {
 		return err
 	}
@@ -156,42 +124,51 @@ func (w *world) advance(ctx context.Context, scaler Scaler) error {
 func (w *world) serve() {
 	for i, d := range w.downstreams {
 		w.usage[i] = usage{accessLimit: d.accessLimit(w.step)}
-		if in := d.budget.MaxConnections; in != nil {
-			w.usage[i].connectionLimit = d.owner.actual(in, w.step)
+		if d.budget.MaxConnections != nil {
+			w.usage[i].connectionLimit = d.owner.actual(d.budget.MaxConnections, w.step)
 		}
 	}
 	for i := range w.fleets {
 		w.attempt(&w.fleets[i], &w.answers[i])
 	}
 	for i, d := range w.downstreams {
-		if u := &w.usage[i]; d.budget.Measured != nil {
+		if d.budget.Measured != nil {
+			u := &w.usage[i]
 			w.seen[i] = append(w.seen[i], u.accesses+d.owner.actual(d.budget.Capacity, w.step)-u.accessLimit)
 		}
 	}
 	anyOverdrawn := false
 	for i := range w.fleets {
-		f, overdrawn := &w.fleets[i], false
-		for j, d := range f.drawsOn {
-			b, u := &f.Policy.Budgets[j], &w.usage[d.index]
-			if b.Accesses != nil && over(u.accesses, u.accessLimit) {
-				fl := &f.flows[b.Signal]
-				fl.completed, overdrawn = min(fl.completed, fl.attempted*u.accessLimit/u.accesses), true
-			}
-			overdrawn = overdrawn || b.MaxConnections != nil && over(u.connections, u.connectionLimit)
-		}
-		if overdrawn {
+		if w.complete(&w.fleets[i]) {
 			w.run.Objects[i].Overdrawn += w.Step
 			anyOverdrawn = true
-		}
-		for j := range f.flows {
-			if fl := &f.flows[j]; fl.settle != nil {
-				fl.left = fl.settle(fl, w.Step)
-			}
 		}
 	}
 	if anyOverdrawn {
 		w.run.Overdrawn += w.Step
 	}
+}
+
+// complete books what the downstreams let a fleet complete, and reports whether one of them is overdrawn.
+func (w *world) complete(f *fleet) (overdrawn bool) {
+	for j, d := range f.drawsOn {
+		b, u := &f.Policy.Budgets[j], &w.usage[d.index]
+		if b.Accesses != nil && over(u.accesses, u.accessLimit) {
+			fl := &f.flows[b.Signal]
+			fl.completed = min(fl.completed, fl.attempted*u.accessLimit/u.accesses)
+			overdrawn = true
+		}
+		if b.MaxConnections != nil && over(u.connections, u.connectionLimit) {
+			overdrawn = true
+		}
+	}
+	for j := range f.flows {
+		fl := &f.flows[j]
+		if fl.settle != nil {
+			fl.left = fl.settle(fl, w.Step)
+		}
+	}
+	return overdrawn
 }
 
 func over(used, limit float64) bool { return used > limit*(1+round.Slack) }
@@ -202,7 +179,8 @@ func (w *world) attempt(f *fleet, a *Answer) {
 		w.offer(f, &f.flows[j])
 	}
 	for j := range f.Policy.Budgets {
-		if b := &f.Policy.Budgets[j]; b.RateLimited && b.Accesses != nil {
+		b := &f.Policy.Budgets[j]
+		if b.RateLimited && b.Accesses != nil {
 			fl := &f.flows[b.Signal]
 			fl.attempted = min(fl.attempted, a.permittedRate(b.Name))
 		}
@@ -212,8 +190,8 @@ func (w *world) attempt(f *fleet, a *Answer) {
 	}
 	for j, d := range f.drawsOn {
 		b, u := &f.Policy.Budgets[j], &w.usage[d.index]
-		if in := b.ConnectionsPerReplica; in != nil {
-			u.connections += float64(len(f.pods)) * f.actual(in, w.step)
+		if b.ConnectionsPerReplica != nil {
+			u.connections += float64(len(f.pods)) * f.actual(b.ConnectionsPerReplica, w.step)
 		}
 		if b.Accesses != nil {
 			u.accesses += f.flows[b.Signal].attempted * f.accessesPerEvent(b, w.step)

@@ -145,7 +145,8 @@ func (l *loader) estimate(step time.Duration) (*Result, error) {
 	}
 	period := r.Until.Sub(r.From)
 	if period == 0 {
-		return nil, errors.New("there is no history to estimate from; give --days N with a source that has some, or --trace READING=FILE")
+		return nil, errors.New("there is no history to estimate from; " +
+			"give --days N with a source that has some, or --trace READING=FILE")
 	}
 	step = max(cmp.Or(step, coarsest), period/mostSamples)
 	samples := int(period/step) + 1
@@ -173,7 +174,12 @@ func isSketch(t trace.Trace) bool { return len(t) <= 21 }
 
 // sampled has NaN outside a trace, and in each gap across which its value changed.
 func sampled(t trace.Trace, from time.Time, step time.Duration, n int) []float64 {
-	values, longest, next := t.Sample(from, step, n), 3*max(t.Step(), step), 0
+	values := t.Sample(from, step, n)
+	longest := 3 * max(t.Step(), step)
+	changesInGap := func(before, after trace.Point) bool {
+		return !isSketch(t) && after.Time.Sub(before.Time) > longest && after.Value != before.Value
+	}
+	next := 0
 	for i := range values {
 		at := from.Add(time.Duration(i) * step)
 		for next < len(t) && t[next].Time.Before(at) {
@@ -181,7 +187,7 @@ func sampled(t trace.Trace, from time.Time, step time.Duration, n int) []float64
 		}
 		switch {
 		case next < len(t) && t[next].Time.Equal(at):
-		case next == 0, next == len(t), !isSketch(t) && t[next].Time.Sub(t[next-1].Time) > longest && t[next].Value != t[next-1].Value:
+		case next == 0, next == len(t), changesInGap(t[next-1], t[next]):
 			values[i] = math.NaN()
 		}
 	}
@@ -192,7 +198,8 @@ func sampled(t trace.Trace, from time.Time, step time.Duration, n int) []float64
 func marked(t trace.Trace, from time.Time, step time.Duration, n int) []float64 {
 	values := make([]float64, n)
 	for _, p := range t {
-		if i := int(p.Time.Sub(from) / step); i >= 0 && i < n {
+		i := int(p.Time.Sub(from) / step)
+		if i >= 0 && i < n {
 			values[i] = p.Value
 		}
 	}

@@ -38,8 +38,10 @@ var scenarios = []scenario{{
 	story:  "At 20:00 the load goes from 1,800 to 4,000 requests/s in 90s. A replica takes 6m to start.",
 	traces: map[string]trace.Trace{"qps": rise(1800, 4000)},
 	outcome: func(headroom, keda *sim.Run) string {
-		return format.Sprintf("headroom opens the window early enough for its replicas to be serving at 20:00, and loses %v requests.\n"+
-			"KEDA's cron trigger opens at 20:00, and loses %v. Moved earlier by hand, it would do as well.", lost(headroom), lost(keda))
+		return format.Sprintf("headroom opens the window early enough for its replicas to be serving at 20:00, "+
+			"and loses %v requests.\n"+
+			"KEDA's cron trigger opens at 20:00, and loses %v. Moved earlier by hand, it would do as well.",
+			lost(headroom), lost(keda))
 	},
 }, {
 	object:  "shop/orders",
@@ -58,7 +60,8 @@ var scenarios = []scenario{{
 	traces: map[string]trace.Trace{"cpu": rise(5, 7)},
 	outcome: func(headroom, keda *sim.Run) string {
 		return format.Sprintf("headroom leaves warming pods out of the sum, and stops at %v.\n"+
-			"KEDA's prometheus trigger takes their spike for load, and runs away to %v.", format.Replicas(headroom.PeakReplicas), keda.PeakReplicas)
+			"KEDA's prometheus trigger takes their spike for load, and runs away to %v.",
+			format.Replicas(headroom.PeakReplicas), keda.PeakReplicas)
 	},
 	remedy: ageFilter,
 }}
@@ -74,15 +77,22 @@ func ageFilter(ctx context.Context, c *sim.Comparison) (string, error) {
 	if err := errors.Join(errUsual, errPrompt, errOwn); err != nil {
 		return "", err
 	}
-	return format.Sprintf("With the usual filter on pod age in its query, KEDA stops at %v too. But that also drops the young pods' part of the\n"+
+	return format.Sprintf("With the usual filter on pod age in its query, KEDA stops at %v too. "+
+		"But that also drops the young pods' part of the\n"+
 		"real load, so it asks for too few, and only the HPA's 5m scale-down window hides this. With no window it scales\n"+
-		"%v times in %v, where headroom scales %v times.", usual.PeakReplicas, prompt.ScaleEvents, length, ownPrompt.ScaleEvents), nil
+		"%v times in %v, where headroom scales %v times.",
+		usual.PeakReplicas, prompt.ScaleEvents, length, ownPrompt.ScaleEvents), nil
 }
 
 // rise is a load that moves between two levels in the 90s after 20:00.
 func rise(from, to float64) trace.Trace {
 	eight := startTime.Add(12 * time.Minute)
-	return trace.Trace{{Time: startTime, Value: from}, {Time: eight, Value: from}, {Time: eight.Add(90 * time.Second), Value: to}, {Time: startTime.Add(length), Value: to}}
+	return trace.Trace{
+		{Time: startTime, Value: from},
+		{Time: eight, Value: from},
+		{Time: eight.Add(90 * time.Second), Value: to},
+		{Time: startTime.Add(length), Value: to},
+	}
 }
 
 func model() sim.Model {
@@ -113,8 +123,9 @@ func Run(ctx context.Context, w io.Writer) error {
 		if err != nil {
 			return fmt.Errorf("%s: %w", sc.title, err)
 		}
+		policy := s.triggers[sc.object].Spec().Metadata["policy"]
 		fmt.Fprintf(w, "\n\n%d. %s\n\n%s\n\n%s\n\n%s\n%s\n", i+1, sc.title, indent(sc.story, "  "),
-			indent(s.triggers[sc.object].Spec().Metadata["policy"], "  │ "), report.Outcome(c), indent(sc.outcome(c.Headroom, c.KEDA), "  "))
+			indent(policy, "  │ "), report.Outcome(c), indent(sc.outcome(c.Headroom, c.KEDA), "  "))
 		if sc.remedy != nil {
 			remedy, err := sc.remedy(ctx, c)
 			if err != nil {

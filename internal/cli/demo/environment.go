@@ -82,10 +82,12 @@ func newEnvironment(ctx context.Context) (_ *environment, err error) {
 	sources := source.Set{"simulated": simulated}
 	s.scaler = scaler.New(engine.Options{Config: c, Sources: sources, Cluster: s.cluster, Now: s.cluster.Now})
 	s.scaler.Register(s.grpc)
-	if s.address, err = s.serve(ctx, s.grpc.Serve); err != nil {
+	s.address, err = s.serve(ctx, s.grpc.Serve)
+	if err != nil {
 		return nil, err
 	}
-	if s.conn, err = grpc.NewClient(s.address, grpc.WithTransportCredentials(insecure.NewCredentials())); err != nil {
+	s.conn, err = grpc.NewClient(s.address, grpc.WithTransportCredentials(insecure.NewCredentials()))
+	if err != nil {
 		return nil, err
 	}
 	return s, nil
@@ -114,10 +116,12 @@ func (s *environment) close() {
 // compare runs scenarios at once, as fast as it can: first against the Scaler, and then with stock KEDA.
 func (s *environment) compare(ctx context.Context, chosen ...scenario) (c *sim.Comparison, err error) {
 	c = new(sim.Comparison)
-	if c.Simulation, err = s.simulation(chosen, startTime, length); err != nil {
+	c.Simulation, err = s.simulation(chosen, startTime, length)
+	if err != nil {
 		return nil, err
 	}
-	if c.Headroom, err = c.Run(ctx, s.live(func() {})); err != nil {
+	c.Headroom, err = c.Run(ctx, s.live(func() {}))
+	if err != nil {
 		return nil, err
 	}
 	c.KEDA, err = c.Run(ctx, sim.KEDA())
@@ -156,7 +160,8 @@ func (o operator) Answer(ctx context.Context, objects []decide.Object, answers [
 	}
 	o.scaler.Refresh()
 	for i, object := range objects {
-		if answers[i], err = o.ask(ctx, o.triggers[object.Key]); err != nil {
+		answers[i], err = o.ask(ctx, o.triggers[object.Key])
+		if err != nil {
 			return fmt.Errorf("asking the scaler about %s: %w", object.Key, err)
 		}
 	}
@@ -165,13 +170,18 @@ func (o operator) Answer(ctx context.Context, objects []decide.Object, answers [
 }
 
 func (o operator) ask(ctx context.Context, t *manifest.Trigger) (sim.Answer, error) {
-	ref := &externalscaler.ScaledObjectRef{Namespace: t.Object.Metadata.Namespace, Name: t.Object.Metadata.Name, ScalerMetadata: t.Spec().Metadata}
+	ref := &externalscaler.ScaledObjectRef{
+		Namespace:      t.Object.Metadata.Namespace,
+		Name:           t.Object.Metadata.Name,
+		ScalerMetadata: t.Spec().Metadata,
+	}
 	spec, err := o.client.GetMetricSpec(ctx, ref)
 	if err != nil {
 		return sim.Answer{}, err
 	}
 	metric := spec.GetMetricSpecs()[0]
-	metrics, err := o.client.GetMetrics(ctx, &externalscaler.GetMetricsRequest{ScaledObjectRef: ref, MetricName: metric.GetMetricName()})
+	request := &externalscaler.GetMetricsRequest{ScaledObjectRef: ref, MetricName: metric.GetMetricName()}
+	metrics, err := o.client.GetMetrics(ctx, request)
 	if err != nil {
 		return sim.Answer{}, err
 	}

@@ -37,7 +37,8 @@ func rippled(from, to float64) (t trace.Trace) {
 	start := hourEnds.Add(-time.Hour)
 	for i, level := range rise(from, to).Sample(start, step, int(time.Hour/step)+1) {
 		x := float64(i) / float64(time.Hour/step)
-		t = append(t, trace.Point{Time: start.Add(time.Duration(i) * step), Value: level * (0.75 + 0.22*x + 0.02*math.Sin(23*x+from))})
+		share := 0.75 + 0.22*x + 0.02*math.Sin(23*x+from)
+		t = append(t, trace.Point{Time: start.Add(time.Duration(i) * step), Value: level * share})
 	}
 	return t
 }
@@ -58,7 +59,8 @@ func Serve(ctx context.Context, w io.Writer, address string, size int) error {
 	if err != nil {
 		return err
 	}
-	fmt.Fprintf(w, "The scaler and the page are real. The cluster is simulated, and its clock has stopped at %s.\n", s.cluster.Now().Format("15:04"))
+	fmt.Fprintf(w, "The scaler and the page are real. The cluster is simulated, and its clock has stopped at %s.\n",
+		s.cluster.Now().Format("15:04"))
 	fmt.Fprintf(w, "Open http://%s/ and stop with Ctrl-C.\n", listener.Addr())
 
 	server := &http.Server{Handler: page, ReadHeaderTimeout: 10 * time.Second}
@@ -97,7 +99,8 @@ func extra(i int) (o *manifest.ScaledObject, replicas int) {
 	o, replicas = new(manifest.ScaledObject), 2+i%7
 	o.Metadata.Namespace, o.Metadata.Name = fmt.Sprintf("team-%03d", i/50), fmt.Sprintf("app-%05d", i)
 	o.Spec.ScaleTargetRef.Name, o.Spec.MinReplicaCount = o.Metadata.Name, 1
-	policy := fmt.Sprintf(`{signals: [{name: qps, total: %d, perReplica: 100}], windows: [{name: rush, start: "%d:00", duration: 2h, min: %d}]}`,
+	policy := fmt.Sprintf(`{signals: [{name: qps, total: %d, perReplica: 100}], `+
+		`windows: [{name: rush, start: "%d:00", duration: 2h, min: %d}]}`,
 		100*replicas, 7+i%11, 2*replicas)
 	o.Spec.Triggers = []manifest.TriggerSpec{{Type: "external", Metadata: map[string]string{"policy": policy}}}
 	return o, replicas

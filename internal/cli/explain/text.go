@@ -44,7 +44,8 @@ func decision(w io.Writer, d *pb.Decision) {
 }
 
 func recordedNote(d *pb.Decision) string {
-	return "as recorded at " + d.GetTime().AsTime().Format(time.RFC3339) + "; each scaling's reasons are in its Event and in headroom's log"
+	at := d.GetTime().AsTime().Format(time.RFC3339)
+	return "as recorded at " + at + "; each scaling's reasons are in its Event and in headroom's log"
 }
 
 func key(d *pb.Decision) string { return d.GetNamespace() + "/" + d.GetName() }
@@ -58,7 +59,8 @@ func headline(d *pb.Decision) string {
 	if d.GetShadow() != nil {
 		count = "(shadow) " + count
 	}
-	switch bound := d.GetBoundBy(); bound {
+	bound := d.GetBoundBy()
+	switch bound {
 	case "":
 		return "no decision, so the count holds"
 	case "hold":
@@ -82,30 +84,46 @@ func steps(w io.Writer, d *pb.Decision) {
 		if s.GetName() == d.GetBoundBy() {
 			mark = "▸"
 		}
-		table.Line(w, "  %v %v\t%v\t%v", mark, s.GetName(), fmt.Sprintf("%*s", width, format.Number(float64(s.GetReplicas()))), s.GetReason())
+		count := fmt.Sprintf("%*s", width, format.Number(float64(s.GetReplicas())))
+		table.Line(w, "  %v %v\t%v\t%v", mark, s.GetName(), count, s.GetReason())
 	}
 }
 
-func details(w io.Writer, d *pb.Decision) {
+func readings(w io.Writer, d *pb.Decision) {
 	var read []string
 	for _, r := range d.GetReadings() {
-		if r.AgeSeconds != nil {
-			read = append(read, format.Sprintf("%v = %v (%v old)", r.GetName(), r.GetValue(), format.Seconds(r.GetAgeSeconds()).Round(time.Second)))
-		} else if (r.GetQuery() != "" || r.GetTrigger() != "" || d.GetRecorded()) && r.Value != nil {
+		isConstant := r.GetQuery() == "" && r.GetTrigger() == "" && !d.GetRecorded()
+		switch {
+		case r.AgeSeconds != nil:
+			age := format.Seconds(r.GetAgeSeconds()).Round(time.Second)
+			read = append(read, format.Sprintf("%v = %v (%v old)", r.GetName(), r.GetValue(), age))
+		case !isConstant && r.Value != nil:
 			read = append(read, format.Sprintf("%v = %v", r.GetName(), r.GetValue()))
 		}
-		if f := r.GetForecast(); f != nil {
-			table.Line(w, "  forecast\t%v: %v in %v, recently off by %v", r.GetName(), f.GetValue(), format.Seconds(f.GetAheadSeconds()), format.Percent(f.GetError()))
-		}
-		if p := r.GetForecast().GetPlan(); p != nil {
-			table.Line(w, "  goal\t%v: at most %v unserved; a replay of the last %v leaves %v. It now adds %v to the forecast, and keeps replicas for %v", r.GetName(),
-				format.Percent(p.GetMaxUnserved()), format.Seconds(p.GetReplayedSeconds()).Round(time.Hour), format.Percent(p.GetUnserved()),
-				format.Percent(p.GetMargin()), format.Seconds(p.GetKeepSeconds()))
-		}
+		forecast(w, r)
 	}
 	if len(read) > 0 {
 		table.Line(w, "  read\t%v", strings.Join(read, ", "))
 	}
+}
+
+func forecast(w io.Writer, r *pb.Reading) {
+	f, plan := r.GetForecast(), r.GetForecast().GetPlan()
+	if f != nil {
+		table.Line(w, "  forecast\t%v: %v in %v, recently off by %v",
+			r.GetName(), f.GetValue(), format.Seconds(f.GetAheadSeconds()), format.Percent(f.GetError()))
+	}
+	if plan != nil {
+		replayed := format.Seconds(plan.GetReplayedSeconds()).Round(time.Hour)
+		table.Line(w, "  goal\t%v: at most %v unserved; a replay of the last %v leaves %v. "+
+			"It now adds %v to the forecast, and keeps replicas for %v",
+			r.GetName(), format.Percent(plan.GetMaxUnserved()), replayed, format.Percent(plan.GetUnserved()),
+			format.Percent(plan.GetMargin()), format.Seconds(plan.GetKeepSeconds()))
+	}
+}
+
+func details(w io.Writer, d *pb.Decision) {
+	readings(w, d)
 	if d.GetRecorded() {
 		for _, o := range d.GetOverrides() {
 			table.Line(w, "  override\t%v, until %v: %v", o.GetName(), o.GetUntil().AsTime(), o.GetReason())
@@ -122,7 +140,8 @@ func details(w io.Writer, d *pb.Decision) {
 		}
 	}
 	nextWindow(w, d)
-	if told := toldToKEDA(d); told != "" {
+	told := toldToKEDA(d)
+	if told != "" {
 		table.Line(w, "  KEDA\t%v", told)
 	}
 	for _, note := range d.GetNotes() {
@@ -132,7 +151,8 @@ func details(w io.Writer, d *pb.Decision) {
 
 func nextWindow(w io.Writer, d *pb.Decision) {
 	now := d.GetTime().AsTime()
-	later := slices.DeleteFunc(slices.Clone(d.GetWindows()), func(o *pb.Window) bool { return !o.GetOpens().AsTime().After(now) })
+	hasOpened := func(o *pb.Window) bool { return !o.GetOpens().AsTime().After(now) }
+	later := slices.DeleteFunc(slices.Clone(d.GetWindows()), hasOpened)
 	if len(later) == 0 {
 		return
 	}
@@ -177,7 +197,8 @@ func toldToKEDA(d *pb.Decision) string {
 	case int(d.GetExpectedReplicas()) > landing && !waitsForABudget(d):
 		return format.Sprintf("is told %v, but the HPA takes the highest of the object's triggers", desired)
 	case value != float64(desired):
-		return format.Sprintf("is told %v, to get through the HPA's tolerance; the HPA makes that %v", fmt.Sprintf("%.10g", value), landing)
+		return format.Sprintf("is told %v, to get through the HPA's tolerance; the HPA makes that %v",
+			fmt.Sprintf("%.10g", value), landing)
 	case landing != desired:
 		return format.Sprintf("is told %v, but the HPA's tolerance or behavior keeps the count at %v", desired, landing)
 	}

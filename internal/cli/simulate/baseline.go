@@ -46,7 +46,8 @@ func (p *planner) addBaseline(o *sim.Object, existing *manifest.ScaledObject) er
 	if existing.Spec.Advanced.ScalingModifiers.Formula != "" {
 		return errors.New("scalingModifiers is not simulated; remove it from the baseline")
 	}
-	scaledBy, ours := &policy.Policy{Inputs: slices.Clip(o.Policy.Inputs)}, existing.ForHeadroom()
+	scaledBy := &policy.Policy{Inputs: slices.Clip(o.Policy.Inputs)}
+	ours := existing.ForHeadroom()
 	for i, t := range existing.Spec.Triggers {
 		if ours(&t) {
 			continue
@@ -65,7 +66,9 @@ func (p *planner) addBaseline(o *sim.Object, existing *manifest.ScaledObject) er
 	return nil
 }
 
-func (p *planner) addTrigger(scaledBy *policy.Policy, o *sim.Object, existing *manifest.ScaledObject, t *manifest.TriggerSpec) error {
+func (p *planner) addTrigger(
+	scaledBy *policy.Policy, o *sim.Object, existing *manifest.ScaledObject, t *manifest.TriggerSpec,
+) error {
 	if baselineKeys[t.Type] == nil {
 		return fmt.Errorf("a %s trigger is not simulated; a baseline may have prometheus and cron triggers", t.Type)
 	}
@@ -83,13 +86,16 @@ func (p *planner) addTrigger(scaledBy *policy.Policy, o *sim.Object, existing *m
 	for _, s := range decoded.Signals {
 		s.Main = p.readingFor(o, t, existing)
 		if s.Main == nil {
-			return fmt.Errorf("its query is not one that %s reads; give the trigger the name of the reading to replay, such as a signal's", o.Key)
+			return fmt.Errorf("its query is not one that %s reads; "+
+				"give the trigger the name of the reading to replay, such as a signal's", o.Key)
 		}
 		s.PerReplica.Index = len(scaledBy.Inputs)
 		if !t.IsAverageValue() {
-			s.Kind, s.Above = policy.Level, s.PerReplica.Value
+			s.Kind = policy.Level
+			s.Above = s.PerReplica.Value
 		}
-		scaledBy.Inputs, scaledBy.Signals = append(scaledBy.Inputs, s.PerReplica), append(scaledBy.Signals, s)
+		scaledBy.Inputs = append(scaledBy.Inputs, s.PerReplica)
+		scaledBy.Signals = append(scaledBy.Signals, s)
 	}
 	return nil
 }
@@ -102,8 +108,9 @@ func (p *planner) readingFor(o *sim.Object, t *manifest.TriggerSpec, existing *m
 			return in
 		}
 	}
-	others := slices.DeleteFunc(slices.Clone(existing.Spec.Triggers), func(t manifest.TriggerSpec) bool { return t.Type != "prometheus" })
-	if len(others) > 1 || len(o.Policy.Signals) != 1 {
+	hasNoQuery := func(t manifest.TriggerSpec) bool { return t.Type != "prometheus" }
+	queries := slices.DeleteFunc(slices.Clone(existing.Spec.Triggers), hasNoQuery)
+	if len(queries) > 1 || len(o.Policy.Signals) != 1 {
 		return nil
 	}
 	p.note("%v: the baseline's query is taken to read the same as %v", o.Key, o.Policy.Signals[0].Name)

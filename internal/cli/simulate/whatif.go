@@ -38,7 +38,8 @@ func (p *planner) readWhatIfs(f *Flags) (transform func() error) {
 	to, shifts := p.moment(p.problems.Option("--shift-to", f.ShiftTo))
 	return func() error {
 		if (scales || shifts) && !p.hasTraces() {
-			return errors.New("--scale and --shift-to change traces, and there is none; give --trace or --days, or use --set and --from")
+			return errors.New("--scale and --shift-to change traces, and there is none; " +
+				"give --trace or --days, or use --set and --from")
 		}
 		if shifts {
 			p.shift(to)
@@ -57,7 +58,8 @@ func (p *planner) readWhatIfs(f *Flags) (transform func() error) {
 func (p *planner) moment(n yamlcheck.Node) (time.Time, bool) {
 	text, given := n.Text()
 	for _, layout := range []string{time.RFC3339, "2006-01-02 15:04", "2006-01-02T15:04"} {
-		if t, err := time.ParseInLocation(layout, text, p.Zone); err == nil {
+		t, err := time.ParseInLocation(layout, text, p.Zone)
+		if err == nil {
 			return t, true
 		}
 	}
@@ -84,7 +86,7 @@ func (p *planner) actual(given string) {
 		isExpected := func(w policy.Window) bool {
 			return slices.ContainsFunc(w.Expect, func(e policy.Expectation) bool { return e.Load == r.Input })
 		}
-		if fault := decide.Read(r.Input, value).Cause; fault != nil {
+		if decide.Read(r.Input, value).Cause != nil {
 			place.Reject("flag.impossible")
 			return
 		}
@@ -113,7 +115,8 @@ func (p *planner) edit(matches func(reading) bool, change func(trace.Trace) trac
 	for i := range p.scenario.Objects {
 		o := &p.scenario.Objects[i]
 		for name, load := range o.Traces {
-			if slices.ContainsFunc(o.Policy.Inputs, func(in *policy.Input) bool { return in.Name == name && matches(reading{o, in}) }) {
+			isMatch := func(in *policy.Input) bool { return in.Name == name && matches(reading{o, in}) }
+			if slices.ContainsFunc(o.Policy.Inputs, isMatch) {
 				o.Traces[name] = change(slices.Clone(load))
 			}
 		}
@@ -123,9 +126,12 @@ func (p *planner) edit(matches func(reading) bool, change func(trace.Trace) trac
 // scale multiplies the loads. A latency, a cost or a share of poison is no load.
 func (p *planner) scale(by float64) {
 	p.scenario.Scale = by
-	p.edit(func(r reading) bool {
-		return slices.ContainsFunc(r.Policy.Signals, func(s policy.Signal) bool { return s.Kind != policy.Level && sim.Load(&s) == r.input })
-	}, func(load trace.Trace) trace.Trace { return multiplied(load, by, p.scenario.ScaledFrom) })
+	isWork := func(r reading) bool {
+		return slices.ContainsFunc(r.Policy.Signals, func(s policy.Signal) bool {
+			return s.Kind != policy.Level && sim.Load(&s) == r.input
+		})
+	}
+	p.edit(isWork, func(load trace.Trace) trace.Trace { return multiplied(load, by, p.scenario.ScaledFrom) })
 }
 
 // multiplied steps a load up within the second before a time.
@@ -159,7 +165,8 @@ func (p *planner) tracesBegin() (start time.Time) {
 func (p *planner) shift(to time.Time) {
 	by := to.Sub(p.tracesBegin())
 	if p.From.IsZero() && !p.scenario.From.IsZero() {
-		by, p.scenario.From = to.Sub(p.scenario.From), to
+		by = to.Sub(p.scenario.From)
+		p.scenario.From = to
 	}
 	p.edit(func(reading) bool { return true }, func(load trace.Trace) trace.Trace {
 		for i := range load {

@@ -1,4 +1,5 @@
-// Package lint finds what is wrong with ScaledObjects: errors, and settings with which KEDA or the HPA would do something unexpected.
+// Package lint finds what is wrong with ScaledObjects: errors, and settings with which KEDA or the HPA would do
+// something unexpected.
 package lint
 
 import (
@@ -123,12 +124,14 @@ func (c *checker) windows() {
 	openings := whatif.Openings(c.Policy, o)
 	for _, w := range c.Policy.Windows {
 		floor := w.Min
-		if i := slices.IndexFunc(openings, func(o decide.Opening) bool { return o.Name == w.Name }); i >= 0 {
-			floor = openings[i].Floor
-		} else if w.Schedule.Once() {
+		next := slices.IndexFunc(openings, func(o decide.Opening) bool { return o.Name == w.Name })
+		switch {
+		case next >= 0:
+			floor = openings[next].Floor
+		case w.Schedule.Once():
 			span, _ := w.Schedule.Next(time.Time{})
 			c.warn("lint.windowInThePast", w.Name, span.End)
-		} else {
+		default:
 			c.warn("lint.windowInClockChange", w.Name)
 		}
 		if floor > o.HPA.Max {
@@ -144,7 +147,9 @@ func (c *checker) windows() {
 		for _, signal := range w.Skipped {
 			c.warn("floor.skippedMultiple", w.Name, signal)
 		}
-		if startup := c.Policy.Startup; w.HasFloor() && w.Schedule.Once() && w.Lead != nil && startup != nil && *w.Lead < *startup {
+		startup := c.Policy.Startup
+		leadIsShort := w.Lead != nil && startup != nil && *w.Lead < *startup
+		if w.HasFloor() && w.Schedule.Once() && leadIsShort {
 			c.warn("outlook.shortLead", w.Name, *w.Lead, *startup)
 		}
 		if !w.HasFloor() && (w.Ramp > 0 || w.RampDown > 0 || w.Headroom == 0 && w.Lead != nil && *w.Lead > 0) {
@@ -171,9 +176,9 @@ func (c *checker) cooldown() {
 }
 
 func (c *checker) warmup() {
-	uses := slices.ContainsFunc(c.Policy.Signals, func(s policy.Signal) bool {
-		return s.PerReplica == nil || s.ProcessedRate != nil
-	}) || slices.ContainsFunc(c.Policy.Windows, func(w policy.Window) bool { return w.Lead == nil && (w.HasFloor() || w.Headroom > 0) })
+	readsPods := func(s policy.Signal) bool { return s.PerReplica == nil || s.ProcessedRate != nil }
+	derivesLead := func(w policy.Window) bool { return w.Lead == nil && (w.HasFloor() || w.Headroom > 0) }
+	uses := slices.ContainsFunc(c.Policy.Signals, readsPods) || slices.ContainsFunc(c.Policy.Windows, derivesLead)
 	if c.Policy.Warmup > 0 && !uses {
 		c.warn("lint.unusedWarmup")
 	}

@@ -145,7 +145,8 @@ func (b *Booking) doubtsOfSize() (found []Finding) {
 		}
 		consumers := round.Up(expected / perReplica)
 		if consumers > int(partitions) {
-			found = append(found, finding(Bounds, "outlook.fewPartitions", b.Next.Name, expected, s.Name, consumers, partitions))
+			tooFew := finding(Bounds, "outlook.fewPartitions", b.Next.Name, expected, s.Name, consumers, partitions)
+			found = append(found, tooFew)
 		}
 	}
 	return found

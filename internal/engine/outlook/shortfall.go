@@ -127,7 +127,8 @@ func (b *Booking) fits(l limits) bool {
 			if s.Fault == nil {
 				object.removeOtherObstacles(&triggers[i].Observation)
 			}
-			if budget := b.shortBudgetIn(s); budget != nil {
+			budget := b.shortBudgetIn(s)
+			if budget != nil {
 				l.setIn(&triggers[i].Observation, budget)
 				users = append(users, i)
 			}

@@ -170,7 +170,8 @@ func borrowReadings(tried *status.Status, members []*status.Status) {
 			if m.Fault != nil {
 				continue
 			}
-			if i := slices.IndexFunc(m.Policy.Inputs, isSame); i >= 0 {
+			i := slices.IndexFunc(m.Policy.Inputs, isSame)
+			if i >= 0 {
 				tried.Observation.Readings[in.Index] = m.Observation.Readings[i]
 				break
 			}

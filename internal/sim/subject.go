@@ -154,7 +154,7 @@ func (s *Simulation) forecast(sub *subject, signal *policy.Signal, load trace.Tr
 	if sub.Traces[signal.PerReplica.Name] != nil {
 		goal.PerReplica = 0
 	}
-	model := forecast.NewWithGoal(startup, sub.Policy.Location, goal)
+	model := forecast.New(startup, sub.Policy.Location, goal)
 	history := int(min(s.From.Sub(load.Start()), forecast.History) / s.Step)
 	_, past := s.replay(load, s.Time(-history), history)
 	for i, reading := range past {

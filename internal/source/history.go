@@ -97,7 +97,7 @@ type Forecaster struct {
 
 // NewForecaster returns a Forecaster that has the whole of its history before now still to read.
 func NewForecaster(w Wanted, now time.Time) *Forecaster {
-	model := forecast.NewWithGoal(w.Startup, w.Zone, w.Goal)
+	model := forecast.New(w.Startup, w.Zone, w.Goal)
 	return &Forecaster{Reader{Input: w.Input, Next: now.Truncate(step).Add(-forecast.History), Take: model.Observe}, model}
 }
 

@@ -115,7 +115,8 @@ func (d *draft) applyPolicy(handover time.Duration) {
 	d.count = rule.NewCount(len(f.Policy.Signals) + len(f.Policy.Budgets) + 1)
 	d.windows = windows.Find(f, handover, &m.windows)
 
-	d.signals = signals.Propose(f, signals.Adjustments{Headroom: d.windows.Headroom, Factor: d.overrides.Factor()}, &m.signals)
+	adjustments := signals.Adjustments{Headroom: d.windows.Headroom, Factor: d.overrides.Factor()}
+	d.signals = signals.Propose(f, adjustments, &m.signals)
 	d.count.Fold(d.signals.Ruling)
 
 	for _, hold := range holds.All {
@@ -142,7 +143,8 @@ func (d *draft) finish() Decision {
 	d.count.Fold(bounds.Limit(f, d.count.Replicas, floor))
 
 	push := d.asked.Push.Within(d.budgets.Ceilings())
-	answer, outOfReach := report.Aim(f, report.Goal{Replicas: d.count.Replicas, Bound: d.count.Bound, Push: push, Floor: floor})
+	goal := report.Goal{Replicas: d.count.Replicas, Bound: d.count.Bound, Push: push, Floor: floor}
+	answer, outOfReach := report.Aim(f, goal)
 	d.count.Note(outOfReach)
 	blind := d.failsTheCall(push)
 	d.remember(answer, active)
@@ -153,17 +155,25 @@ func (d *draft) finish() Decision {
 		d.count.Fold(ofKEDA)
 	}
 
-	outcome := rule.Outcome{Desired: d.count.Replicas, Bound: d.count.Bound, Landing: answer.Landing}
-	plan := drains.Plan{Outcome: outcome, Stopped: push.Ceiling == 0, Openings: d.windows.Openings, Budgets: uses}
-	predicted, lateDrains := drains.Predict(f, plan)
-	d.count.Note(lateDrains)
-	d.count.Note(d.windows.Risks(outcome.Desired, d.overrides.InForce))
-	d.count.Note(d.effect.Shortfalls(f, outcome))
-
 	decision := d.decision(answer, active, uses)
 	decision.Blind = blind
-	decision.Drains = predicted
+	d.lookAhead(&decision)
 	return decision
+}
+
+// lookAhead adds what will follow from a decision: how long its backlogs take, and who does not get what they ask for.
+func (d *draft) lookAhead(decision *Decision) {
+	outcome := rule.Outcome{Desired: decision.Desired, Bound: decision.Bound, Landing: decision.Landing}
+	predicted, lateDrains := drains.Predict(&d.facts, drains.Plan{
+		Outcome:  outcome,
+		Stopped:  d.asked.Push.Ceiling == 0,
+		Openings: decision.Windows,
+		Budgets:  decision.Budgets,
+	})
+	decision.Drains = predicted
+	decision.Warnings = append(decision.Warnings, lateDrains...)
+	decision.Warnings = append(decision.Warnings, d.windows.Risks(outcome.Desired, d.overrides.InForce)...)
+	decision.Warnings = append(decision.Warnings, d.effect.Shortfalls(&d.facts, outcome)...)
 }
 
 func (d *draft) decision(answer report.Answer, active bool, uses []BudgetUse) Decision {

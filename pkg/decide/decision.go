@@ -27,7 +27,7 @@ type Decision struct {
 	Blind    bool    // nothing can be said: fail the call, so that the HPA holds and KEDA's fallback works
 
 	Steps     []Step
-	Signals   []Measure // one for each of the policy's, in their order
+	Signals   []signals.Measure // one for each of the policy's, in their order
 	Windows   []Opening
 	Overrides []*policy.Override // those of the observation that are in force
 	Budgets   []BudgetUse
@@ -54,8 +54,6 @@ type (
 	RuleKind = rule.Kind
 	// Step is a Rule, the Replicas that it proposes or leaves, and its Reason.
 	Step = rule.Step
-	// Measure is what a signal reads, and what that is compared with.
-	Measure = signals.Measure
 	// Opening is a window's current or next opening.
 	Opening = windows.Opening
 	// BudgetUse is what a budget makes of an object.
@@ -66,11 +64,9 @@ type (
 	Warning = rule.Warning
 	// WarningKind lets a program tell warnings apart.
 	WarningKind = rule.WarningKind
-	// Message is a sentence that is put into words only when someone reads it. Most never are.
-	Message = message.Message
 )
 
-// The kinds of rule, in the order in which they are applied.
+// The kinds of rule that callers tell apart. The manual lists them all.
 const (
 	BySignal    = rule.BySignal
 	ByRollout   = rule.ByRollout
@@ -84,18 +80,17 @@ const (
 
 // The kinds of warning that callers act on. The manual lists them all.
 const (
-	BadReading      = rule.BadReading
-	CannotCatchUp   = rule.CannotCatchUp
-	Stuck           = rule.Stuck
-	FloorHeldBack   = rule.FloorHeldBack
-	FloorAtRisk     = rule.FloorAtRisk
-	Overdrawn       = rule.Overdrawn
-	OutOfReach      = rule.OutOfReach
-	PodsNotReady    = rule.PodsNotReady
-	OverrideLimited = rule.OverrideLimited
-	InvalidEdit     = rule.InvalidEdit
-	InvalidCall     = rule.InvalidCall
+	BadReading    = rule.BadReading
+	CannotCatchUp = rule.CannotCatchUp
+	Stuck         = rule.Stuck
+	FloorHeldBack = rule.FloorHeldBack
+	FloorAtRisk   = rule.FloorAtRisk
+	Overdrawn     = rule.Overdrawn
+	OutOfReach    = rule.OutOfReach
+	PodsNotReady  = rule.PodsNotReady
+	InvalidEdit   = rule.InvalidEdit
+	InvalidCall   = rule.InvalidCall
 )
 
 // Describe says what an override asks for, until when, and why.
-func Describe(o *policy.Override) Message { return overrides.Describe(o) }
+func Describe(o *policy.Override) message.Message { return overrides.Describe(o) }

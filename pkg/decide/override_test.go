@@ -51,7 +51,7 @@ func TestWhichTermPrevails(t *testing.T) {
 		l := newTimeline(t, tenByLoad+c.rest, 14)
 		l.override(time.Hour, c.overrides...)
 		l.last = decide.Decide(l.policy, l.observe(noon))
-		if got := fmt.Sprint(l.last.Desired, " ", l.last.Bound.String()); got != c.want || l.warned(decide.OverrideLimited) != c.limited {
+		if got := fmt.Sprint(l.last.Desired, " ", l.last.Bound.String()); got != c.want || l.warned("override-limited") != c.limited {
 			t.Errorf("%s: got %s, want %s and limited %v:\n%s", name, got, c.want, c.limited, l.says())
 		}
 	}

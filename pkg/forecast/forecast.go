@@ -95,21 +95,17 @@ type prediction struct {
 
 // New returns a Model for replicas that serve startup after they are asked for. Days and weeks follow the
 // clocks of zone, so a noon peak is still expected at noon after they change.
-func New(startup time.Duration, zone *time.Location) *Model {
+// Unless the Goal is the zero one, the Model also makes a Plan, which takes about 15 KB more.
+func New(startup time.Duration, zone *time.Location, goal Goal) *Model {
 	// One step more, because a reading describes the minute before it.
 	horizon := min(int((max(startup, 0)+Step-1)/Step)+1, maxHorizon)
-	return &Model{
+	m := &Model{
 		zone:    zone,
 		horizon: horizon,
 		latest:  math.MinInt64,
 		open:    make([]prediction, horizon),
 		cycles:  [...]cycle{newCycle(hour, 48), newCycle(day, 7), newCycle(week, 3)},
 	}
-}
-
-// NewWithGoal is New for a Model that also makes a Plan, unless the Goal is the zero one. It takes about 15 KB more.
-func NewWithGoal(startup time.Duration, zone *time.Location, goal Goal) *Model {
-	m := New(startup, zone)
 	if goal.Unserved > 0 {
 		m.planner = newPlanner(goal, m.horizon)
 	}

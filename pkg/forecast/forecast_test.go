@@ -43,7 +43,7 @@ func (l load) except(from time.Time, length time.Duration, value float64) load {
 
 // learn replays l from monday to until, inclusive.
 func learn(l load, zone *time.Location, until time.Time) *forecast.Model {
-	m := forecast.New(startup, zone)
+	m := forecast.New(startup, zone, forecast.Goal{})
 	for t := monday; !t.After(until); t = t.Add(forecast.Step) {
 		m.Observe(t, l(t))
 	}
@@ -96,7 +96,7 @@ func TestAVeryRegularLoadIsNeverOverestimatedByMuch(t *testing.T) {
 		for _, noise := range []float64{0, 1e-6, 1e-3, 0.02} {
 			for range 4 {
 				start := time.Duration(dice.IntN(23*60)) * time.Minute
-				m, highest, asked, needed := forecast.New(startup, time.UTC), 0.0, 0.0, 0.0
+				m, highest, asked, needed := forecast.New(startup, time.UTC, forecast.Goal{}), 0.0, 0.0, 0.0
 				for since := time.Duration(0); since < 9*day; since += forecast.Step {
 					level := calm
 					if clock := since % day; clock >= start && clock < start+time.Hour {
@@ -153,7 +153,7 @@ func TestUnitsDoNotMatter(t *testing.T) {
 func TestAnySamplesGiveAForecastWithinTwiceTheHighest(t *testing.T) {
 	r := rand.New(rand.NewPCG(3, 3))
 	values := []float64{0, 0, 1, 1e-300, 1e30, 1e300, -1, math.NaN(), math.Inf(1)}
-	m, now, offered := forecast.New(startup, time.UTC), monday, 0
+	m, now, offered := forecast.New(startup, time.UTC, forecast.Goal{}), monday, 0
 	for range 20000 {
 		now = now.Add(time.Duration(r.IntN(150)-20) * time.Second)
 		m.Observe(now, values[r.IntN(len(values))])

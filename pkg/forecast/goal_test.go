@@ -21,7 +21,7 @@ func wandering(seed uint64, noise float64) load {
 
 // follow sizes for a model's plans for three weeks, and returns the capacity and the unserved load of the last two, as shares of the load.
 func follow(l load, goal float64) (capacity, unserved float64, last *forecast.Plan) {
-	m := forecast.NewWithGoal(startup, time.UTC, forecast.Goal{Unserved: goal})
+	m := forecast.New(startup, time.UTC, forecast.Goal{Unserved: goal})
 	var asked [7]float64
 	var total float64
 	for minute := range 21 * 24 * 60 {
@@ -59,7 +59,7 @@ func TestAPlanMeetsItsGoalAndSpendsNoMoreThanThatTakes(t *testing.T) {
 func TestAPlanThatIsRebuiltFromHistoryIsNearlyTheSame(t *testing.T) {
 	const days = 30
 	l, goal := wandering(1, 0.05), forecast.Goal{Unserved: 0.001}
-	running, restarted := forecast.NewWithGoal(startup, time.UTC, goal), forecast.NewWithGoal(startup, time.UTC, goal)
+	running, restarted := forecast.New(startup, time.UTC, goal), forecast.New(startup, time.UTC, goal)
 	end := monday.Add(days * day)
 	var before, after float64
 	for now := monday; now.Before(end.Add(day)); now = now.Add(forecast.Step) {
@@ -83,7 +83,7 @@ func BenchmarkGoal(b *testing.B) {
 	var took [2]time.Duration
 	for b.Loop() {
 		for i, goal := range [...]forecast.Goal{{}, {Unserved: 0.001}} {
-			m, l, began := forecast.NewWithGoal(startup, time.UTC, goal), wandering(1, 0.05), time.Now()
+			m, l, began := forecast.New(startup, time.UTC, goal), wandering(1, 0.05), time.Now()
 			for now := monday; now.Sub(monday) < forecast.History; now = now.Add(forecast.Step) {
 				m.Observe(now, l(now))
 			}
@@ -95,7 +95,7 @@ func BenchmarkGoal(b *testing.B) {
 	size := func(goal forecast.Goal) float64 {
 		var before, after runtime.MemStats
 		runtime.ReadMemStats(&before)
-		runtime.KeepAlive(forecast.NewWithGoal(startup, time.UTC, goal))
+		runtime.KeepAlive(forecast.New(startup, time.UTC, goal))
 		runtime.ReadMemStats(&after)
 		return float64(after.TotalAlloc - before.TotalAlloc)
 	}

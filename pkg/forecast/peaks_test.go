@@ -40,7 +40,7 @@ func TestAFewAbsurdSamplesCountAsMissing(t *testing.T) {
 				for _, since := range times {
 					spoiled, missing = spoiled.except(monday.Add(since), m, 1e9), missing.except(monday.Add(since), m, math.NaN())
 				}
-				a, b := forecast.New(startup, time.UTC), forecast.New(startup, time.UTC)
+				a, b := forecast.New(startup, time.UTC, forecast.Goal{}), forecast.New(startup, time.UTC, forecast.Goal{})
 				var asked, needed float64
 				for now := monday; now.Before(monday.Add(4 * day)); now = now.Add(forecast.Step) {
 					a.Observe(now, spoiled(now))

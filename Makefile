@@ -42,6 +42,8 @@ compat:
 generate:
 	$(call tool,buf) generate
 	go run schema/generate.go
+	keda=$$(go list -m -f '{{.Dir}}' github.com/kedacore/keda/v2) && \
+		install -m 644 $$keda/config/crd/bases/keda.sh_scaledobjects.yaml $$keda/LICENSE internal/config/manifest/keda
 
 # Each parser in turn. Go saves a failing input under testdata/fuzz, where it becomes a test.
 FUZZ_TIME ?= 30s

@@ -2,7 +2,6 @@ package manifest
 
 import (
 	"cmp"
-	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -13,57 +12,11 @@ import (
 	"github.com/headroom/headroom/internal/text/message"
 )
 
-// shape is what KEDA's CRD allows at one place of a ScaledObject. A test compares it with the CRD.
-type shape struct {
-	is       string // as OpenAPI names the type; empty for a quantity
-	fields   fields // of an object, or of an array's items; nil for a map of strings
-	words    []string
-	required bool
-}
-
-type fields = map[string]shape
-
-func object(f fields) shape      { return shape{is: "object", fields: f} }
-func array(f fields) shape       { return shape{is: "array", fields: f} }
-func text(words ...string) shape { return shape{is: "string", words: words} }
-
-func required(s shape) shape {
-	s.required = true
-	return s
-}
-
-var (
-	integer, boolean = shape{is: "integer"}, shape{is: "boolean"}
-
-	rulesShape = object(fields{
-		"policies":     array(fields{"periodSeconds": required(integer), "type": required(text()), "value": required(integer)}),
-		"selectPolicy": text(), "stabilizationWindowSeconds": integer, "tolerance": {},
-	})
-	specShape = object(fields{
-		"scaleTargetRef":  required(object(fields{"name": required(text()), "kind": text(), "apiVersion": text(), "envSourceContainerName": text()})),
-		"minReplicaCount": integer, "maxReplicaCount": integer, "idleReplicaCount": integer,
-		"pollingInterval": integer, "cooldownPeriod": integer, "initialCooldownPeriod": integer,
-		"fallback": object(fields{
-			"failureThreshold": required(integer), "replicas": required(integer),
-			"behavior": text("static", "currentReplicas", "currentReplicasIfHigher", "currentReplicasIfLower", "scalingModifiers"),
-		}),
-		"advanced": object(fields{
-			"restoreToOriginalReplicaCount": boolean,
-			"horizontalPodAutoscalerConfig": object(fields{"name": text(), "behavior": object(fields{"scaleUp": rulesShape, "scaleDown": rulesShape})}),
-			"scalingModifiers":              object(fields{"formula": text(), "target": text(), "activationTarget": text(), "metricType": text("AverageValue", "Value")}),
-		}),
-		"triggers": required(array(fields{
-			"type": required(text()), "name": text(), "metricType": text(), "useCachedMetrics": boolean, "metadata": required(object(nil)),
-			"authenticationRef": object(fields{"name": required(text()), "kind": text("TriggerAuthentication", "ClusterTriggerAuthentication")}),
-		})),
-	})
-)
-
 // CheckSchema returns what the API server would refuse in the object's spec, or drop from it.
 func (o Found) CheckSchema() yamlcheck.Problems { return checkSchema(o.Node) }
 
 func checkSchema(object *yaml.Node) (problems yamlcheck.Problems) {
-	specShape.check(problems.Root(object, "").Map().Get("spec"))
+	specSchema().check(problems.Root(object, "").Map().Get("spec"))
 	return problems
 }
 
@@ -74,9 +27,10 @@ var (
 
 // whyNotDecoded words the YAML library's error, which would name Go's types.
 func whyNotDecoded(object *yaml.Node, err error) string {
+	stillDecodes := []string{"crd.missing", "crd.unknownField", "crd.misplaced", "crd.notAString", "yaml.notKnown"}
 	var faults []string
 	for _, p := range checkSchema(object) {
-		if decodes := []string{"crd.missing", "crd.unknownField", "crd.misplaced", "crd.notAString", "yaml.notKnown"}; !slices.Contains(decodes, p.Message.Code()) {
+		if !slices.Contains(stillDecodes, p.Message.Code()) {
 			faults = append(faults, p.String())
 		}
 	}
@@ -87,76 +41,71 @@ func whyNotDecoded(object *yaml.Node, err error) string {
 		cmp.Or(lineNumber.FindString(err.Error()), "its metadata")+" has a value of the wrong type")
 }
 
-func (s shape) check(n yamlcheck.Node) {
-	if !n.Present() || n.YAML().Tag == "!!null" {
-		if s.required {
-			n.Lack("crd.missing")
-		}
+func isGiven(n yamlcheck.Node) bool { return n.Present() && n.YAML().Tag != "!!null" }
+
+func (s *schema) check(n yamlcheck.Node) {
+	if !isGiven(n) {
 		return
 	}
 	switch tag := n.YAML().ShortTag(); {
-	case s.is == "object":
+	case s.Type == "object":
 		s.checkFields(n.Map())
-	case s.is == "array" && !n.IsList():
+	case s.Type == "array" && !n.IsList():
 		n.Fail("yaml.notAList")
-	case s.is == "array":
+	case s.Type == "array":
 		for _, item := range n.Items(maxFileValues) {
-			object(s.fields).check(item)
+			s.Items.check(item)
 		}
 	case n.IsMap() || n.IsList():
 		n.Fail("yaml.notAScalar")
-	case s.is == "integer" && tag != "!!int":
+	case s.Type == "integer" && tag != "!!int":
 		n.Reject("crd.notAnInteger")
-	case s.is == "boolean" && tag != "!!bool":
+	case s.Type == "boolean" && tag != "!!bool":
 		n.Reject("crd.notABoolean")
-	case s.is == "string" && (tag == "!!int" || tag == "!!float" || tag == "!!bool"):
+	case s.Type == "string" && (tag == "!!int" || tag == "!!float" || tag == "!!bool"):
 		n.Fail("crd.notAString") // not quoted: another scaler's metadata may have a password
-	case s.words != nil:
-		n.OneOf(s.words...)
+	case s.Enum != nil:
+		n.OneOf(s.Enum...)
 	}
 }
 
-func (s shape) checkFields(m *yamlcheck.Map) {
+func (s *schema) checkFields(m *yamlcheck.Map) {
 	if !m.IsMap() {
 		return
 	}
-	names := slices.Sorted(maps.Keys(s.fields))
-	for _, name := range names {
-		s.fields[name].check(m.Get(name))
+	for _, name := range s.fieldNames() {
+		field := m.Get(name)
+		if !isGiven(field) && slices.Contains(s.Required, name) {
+			field.Lack("crd.missing")
+		}
+		s.Properties[name].check(field)
 	}
 	for _, key := range m.Keys() {
-		switch n := m.Get(key); {
-		case s.fields == nil:
-			text().check(n)
-		case slices.Contains(names, key) || n.Full():
-		case specShape.find("spec", key, n.IsMap()) != "":
-			n.Fail("crd.misplaced", specShape.find("spec", key, n.IsMap()))
-		default:
-			n.Fail("crd.unknownField", suggestField(key, names))
+		switch field := m.Get(key); {
+		case s.AdditionalProperties != nil:
+			s.AdditionalProperties.check(field)
+		case s.Properties[key] == nil && !field.Full():
+			s.rejectField(key, field)
 		}
 	}
 }
 
-// find returns the path of a field with this name, or nothing.
-func (s shape) find(path, name string, isMap bool) (found string) {
-	if field, has := s.fields[name]; has && isMap == (field.is == "object") {
-		return path + "." + name
+func (s *schema) rejectField(key string, field yamlcheck.Node) {
+	rightPlace := specSchema().find("spec", key, field.IsMap())
+	if rightPlace != "" {
+		field.Fail("crd.misplaced", rightPlace)
+	} else {
+		field.Fail("crd.unknownField", suggestField(key, s.fieldNames()))
 	}
-	for _, key := range slices.Sorted(maps.Keys(s.fields)) {
-		if field := s.fields[key]; field.is == "array" {
-			found = cmp.Or(found, field.find(path+"."+key+"[]", name, isMap))
-		} else {
-			found = cmp.Or(found, field.find(path+"."+key, name, isMap))
-		}
-	}
-	return found
 }
 
 // suggestField also knows a name that was cut short, as the HPA's maxReplicas is.
 func suggestField(wrong string, names []string) message.Message {
 	stem := strings.ToLower(strings.TrimSuffix(wrong, "s"))
-	if i := slices.IndexFunc(names, func(name string) bool { return len(stem) > 2 && strings.HasPrefix(strings.ToLower(name), stem) }); i >= 0 {
-		return message.New("suggest.nearest", names[i])
+	for _, name := range names {
+		if len(stem) > 2 && strings.HasPrefix(strings.ToLower(name), stem) {
+			return message.New("suggest.nearest", name)
+		}
 	}
 	return yamlcheck.Suggest(wrong, names)
 }
@@ -165,7 +114,8 @@ func suggestField(wrong string, names []string) message.Message {
 func (o Found) MentionsScaler() bool { return hasText(o.Node, "scalerAddress") }
 
 func hasText(n *yaml.Node, text string) bool {
-	return n != nil && (n.Value == text || slices.ContainsFunc(n.Content, func(child *yaml.Node) bool { return hasText(child, text) }))
+	inChild := func(child *yaml.Node) bool { return hasText(child, text) }
+	return n != nil && (n.Value == text || slices.ContainsFunc(n.Content, inChild))
 }
 
 // APIVersion returns the object's, as it is written.

@@ -1,57 +1,36 @@
 package manifest
 
 import (
-	"maps"
-	"os"
-	"os/exec"
-	"slices"
 	"strings"
 	"testing"
 
 	"go.yaml.in/yaml/v3"
 )
 
-type openAPI struct {
-	Type           string
-	Properties     map[string]openAPI
-	Items          *openAPI
-	Enum, Required []string
-}
-
-func TestTheShapeOfASpecIsThatOfKEDAsCRD(t *testing.T) {
-	dir, err := exec.CommandContext(t.Context(), "go", "list", "-m", "-f", "{{.Dir}}", "github.com/kedacore/keda/v2").Output()
-	if err != nil {
-		t.Fatal(err)
-	}
-	text, err := os.ReadFile(strings.TrimSpace(string(dir)) + "/config/crd/bases/keda.sh_scaledobjects.yaml")
-	var crd struct {
-		Spec struct {
-			Versions []struct {
-				Schema struct {
-					Root openAPI `yaml:"openAPIV3Schema"`
-				}
+func TestASpecIsCheckedAgainstKEDAsCRD(t *testing.T) {
+	const target, triggers = "scaleTargetRef: {name: cart}", "triggers: [{type: cpu, metadata: {value: '60'}}]"
+	const valid = target + ", " + triggers
+	for name, c := range map[string]struct{ spec, want string }{
+		"valid":            {valid, ""},
+		"a quantity":       {valid + ", advanced: {horizontalPodAutoscalerConfig: {behavior: {scaleUp: {tolerance: 0}}}}", ""},
+		"missing":          {triggers, "spec.scaleTargetRef"},
+		"missing, in list": {target + ", triggers: [{type: cpu}]", "spec.triggers[0].metadata"},
+		"the wrong type":   {valid + ", minReplicaCount: two", "spec.minReplicaCount"},
+		"not quoted":       {target + ", triggers: [{type: cpu, metadata: {value: 60}}]", "spec.triggers[0].metadata.value"},
+		"not in the enum":  {valid + ", fallback: {failureThreshold: 3, replicas: 2, behavior: keep}", "currentReplicas"},
+		"cut short":        {valid + ", maxReplicas: 9", "maxReplicaCount"},
+		"misplaced":        {valid + ", useCachedMetrics: true", "spec.triggers[].useCachedMetrics"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			var document yaml.Node
+			if err := yaml.Unmarshal([]byte("spec: {"+c.spec+"}"), &document); err != nil {
+				t.Fatal(err)
 			}
-		}
-	}
-	if err != nil || yaml.Unmarshal(text, &crd) != nil {
-		t.Fatal("the CRD cannot be read: ", err)
-	}
-	var compare func(path string, ours shape, theirs openAPI)
-	compare = func(path string, ours shape, theirs openAPI) {
-		if ours.is != theirs.Type || !slices.Equal(ours.words, theirs.Enum) {
-			t.Errorf("%s is %q of %v, and in the CRD %q of %v", path, ours.is, ours.words, theirs.Type, theirs.Enum)
-		}
-		if theirs.Items != nil {
-			theirs = *theirs.Items
-		}
-		if a, b := slices.Sorted(maps.Keys(ours.fields)), slices.Sorted(maps.Keys(theirs.Properties)); !slices.Equal(a, b) {
-			t.Errorf("%s has %v, and in the CRD %v", path, a, b)
-		}
-		for name, field := range ours.fields {
-			if compare(path+"."+name, field, theirs.Properties[name]); field.required != slices.Contains(theirs.Required, name) {
-				t.Errorf("%s.%s is required: %v, unlike in the CRD", path, name, field.required)
+			switch problems := checkSchema(document.Content[0]); {
+			case c.want == "" && len(problems) == 0:
+			case c.want == "" || len(problems) != 1 || !strings.Contains(problems[0].String(), c.want):
+				t.Errorf("got %v, want %q", problems, c.want)
 			}
-		}
+		})
 	}
-	compare("spec", specShape, crd.Spec.Versions[0].Schema.Root.Properties["spec"])
 }

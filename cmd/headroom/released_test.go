@@ -61,6 +61,14 @@ func TestReleasedFilesStillLoad(t *testing.T) {
 	succeed(t, "validate", "--config", tempFile(t, "headroom.yaml", string(config)))
 }
 
+func TestReleasedOverridesStillAct(t *testing.T) {
+	for at, want := range map[string]int{"02:30": 13, "03:30": 14, "04:30": 15, "05:30": 10} {
+		got := succeed(t, "explain", "-f", released+"overrides.yaml", "--replicas", "13", "-o", "json",
+			"--at", "2027-11-11T"+at+":00Z")
+		wantMatches(t, got, fmt.Sprintf(`"desiredReplicas": *%d\b`, want))
+	}
+}
+
 // names.txt was written by this test's own functions, run on the release.
 func TestReleasedNamesAreStillThere(t *testing.T) {
 	present := slices.Concat(flagNames(t), commandFields(t), webhookFields(t), serverNames(t))

@@ -14,7 +14,7 @@ const longestRest = time.Minute
 // rest lets a look pass over an object by its summaries alone. To explain a decision costs as much as to make it,
 // and most of a fleet has nothing to report most of the time. The zero value is no rest.
 type rest struct {
-	version *manifest.ScaledObject
+	version *manifest.Trigger // an edit or a reload makes another
 	since   time.Time
 }
 
@@ -22,7 +22,7 @@ type rest struct {
 func (o *object) isResting(now time.Time) bool {
 	first := o.summaries[0]
 	rested := now.Sub(o.rest.since)
-	unchanged := first.Object == o.rest.version && first.Observation.Target.Replicas == o.count
+	unchanged := first.Trigger == o.rest.version && first.Observation.Target.Replicas == o.count
 	return unchanged && rested >= 0 && rested < longestRest && o.isQuiet()
 }
 
@@ -41,8 +41,8 @@ func (o *object) isQuiet() bool {
 func nearAnEdge(st *status.Status, now time.Time) bool {
 	near := func(edge time.Time) bool { return edge.Sub(now) <= longestRest && now.Sub(edge) < noticeDueFor }
 	for _, w := range st.Decision.Windows {
-		noticeIsNear := slices.ContainsFunc(noticesAhead[:], func(ahead time.Duration) bool { return near(w.Start.Add(-ahead)) })
-		if noticeIsNear || near(w.Start) || near(w.End) {
+		noticeIsNear := func(ahead time.Duration) bool { return near(w.Start.Add(-ahead)) }
+		if slices.ContainsFunc(noticesAhead[:], noticeIsNear) || near(w.Start) || near(w.End) {
 			return true
 		}
 	}

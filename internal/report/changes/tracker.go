@@ -122,7 +122,7 @@ func (o *object) endLook(statuses []*status.Status, now time.Time) {
 	}
 	o.rest = rest{}
 	if o.isQuiet() && !slices.ContainsFunc(statuses, func(st *status.Status) bool { return nearAnEdge(st, now) }) {
-		o.rest = rest{version: statuses[0].Object, since: now}
+		o.rest = rest{version: statuses[0].Trigger, since: now}
 	}
 }
 

@@ -39,7 +39,7 @@ func (k *kedaService) GetMetrics(
 		return nil, err
 	}
 	served := k.s.Serve(t, 0)
-	if served.Answer.Err != nil {
+	if served.Answer.NoValue {
 		return nil, failure(served.Answer)
 	}
 	value := served.Answer.Value
@@ -60,7 +60,7 @@ func (k *kedaService) IsActive(
 		return nil, err
 	}
 	answer := k.s.Serve(t, time.Second).Answer
-	if !answer.ActiveKnown {
+	if answer.NoActivity {
 		return nil, failure(answer)
 	}
 	return &externalscaler.IsActiveResponse{Result: answer.Active}, nil
@@ -84,7 +84,7 @@ func (k *kedaService) StreamIsActive(
 		if answer.NeedsEdit { // any other fault passes, and ending the stream costs up to a minute of KEDA's back-off
 			return failure(answer)
 		}
-		if answer.ActiveKnown && (sent == nil || *sent != answer.Active) {
+		if !answer.NoActivity && (sent == nil || *sent != answer.Active) {
 			sent = &answer.Active
 			if err := stream.Send(&externalscaler.IsActiveResponse{Result: answer.Active}); err != nil {
 				return err

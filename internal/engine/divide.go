@@ -100,7 +100,7 @@ func sameInputs(t *Trigger, ev *evaluation) bool {
 	a, b := &ev.Observation, &latest.Observation
 	return ev.TargetKnown == latest.TargetKnown &&
 		ev.lacksFirstReadings == latest.lacksFirstReadings &&
-		ev.TakingOver == latest.Explain().TakingOver &&
+		a.TakingOver == b.TakingOver &&
 		a.Standby == b.Standby &&
 		a.Resumed == b.Resumed &&
 		a.HPA.Behavior == b.HPA.Behavior &&

@@ -96,7 +96,7 @@ func (e *Engine) observe(t *Trigger, now time.Time) evaluation {
 		return ev
 	}
 	ev.lacksFirstReadings = t.inputs.Pending()
-	ev.TakingOver = ev.lacksFirstReadings && e.role() != leader.Sole && !o.Target.Stale
+	o.TakingOver = ev.lacksFirstReadings && e.role() != leader.Sole && !o.Target.Stale
 	e.observeReadings(t, o)
 	return ev
 }

@@ -113,6 +113,7 @@ func withoutHistory(o decide.Observation, at time.Time) decide.Observation {
 	o.Memory = decide.Memory{}
 	o.Resumed = false
 	o.Standby = false
+	o.TakingOver = false
 	return o
 }
 

@@ -78,11 +78,12 @@ func Together(objects []Object) []Decision {
 
 // draft is a decision in the making: the count so far, and what each family of rules has returned. No rule sees it.
 type draft struct {
-	key    string
-	facts  observed.Facts
-	memory *memory
-	count  rule.Count
-	asked  rule.Demand // the count before any budget or bound
+	key         string
+	observation *Observation
+	facts       observed.Facts
+	memory      *memory
+	count       rule.Count
+	asked       rule.Demand // the count before any budget or bound
 
 	signals   signals.Proposals
 	windows   windows.Calendar
@@ -92,7 +93,7 @@ type draft struct {
 }
 
 func newDraft(key string, p *policy.Policy, o *Observation) *draft {
-	d := &draft{key: key, facts: o.facts(p)}
+	d := &draft{key: key, observation: o, facts: o.facts(p)}
 	d.memory = o.Memory.recall(&d.facts, o.Resumed)
 	d.overrides = overrides.Find(o.Overrides, o.Now)
 	return d
@@ -146,7 +147,7 @@ func (d *draft) finish() Decision {
 	goal := report.Goal{Replicas: d.count.Replicas, Bound: d.count.Bound, Push: push, Floor: floor}
 	answer, outOfReach := report.Aim(f, goal)
 	d.count.Note(outOfReach)
-	blind := d.failsTheCall(push)
+	call := d.call(push)
 	d.remember(answer, active)
 
 	if !active {
@@ -156,7 +157,10 @@ func (d *draft) finish() Decision {
 	}
 
 	decision := d.decision(answer, active, uses)
-	decision.Blind = blind
+	decision.Blind = call.fails()
+	if f.Policy.Shadow {
+		decision.held = new(call.hold(answer.Value))
+	}
 	d.lookAhead(&decision)
 	return decision
 }

@@ -37,6 +37,7 @@ type Decision struct {
 	Memory Memory // for the next Observation
 
 	stepsToBound int
+	held         *Answer // nil unless the answer leaves the count alone
 }
 
 // Binding returns the step that set the count, or nil if none did. For a hold, that may be the signal which is held.

@@ -27,5 +27,9 @@ func (d *draft) finishFrozen(uses []BudgetUse) Decision {
 	answer, active := report.Exactly(d.count.Replicas), d.count.Replicas > 0
 	d.count.Note(d.budgets.Warnings())
 	d.remember(answer, active)
-	return d.decision(answer, active, uses)
+
+	decision := d.decision(answer, active, uses)
+	c := call{Observation: d.observation, shadow: d.facts.Policy.Shadow}
+	decision.held = new(c.hold(valueToStay(d.observation)))
+	return decision
 }

@@ -52,5 +52,8 @@ func (s *Spec) Unmoved(h hpa.Spec, replicas int) int {
 	return max(min(replicas, h.Max), h.Min)
 }
 
+// OthersSetTheCount reports whether this trigger can answer 0 and leave the count to the object's other triggers.
+func (s *Spec) OthersSetTheCount() bool { return s.OtherTriggers && !s.Formula }
+
 // ErrorScalesDown reports whether KEDA would answer failed calls by lowering a count.
 func (s *Spec) ErrorScalesDown(replicas int) bool { return s.FallbackLowers && s.Fallback < replicas }

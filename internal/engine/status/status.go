@@ -26,7 +26,6 @@ type Status struct {
 	Decision    decide.Decision
 	Fault       error // the trigger's own Err, or why its target cannot be read
 	TargetKnown bool
-	TakingOver  bool // an election must cost no failed sync, though the replica that takes over has read nothing yet
 
 	Comparison Comparison      // of a shadow trigger
 	WhatIf     *whatif.Outcome // nil for a live decision

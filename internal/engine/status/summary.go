@@ -23,7 +23,6 @@ type Summary struct {
 	// Quiet is set if the trigger is Steady, asks for no other count, and no window has overruled its signals.
 	Quiet bool
 
-	takingOver bool
 	runs       *policy.Policy
 	fault      error
 	comparison *Comparison // nil unless it is a shadow
@@ -42,7 +41,6 @@ func (s *Status) Summary() Summary {
 		Loads:       s.Loads(),
 		TargetKnown: s.TargetKnown,
 		Quiet:       s.Health().State == Steady && !s.AsksForChange() && s.Decision.Driver.Kind != decide.ByWindow,
-		takingOver:  s.TakingOver,
 		runs:        s.Runs,
 		fault:       s.Fault,
 	}
@@ -71,7 +69,6 @@ func (s *Summary) Explain() *Status {
 		Observation: s.Observation,
 		Fault:       s.fault,
 		TargetKnown: s.TargetKnown,
-		TakingOver:  s.takingOver,
 	}
 	if s.comparison != nil {
 		st.Comparison = *s.comparison

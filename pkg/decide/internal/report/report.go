@@ -74,7 +74,7 @@ func warnIfOutOfReach(f *observed.Facts, goal Goal, landing int) (w rule.Warning
 // shadow leaves the count to the object's other triggers, or holds it if there are none.
 func shadow(f *observed.Facts) Answer {
 	a := Answer{Landing: f.Target.Replicas}
-	if f.KEDA.OtherTriggers && !f.KEDA.Formula {
+	if f.KEDA.OthersSetTheCount() {
 		return a
 	}
 	a.Value = float64(f.Replicas)

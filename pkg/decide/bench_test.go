@@ -41,7 +41,8 @@ func BenchmarkTenfoldMembers(b *testing.B) {
 	tenfold(b, 100, func(n int) func() {
 		d, objects := dice{rand.New(rand.NewPCG(1, 1))}, make([]decide.Object, n)
 		for i := range objects {
-			platform := fmt.Sprintf("budgets: [{name: db, capacity: %d, members: [{priority: %d, weight: %d}]}]", 4000*n, d.IntN(2), d.between(1, 3))
+			const budget = "budgets: [{name: db, capacity: %d, members: [{priority: %d, weight: %d}]}]"
+			platform := fmt.Sprintf(budget, 4000*n, d.IntN(2), d.between(1, 3))
 			a := newApp(b, platform, fmt.Sprint("m", i), fmt.Sprintf(`
 signals: [{name: q, backlog: %d, arrivalRate: %d, perReplica: 100, drainWithin: 10m}]
 budgets: [{name: db, accesses: %d}]`, d.IntN(2_000_000), d.IntN(1500), d.between(1, 6)), d.between(1, 20), d.spec())
@@ -59,7 +60,8 @@ func BenchmarkTenfoldPods(b *testing.B) {
 		o.Target.PodsKnown, o.Readings[0].Pods = true, map[string]float64{}
 		for i := range n {
 			name := fmt.Sprint("web-7c9f6d54b8-", i)
-			o.Target.Pods, o.Readings[0].Pods[name] = append(o.Target.Pods, decide.Pod{Name: name, Ready: true, Started: noon.Add(-time.Hour)}), 0.7
+			o.Target.Pods = append(o.Target.Pods, decide.Pod{Name: name, Ready: true, Started: noon.Add(-time.Hour)})
+			o.Readings[0].Pods[name] = 0.7
 		}
 		return func() { decide.Decide(a.policy, o) }
 	})

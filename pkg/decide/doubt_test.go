@@ -13,7 +13,8 @@ func TestAKeptReadingNeverScalesDown(t *testing.T) {
 	l.set("qps", 300)
 	l.expect(15*time.Second, 40)
 	l.keep("qps")
-	if l.expect(2*time.Minute, 40); !l.last.Active {
+	l.expect(2*time.Minute, 40)
+	if !l.last.Active {
 		t.Error("a kept reading under activeAbove lets KEDA scale to zero")
 	}
 }
@@ -73,7 +74,9 @@ func TestAFailedCallNeverSetsOffAFallbackThatScalesDown(t *testing.T) {
 func TestAStandbyScalesUpAndOnlyCeilingsScaleItDown(t *testing.T) {
 	l := newTimeline(t, `
 signals: [{name: qps, total: 100, perReplica: 100}]
-windows: [{name: promo, start: "12:10", end: "12:15", min: 14, lead: 0s}, {name: night, start: "12:30", end: "13:00", max: 6}]`, 8)
+windows:
+  - {name: promo, start: "12:10", end: "12:15", min: 14, lead: 0s}
+  - {name: night, start: "12:30", end: "13:00", max: 6}`, 8)
 	l.adjust = func(o *decide.Observation) { o.Standby = true }
 	l.expect(5*time.Minute, 8)
 	l.set("qps", 1000)
@@ -85,7 +88,10 @@ windows: [{name: promo, start: "12:10", end: "12:15", min: 14, lead: 0s}, {name:
 
 func TestAStandbyThatIsCutOffAnswersOnlyWhatItCanVouchFor(t *testing.T) {
 	cutOff := func() *timeline {
-		l := newTimeline(t, "signals: [{name: qps, total: 500, perReplica: 100}, {name: p99, level: 0.1, above: 0.4, step: 2}]", 5)
+		l := newTimeline(t, `
+signals:
+  - {name: qps, total: 500, perReplica: 100}
+  - {name: p99, level: 0.1, above: 0.4, step: 2}`, 5)
 		l.lastSeen, l.adjust = 5, func(o *decide.Observation) { o.Standby = true }
 		l.set("qps", 900)
 		l.expect(time.Minute, 9)
@@ -103,7 +109,8 @@ func TestAStandbyThatIsCutOffAnswersOnlyWhatItCanVouchFor(t *testing.T) {
 		l.replicas = 30 // by the leader
 		l.set("qps", 1200)
 		l.set("p99", 0.1)
-		if l.expect(10*time.Minute, 30); !l.last.Blind {
+		l.expect(10*time.Minute, 30)
+		if !l.last.Blind {
 			t.Errorf("%s, and it still answers", name)
 		}
 	}
@@ -143,7 +150,10 @@ func TestTheWaitStartsAgainForWhatNobodySaw(t *testing.T) {
 }
 
 func TestAGuardsHoldAndAnOpenFloorSurviveAFailover(t *testing.T) {
-	l := newTimeline(t, "signals: [{name: qps, total: 400, perReplica: 100}, {name: p99, level: 0.9, above: 0.4, step: 2, holdFor: 10m}]", 4)
+	l := newTimeline(t, `
+signals:
+  - {name: qps, total: 400, perReplica: 100}
+  - {name: p99, level: 0.9, above: 0.4, step: 2, holdFor: 10m}`, 4)
 	l.expect(15*time.Second, 6)
 	l.set("p99", 0.1)
 	l.expect(5*time.Minute, 6)
@@ -180,16 +190,25 @@ budgets: [{name: db, capacity: q, accesses: 1}]`, 12)
 }
 
 func TestASteadyMemoryIsSavedAsTheSameBytes(t *testing.T) {
-	l := newTimeline(t, "{scaleDown: {for: 5m}, signals: [{name: qps, total: 400, perReplica: 100}], budgets: [{name: db, capacity: 900, accesses: 1}]}", 4)
+	l := newTimeline(t, `
+scaleDown: {for: 5m}
+signals: [{name: qps, total: 400, perReplica: 100}]
+budgets: [{name: db, capacity: 900, accesses: 1}]`, 4)
 	l.expect(6*time.Minute, 4)
 	before := string(l.last.Memory.Save())
-	if l.expect(time.Hour, 4); string(l.last.Memory.Save()) != before {
+	l.expect(time.Hour, 4)
+	if string(l.last.Memory.Save()) != before {
 		t.Errorf("%s became %s", before, l.last.Memory.Save())
 	}
 }
 
 func FuzzRestoreMemory(f *testing.F) {
-	for _, seed := range []string{savedVersion1, `{"highs":{"span":1,"current":-5}}`, `{"floors":[{"name":"promo"}]}`, `{"signals":[{"name":"qps","load":{"top":1e308,"turned":1781524800000}}]}`} {
+	for _, seed := range []string{
+		savedVersion1,
+		`{"highs":{"span":1,"current":-5}}`,
+		`{"floors":[{"name":"promo"}]}`,
+		`{"signals":[{"name":"qps","load":{"top":1e308,"turned":1781524800000}}]}`,
+	} {
 		f.Add([]byte(seed))
 	}
 	a := newApp(f, "budgets: [{name: db, capacity: 9000}]", "app", `
@@ -230,7 +249,9 @@ windows: [{name: promo, start: "12:10", end: "13:00", min: 8, lead: 0s}]`, 12)
 }
 
 func TestAScaleDownThatARolloutDelayedIsNotFinishedOnOldFigures(t *testing.T) {
-	l := newTimeline(t, "{signals: [{name: qps, total: 1600, perReplica: 100}], budgets: [{name: db, capacity: 1600, accesses: 1}]}", 16)
+	l := newTimeline(t, `
+signals: [{name: qps, total: 1600, perReplica: 100}]
+budgets: [{name: db, capacity: 1600, accesses: 1}]`, 16)
 	l.expect(time.Minute, 16)
 	l.surge = 2
 	l.set("db.capacity", 1000)
@@ -244,8 +265,9 @@ func TestAScaleDownThatARolloutDelayedIsNotFinishedOnOldFigures(t *testing.T) {
 func TestAMemberWhoseShareOfPoisonHasNeverBeenReadIsChargedTheMost(t *testing.T) {
 	const platform, qps = "budgets: [{name: db, capacity: 4000}]", "signals: [{name: qps, total: 4000, perReplica: 100}]\n"
 	grows := newApp(t, platform, "grows", qps+"budgets: [{name: db, accesses: 1}]", 5, promptHPA())
-	unread := newApp(t, platform, "unread", qps+"budgets: [{name: db, accesses: 1, classes: [{name: poison, share: q, factor: 3}]}]", 10, promptHPA())
-	d := decide.Together([]decide.Object{{Key: "a", Policy: grows.policy, Observation: grows.observe(noon)}, {Key: "b", Policy: unread.policy, Observation: unread.observe(noon)}})
+	const poisoned = "budgets: [{name: db, accesses: 1, classes: [{name: poison, share: q, factor: 3}]}]"
+	unread := newApp(t, platform, "unread", qps+poisoned, 10, promptHPA())
+	d := decide.Together([]decide.Object{grows.object(noon), unread.object(noon)})
 	if d[0].Desired != 10 || d[1].Desired != 10 {
 		t.Errorf("they go to %d and %d; the second's 10 replicas may be taking 3,000", d[0].Desired, d[1].Desired)
 	}

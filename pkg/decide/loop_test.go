@@ -102,23 +102,34 @@ func (a *app) says() string {
 func (a *app) restartScaler() { a.last.Memory, a.resumed = decide.Memory{}, true }
 
 func (a *app) observe(now time.Time) decide.Observation {
-	target := decide.Target{Replicas: a.replicas, Running: a.replicas + a.surge, RollingOut: a.surge > 0, Frozen: a.paused, LastScaled: a.scaled}
+	target := decide.Target{
+		Replicas: a.replicas, Running: a.replicas + a.surge,
+		RollingOut: a.surge > 0, Frozen: a.paused, LastScaled: a.scaled,
+	}
 	if a.lastSeen > 0 {
 		target.Replicas, target.Running, target.Stale = a.lastSeen, a.lastSeen, true
 	}
 	for range a.terminating {
 		target.Pods = append(target.Pods, decide.Pod{Terminating: true})
 	}
-	o := decide.Observation{Now: now, Readings: a.readings, Target: target, HPA: a.hpa.Spec, Memory: a.last.Memory, Resumed: a.resumed}
+	o := decide.Observation{
+		Now: now, Readings: a.readings, Target: target, HPA: a.hpa.Spec,
+		Memory: a.last.Memory, Resumed: a.resumed,
+	}
 	if a.adjust != nil {
 		a.adjust(&o)
 	}
 	return o
 }
 
+func (a *app) object(now time.Time) decide.Object {
+	return decide.Object{Key: a.name, Policy: a.policy, Observation: a.observe(now)}
+}
+
 // obey is one sync of the HPA on the last decision.
 func (a *app) obey(now time.Time) {
-	if a.terminating = 0; a.last.Blind || a.paused {
+	a.terminating = 0
+	if a.last.Blind || a.paused {
 		return
 	}
 	if next := a.hpa.Sync(now, a.last.Reported, a.replicas, a.replicas+a.surge); next != a.replicas {

@@ -68,11 +68,13 @@ func TestTheCountDoesNotFollowOtherTrafficUpAndDown(t *testing.T) {
 		m.now, more = m.run(m.now, 5*time.Minute)
 		counts = append(counts, more...)
 	}
-	if counts = slices.Compact(counts); !slices.IsSortedFunc(counts, func(a, b int) int { return b - a }) || m.replicas < 22 || m.replicas > 27 {
+	counts = slices.Compact(counts)
+	if !slices.IsSortedFunc(counts, func(a, b int) int { return b - a }) || m.replicas < 22 || m.replicas > 27 {
 		t.Errorf("the counts were %v", counts)
 	}
 	m.other = 0
-	if m.run(m.now, 20*time.Minute); m.replicas != 36 {
+	m.run(m.now, 20*time.Minute)
+	if m.replicas != 36 {
 		t.Errorf("once it is gone there are %d replicas", m.replicas)
 	}
 }

@@ -44,7 +44,9 @@ func TestANoisyBudgetDoesNotFlapItsCeiling(t *testing.T) {
 		if d.IntN(2) == 0 {
 			platform, capacity = "budgets: [{name: db, capacity: 800}]", ""
 		}
-		a := newApp(t, platform, "app", "{signals: [{name: qps, total: 5000, perReplica: 100}], budgets: [{name: db, "+capacity+"accesses: 1}]}", 8, promptHPA())
+		a := newApp(t, platform, "app", `
+signals: [{name: qps, total: 5000, perReplica: 100}]
+budgets: [{name: db, `+capacity+`accesses: 1}]`, 8, promptHPA())
 		input, value := "db.capacity", 800.0
 		if d.IntN(2) == 0 {
 			input, value = "db.accesses", 1
@@ -68,17 +70,21 @@ func TestALoadThatStopsBeingNoisySettlesAtItsNeed(t *testing.T) {
 func TestRebalancesDoNotKeepConsumersScaling(t *testing.T) {
 	for _, arriving := range []float64{290, 480, 750, 790, 1950} {
 		for _, within := range []string{"2m", "10m"} {
-			a := newApp(t, "", "app", fmt.Sprintf("signals: [{name: q, backlog: 0, arrivalRate: %v, perReplica: 100, drainWithin: %s}]", arriving, within),
+			const policy = "signals: [{name: q, backlog: 0, arrivalRate: %v, perReplica: 100, drainWithin: %s}]"
+			a := newApp(t, "", "app", fmt.Sprintf(policy, arriving, within),
 				int(arriving/100)+1, promptHPA())
 			backlog, stalled, late := 0.0, noon.Add(45*time.Second), 0
 			for now := noon; now.Before(noon.Add(8 * time.Hour)); {
-				if backlog += arriving * sync.Seconds(); !now.Before(stalled) {
+				backlog += arriving * sync.Seconds()
+				if !now.Before(stalled) {
 					backlog = max(0, backlog-float64(a.replicas)*100*sync.Seconds())
 				}
 				a.set("q", backlog)
 				before := a.replicas
-				if now, _ = a.run(now, sync); a.replicas != before {
-					if stalled = now.Add(45 * time.Second); now.Sub(noon) > time.Hour {
+				now, _ = a.run(now, sync)
+				if a.replicas != before {
+					stalled = now.Add(45 * time.Second)
+					if now.Sub(noon) > time.Hour {
 						late++
 					}
 				}

@@ -69,14 +69,17 @@ func TestAFactorNeverCompounds(t *testing.T) {
 		"a kept reading":   {tenByLoad, func(l *timeline) { l.keep("qps") }, 15},
 		"a rollout":        {tenByLoad, func(l *timeline) { l.surge = 1 }, 17},
 		"a level":          {"signals: [{name: pool, level: 0.5, above: 0.8, below: 0.2}]", func(*timeline) {}, 10},
-		"a backlog":        {"signals: [{name: q, backlog: 0, arrivalRate: 1000, perReplica: 100, drainWithin: 5m}]", func(*timeline) {}, 15},
+		"a backlog": {
+			"signals: [{name: q, backlog: 0, arrivalRate: 1000, perReplica: 100, drainWithin: 5m}]", func(*timeline) {}, 15,
+		},
 	} {
 		l := newTimeline(t, c.policy, 10)
 		l.override(3*time.Hour, policy.Override{Factor: 1.5})
 		var first, later []int
 		l.now, first = l.run(l.now, time.Minute)
 		c.fault(l)
-		if _, later = l.run(l.now, time.Hour); slices.Max(append(first, later...)) > c.most || first[0] < min(c.most, 15) {
+		_, later = l.run(l.now, time.Hour)
+		if slices.Max(append(first, later...)) > c.most || first[0] < min(c.most, 15) {
 			t.Errorf("%s: went through %v, want at most %d", name, slices.Compact(append(first, later...)), c.most)
 		}
 	}
@@ -136,7 +139,8 @@ func TestAMaxThatMayHaveBeenEndedUnseenScalesNothingDown(t *testing.T) {
 func TestAnOverrideThatWillHoldAPromoBackWarnsBeforehand(t *testing.T) {
 	l := newTimeline(t, tenByLoad+`windows: [{name: promo, start: "12:20", end: "13:00", min: 20, lead: 1m}]`, 10)
 	l.override(time.Hour, policy.Override{Max: new(12)})
-	if l.expect(10*time.Minute, 10); !l.warned(decide.FloorAtRisk) {
+	l.expect(10*time.Minute, 10)
+	if !l.warned(decide.FloorAtRisk) {
 		t.Errorf("no warning in:\n%s", l.says())
 	}
 	l.expect(15*time.Minute, 10, 12)

@@ -48,7 +48,11 @@ func TestSignalsDoNotScaleDownWhilePodsAreDown(t *testing.T) {
 	}
 }
 
-const guardPolicy = "{startup: 30s, signals: [{name: qps, total: 1200, perReplica: 100}, {name: p99, level: 0.9, above: 0.4, step: 25%}]}"
+const guardPolicy = `
+startup: 30s
+signals:
+  - {name: qps, total: 1200, perReplica: 100}
+  - {name: p99, level: 0.9, above: 0.4, step: 25%}`
 
 func TestALevelDoesNotStepOverPodsThatHaveNotStarted(t *testing.T) {
 	for _, unschedulable := range []bool{true, false} {
@@ -93,14 +97,16 @@ func TestNoDrainIsPromisedThatCannotHappen(t *testing.T) {
 	const signal = "signals: [{name: q, backlog: 9000000, perReplica: 100, drainWithin: 5h}]\n"
 	l := newTimeline(t, signal, 5)
 	l.pods(func(_ int, p *decide.Pod, now time.Time) { *p = decide.Pod{Created: now, Stage: decide.Unschedulable} })
-	if l.expect(time.Minute, 5); l.last.Drains[0].Seconds != nil {
+	l.expect(time.Minute, 5)
+	if l.last.Drains[0].Seconds != nil {
 		t.Errorf("with no pod scheduled, it drains in %vs", *l.last.Drains[0].Seconds)
 	}
 	l.wantSaid("5 of its pods are not starting")
 
 	l = newTimeline(t, signal+`windows: [{name: day, start: "13:00", end: "20:00", max: 0}]`, 5)
 	l.hpa.Spec.Min = 0
-	if l.expect(time.Minute, 5); l.last.Drains[0].Seconds != nil {
+	l.expect(time.Minute, 5)
+	if l.last.Drains[0].Seconds != nil {
 		t.Errorf("an hour before a stop, it drains in %vs", *l.last.Drains[0].Seconds)
 	}
 	l.wantSaid("will not have drained when window day limits the count to 0")
@@ -129,7 +135,8 @@ func TestWhatPutsAFloorAtRiskIsAWarningBeforehand(t *testing.T) {
 		a.adjust = c.adjust
 		l := &timeline{t, a, noon}
 		l.last = decide.Decide(a.policy, a.observe(noon))
-		if l.wantSaid(said); !a.warned(decide.FloorAtRisk) || len(a.last.Windows) != 1 || a.last.Windows[0].Floor != 8 {
+		l.wantSaid(said)
+		if !a.warned(decide.FloorAtRisk) || len(a.last.Windows) != 1 || a.last.Windows[0].Floor != 8 {
 			t.Errorf("%s: the floor is not shown as at risk: %+v", said, a.last.Windows)
 		}
 	}
@@ -140,7 +147,9 @@ func TestAFloorThatNeedsAHandoverIsReadyAtItsStart(t *testing.T) {
 		const platform = "budgets: [{name: db, capacity: 4000}]"
 		f := &fleet{capacity: 4000, pool: 1, accesses: []float64{100, 100}, connections: []float64{0, 0}, now: noon}
 		f.apps = []*app{
-			newApp(t, platform, "drain", "{signals: [{name: q, backlog: 9e9, perReplica: 100, drainWithin: 10m}], budgets: [{name: db, accesses: 1}]}", 39, d.spec()),
+			newApp(t, platform, "drain", `
+signals: [{name: q, backlog: 9e9, perReplica: 100, drainWithin: 10m}]
+budgets: [{name: db, accesses: 1}]`, 39, d.spec()),
 			newApp(t, platform, "sale", `
 signals: [{name: qps, total: 100, perReplica: 100}]
 windows: [{name: promo, start: "12:20", end: "13:00", min: 30}]
@@ -156,7 +165,9 @@ budgets: [{name: db, accesses: 1}]`, 1, d.spec()),
 }
 
 func TestARolloutsSurgeDoesNotShrinkAMemberWithRoomToSpare(t *testing.T) {
-	a := newApp(t, "budgets: [{name: db, capacity: 90000}]", "app", "{signals: [{name: qps, total: 2200, perReplica: 100}], budgets: [{name: db, accesses: 1}]}", 22, promptHPA())
+	a := newApp(t, "budgets: [{name: db, capacity: 90000}]", "app", `
+signals: [{name: qps, total: 2200, perReplica: 100}]
+budgets: [{name: db, accesses: 1}]`, 22, promptHPA())
 	a.surge = 1
 	if _, counts := a.run(noon, 10*time.Minute); slices.Min(counts) < 22 {
 		t.Errorf("went through %v", slices.Compact(counts))

@@ -14,7 +14,8 @@ func TestNoScaleUpPassesABudget(t *testing.T) {
 		a := newApp(t, "", "app", fmt.Sprintf(`
 signals: [{name: q, backlog: 0, perReplica: 100, drainWithin: 10m}, {name: p99, level: 0, above: 0.4, step: 20%%}]
 windows: [{name: promo, start: "12:10", end: "12:25", min: %d}]
-budgets: [{name: db, capacity: 0, accesses: 3, classes: [{name: poison, share: 0, factor: 3}]}]`, d.between(1, 150)), d.between(1, 100), d.spec())
+budgets: [{name: db, capacity: 0, accesses: 3, classes: [{name: poison, share: 0, factor: 3}]}]`,
+			d.between(1, 150)), d.between(1, 100), d.spec())
 		for now := noon; now.Before(noon.Add(30 * time.Minute)); {
 			capacity, poison := float64(d.between(1000, 30_000)), d.Float64()/5
 			a.set("db.capacity", capacity)
@@ -67,7 +68,8 @@ signals:
   - {name: qps, total: 0, perReplica: 100}
   - {name: cpu, podUsage: 0, target: 80}
   - {name: pool, level: 0, above: 0.8, below: 0.2, step: 30%}
-  - {name: q, backlog: 0, perReplica: 100, drainWithin: 10m, partitions: 1000, oldestAge: 0, processedRate: 0}`, start, d.spec())
+  - {name: q, backlog: 0, perReplica: 100, drainWithin: 10m, partitions: 1000, oldestAge: 0, processedRate: 0}`,
+			start, d.spec())
 		spoilt := a.policy.Inputs[d.IntN(len(a.policy.Inputs))]
 		for now := noon; now.Before(noon.Add(20 * time.Minute)); {
 			a.set("qps", float64(d.IntN(100*start)))
@@ -77,7 +79,8 @@ signals:
 				a.readings[spoilt.Index] = decide.Reading{Quality: decide.Default, Value: 1}
 			}
 			before := a.replicas
-			if now, _ = a.run(now, sync); a.replicas < before {
+			now, _ = a.run(now, sync)
+			if a.replicas < before {
 				t.Fatalf("%d → %d with %s unusable", before, a.replicas, spoilt.Name)
 			}
 		}
@@ -90,9 +93,13 @@ func TestSteadyLoadSettlesAndDoesNotFlap(t *testing.T) {
 		spec.Min, spec.Max = d.between(1, 30), d.between(30, 200)
 		a := newApp(t, "", "app", fmt.Sprintf(`
 scaleDown: {for: %dm}
-signals: [{name: qps, total: %v, perReplica: 100, headroom: %d%%}, {name: cpu, podUsage: 0, target: 80}, {name: pool, level: 0, above: 0.9, below: 0.5}]
+signals:
+  - {name: qps, total: %v, perReplica: 100, headroom: %d%%}
+  - {name: cpu, podUsage: 0, target: 80}
+  - {name: pool, level: 0, above: 0.9, below: 0.5}
 windows: [{name: day, start: "00:00", end: "24:00", min: %d}, {name: cap, start: "00:00", end: "24:00", max: %d}]
-budgets: [{name: db, capacity: %d, accesses: 1}]`, d.IntN(3), load, d.IntN(50), d.between(1, 80), d.between(20, 200), d.between(2000, 20_000)),
+budgets: [{name: db, capacity: %d, accesses: 1}]`,
+			d.IntN(3), load, d.IntN(50), d.between(1, 80), d.between(20, 200), d.between(2000, 20_000)),
 			d.between(spec.Min, spec.Max), spec)
 		var counts []int
 		for now := noon; now.Before(noon.Add(4 * time.Hour)); {
@@ -111,7 +118,10 @@ func TestMoreLoadNeverAsksForFewerReplicas(t *testing.T) {
 	forSeeds(t, 200, func(t *testing.T, d dice) {
 		a := newApp(t, "", "app", `
 startup: 2m
-signals: [{name: qps, total: 0, perReplica: 70, headroom: 30%}, {name: cpu, podUsage: 0, target: 80}, {name: q, backlog: 0, perReplica: 90, drainWithin: 5m}]`,
+signals:
+  - {name: qps, total: 0, perReplica: 70, headroom: 30%}
+  - {name: cpu, podUsage: 0, target: 80}
+  - {name: q, backlog: 0, perReplica: 90, drainWithin: 5m}`,
 			d.between(1, 50), d.spec())
 		input, least := []string{"qps", "cpu", "q", "q.arrivalRate"}[d.IntN(4)], 0
 		for load := 0.1; load < 1e308; load *= 1 + d.Float64()*d.Float64()*float64(d.between(1, 100)) {

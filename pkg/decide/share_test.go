@@ -26,7 +26,8 @@ func newFleet(t *testing.T, d dice) *fleet {
 	for i := range n {
 		members = append(members, fmt.Sprintf("{name: m%d, priority: %d, weight: %d}", i, d.IntN(2), d.between(1, 3)))
 	}
-	platform := fmt.Sprintf("budgets: [{name: db, capacity: %v, connections: {max: %v}, members: [%s]}]", f.capacity, f.pool, strings.Join(members, ", "))
+	platform := fmt.Sprintf("budgets: [{name: db, capacity: %v, connections: {max: %v}, members: [%s]}]",
+		f.capacity, f.pool, strings.Join(members, ", "))
 	for i := range n {
 		accesses, connections := d.between(1, 6), d.between(1, 10)
 		f.accesses, f.connections = append(f.accesses, float64(100*accesses)), append(f.connections, float64(connections))
@@ -112,7 +113,8 @@ func TestNoScaleUpOverdrawsASharedBudgetAndItSettles(t *testing.T) {
 		}
 		settled := f.counts()
 		for range 60 {
-			if f.round(t, d); !slices.Equal(f.counts(), settled) {
+			f.round(t, d)
+			if !slices.Equal(f.counts(), settled) {
 				t.Fatalf("still moving after 40 minutes of steady load: %v → %v", settled, f.counts())
 			}
 		}
@@ -163,9 +165,10 @@ func TestADivisionDoesNotDependOnOrder(t *testing.T) {
 // pair is two members of a budget of 40 replicas, which each ask for 20.
 func pair(t *testing.T, spec hpa.Spec) (a, b *app, decideBoth func(now time.Time)) {
 	const member = "signals: [{name: qps, total: 2000, perReplica: 100}]\nbudgets: [{name: db, accesses: 1}]"
-	a, b = newApp(t, "budgets: [{name: db, capacity: 4000}]", "a", member, 20, spec), newApp(t, "budgets: [{name: db, capacity: 4000}]", "b", member, 20, promptHPA())
+	a = newApp(t, "budgets: [{name: db, capacity: 4000}]", "a", member, 20, spec)
+	b = newApp(t, "budgets: [{name: db, capacity: 4000}]", "b", member, 20, promptHPA())
 	return a, b, func(now time.Time) {
-		both := decide.Together([]decide.Object{{Key: "a", Policy: a.policy, Observation: a.observe(now)}, {Key: "b", Policy: b.policy, Observation: b.observe(now)}})
+		both := decide.Together([]decide.Object{a.object(now), b.object(now)})
 		a.last, b.last = both[0], both[1]
 	}
 }
@@ -174,7 +177,8 @@ func TestAPausedMembersTerminatingPodsScaleNoOtherDown(t *testing.T) {
 	a, b, decideBoth := pair(t, promptHPA())
 	decideBoth(noon)
 	a.paused, a.replicas, a.terminating = true, 3, 17
-	if decideBoth(noon.Add(sync)); b.last.Desired != 20 {
+	decideBoth(noon.Add(sync))
+	if b.last.Desired != 20 {
 		t.Errorf("the other member is told %d:\n%s", b.last.Desired, b.says())
 	}
 }
@@ -189,7 +193,8 @@ func TestAMemberThatKEDAStopsKeepsWhatItsHPAMayClimbBackTo(t *testing.T) {
 		after time.Duration
 		want  int
 	}{{sync, 20}, {5 * time.Minute, 20}, {6 * time.Minute, 40}} {
-		if decideBoth(noon.Add(c.after)); b.last.Desired != c.want {
+		decideBoth(noon.Add(c.after))
+		if b.last.Desired != c.want {
 			t.Errorf("after %v the other member is told %d, want %d", c.after, b.last.Desired, c.want)
 		}
 	}

@@ -40,7 +40,10 @@ func (l *timeline) wantSaid(phrase string) {
 }
 
 func TestScaleUpAndScaleDownWaitForTheirTime(t *testing.T) {
-	l := newTimeline(t, "{scaleUp: {for: 1m}, scaleDown: {for: 60m}, signals: [{name: qps, total: 1000, perReplica: 100}]}", 10)
+	l := newTimeline(t, `
+scaleUp: {for: 1m}
+scaleDown: {for: 60m}
+signals: [{name: qps, total: 1000, perReplica: 100}]`, 10)
 	l.expect(2*time.Minute, 10)
 	l.set("qps", 2000)
 	l.expect(45*time.Second, 10)
@@ -96,7 +99,10 @@ windows: [{name: night, start: "12:30", end: "13:30", max: 6}]`, 5)
 }
 
 func TestAGuardKeepsWhatItAddedThenGivesItBack(t *testing.T) {
-	l := newTimeline(t, "signals: [{name: qps, total: 400, perReplica: 100}, {name: p99, level: 0.9, above: 0.4, step: 2, holdFor: 10m}]", 4)
+	l := newTimeline(t, `
+signals:
+  - {name: qps, total: 400, perReplica: 100}
+  - {name: p99, level: 0.9, above: 0.4, step: 2, holdFor: 10m}`, 4)
 	l.expect(75*time.Second, 6, 8)
 	l.set("p99", 0.1)
 	l.expect(9*time.Minute+45*time.Second, 8)
@@ -107,7 +113,10 @@ func TestAGuardKeepsWhatItAddedThenGivesItBack(t *testing.T) {
 func TestARolloutNeitherRatchetsUpNorScalesDown(t *testing.T) {
 	for _, replicas := range []int{4, 20, 50, 100} {
 		for surge := 1; surge <= max(1, replicas/4); surge++ {
-			l := newTimeline(t, "signals: [{name: qps, total: 0, perReplica: 100}, {name: pool, level: 0.5, above: 0.8, below: 0.2}]", replicas)
+			l := newTimeline(t, `
+signals:
+  - {name: qps, total: 0, perReplica: 100}
+  - {name: pool, level: 0.5, above: 0.8, below: 0.2}`, replicas)
 			l.set("qps", float64(replicas*50))
 			l.expect(time.Minute, replicas)
 			l.surge = surge
@@ -120,7 +129,9 @@ func TestARolloutNeitherRatchetsUpNorScalesDown(t *testing.T) {
 }
 
 func TestAHotDownstreamDoesNotShrinkARollout(t *testing.T) {
-	l := newTimeline(t, "{signals: [{name: qps, total: 4000, perReplica: 100}], budgets: [{name: db, holdWhen: {level: 0.9, above: 0.8}}]}", 20)
+	l := newTimeline(t, `
+signals: [{name: qps, total: 4000, perReplica: 100}]
+budgets: [{name: db, holdWhen: {level: 0.9, above: 0.8}}]`, 20)
 	l.expect(time.Minute, 20)
 	l.surge = 1
 	if _, counts := l.run(l.now, 10*time.Minute); slices.Min(counts) < 20 || slices.Max(counts) > 22 {
@@ -129,7 +140,9 @@ func TestAHotDownstreamDoesNotShrinkARollout(t *testing.T) {
 }
 
 func TestABudgetKeepsItsLastCapacityWhileItCannotBeRead(t *testing.T) {
-	l := newTimeline(t, "{signals: [{name: qps, total: 400, perReplica: 100}], budgets: [{name: db, capacity: 2400, accesses: 3}]}", 4)
+	l := newTimeline(t, `
+signals: [{name: qps, total: 400, perReplica: 100}]
+budgets: [{name: db, capacity: 2400, accesses: 3}]`, 4)
 	l.expect(time.Minute, 4)
 	l.spoil("db.capacity")
 	l.set("qps", 5000)
@@ -204,7 +217,8 @@ func TestLosingTheAPIServerWakesNoIdleObject(t *testing.T) {
 	for _, stale := range []bool{false, true, true} {
 		o := l.observe(l.now)
 		o.KEDA.Idle, o.Target.Stale, o.Standby, l.now = new(0), stale, true, l.now.Add(15*time.Second)
-		if l.last = decide.Decide(l.policy, o); l.last.Active {
+		l.last = decide.Decide(l.policy, o)
+		if l.last.Active {
 			t.Fatalf("it is woken:\n%s", l.says())
 		}
 	}
@@ -235,7 +249,8 @@ func TestUnderAFormulaOnlyAValueOfZeroIsInactive(t *testing.T) {
 
 func TestATriggerThatCannotBeReadHoldsWithNoError(t *testing.T) {
 	l := newTimeline(t, "signals: [{name: mail, total: {trigger: queue}, perReplica: 10}]", 9)
-	if l.expect(time.Minute, 9); l.last.Blind || l.last.Reported != 9 {
+	l.expect(time.Minute, 9)
+	if l.last.Blind || l.last.Reported != 9 {
 		t.Errorf("got %+v", l.last)
 	}
 }

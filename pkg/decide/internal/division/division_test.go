@@ -73,8 +73,14 @@ func TestAMemberOfUnknownCostStopsGrowthButShrinksNobody(t *testing.T) {
 func TestAnEarlierGrantIsNotTakenUpOnceItsRoomHasGone(t *testing.T) {
 	terms, cost := policy.Member{Weight: 1, MaxShare: 1}, Amount{Accesses: 100}
 	grants := Divide(Amount{2000, math.Inf(1)}, []Claim{
-		{Key: "a", Terms: terms, Cost: cost, Min: 1, Need: Ask{14, 14}, Current: 12, NearestUp: 14, Held: 14},
-		{Key: "b", Terms: terms, Cost: cost, Min: 1, Need: Ask{2, 2}, Current: 8, NearestUp: 9, Held: 8},
+		{
+			Key: "a", Terms: terms, Cost: cost,
+			Min: 1, Need: Ask{14, 14}, Current: 12, NearestUp: 14, Held: 14,
+		},
+		{
+			Key: "b", Terms: terms, Cost: cost,
+			Min: 1, Need: Ask{2, 2}, Current: 8, NearestUp: 9, Held: 8,
+		},
 	}, false)
 	if grants[0].Entitled != 14 || grants[0].Ceiling != 12 {
 		t.Errorf("a gets %+v, while b still runs 8 of the 20", grants[0])
@@ -84,8 +90,14 @@ func TestAnEarlierGrantIsNotTakenUpOnceItsRoomHasGone(t *testing.T) {
 func TestAHigherPriorityGetsThroughTheToleranceBeforeALowerOneIsServed(t *testing.T) {
 	cost, floor := Amount{Accesses: 100}, Ask{Replicas: 30, Rest: 32}
 	grants := Divide(Amount{4000, math.Inf(1)}, []Claim{
-		{Key: "a", Terms: policy.Member{Priority: 1, Weight: 1, MaxShare: 1}, Cost: cost, Min: 1, Live: floor, Need: floor, Current: 29, NearestUp: 32, Held: 29},
-		{Key: "b", Terms: policy.Member{Weight: 1, MaxShare: 1}, Cost: cost, Min: 1, Live: Ask{11, 11}, Need: Ask{11, 11}, Current: 11, NearestUp: 13, Held: 11},
+		{
+			Key: "a", Terms: policy.Member{Priority: 1, Weight: 1, MaxShare: 1}, Cost: cost,
+			Min: 1, Live: floor, Need: floor, Current: 29, NearestUp: 32, Held: 29,
+		},
+		{
+			Key: "b", Terms: policy.Member{Weight: 1, MaxShare: 1}, Cost: cost,
+			Min: 1, Live: Ask{11, 11}, Need: Ask{11, 11}, Current: 11, NearestUp: 13, Held: 11,
+		},
 	}, false)
 	if grants[0].Entitled != 32 || grants[1].Entitled != 8 {
 		t.Errorf("got %+v", grants)

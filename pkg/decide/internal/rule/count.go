@@ -1,6 +1,10 @@
 package rule
 
-import "github.com/headroom/headroom/internal/text/message"
+import (
+	"slices"
+
+	"github.com/headroom/headroom/internal/text/message"
+)
 
 // Demand is what constraints add up to. It is all that a later rule can know of the earlier ones.
 type Demand struct {
@@ -104,9 +108,13 @@ func (c *Count) losesTieTo(next *Constraint) bool {
 	case next.Rule.Kind == BySignal:
 		return next.Low > 0 && c.Bound.Kind == ByHold
 	case next.Rule.Kind == ByOverride:
-		return c.Bound.Kind == ByScaleDown // which is waiting on what the override asked for
+		return c.isKeptByScaleDown() // which is waiting on what the override asked for
 	}
 	return false
+}
+
+func (c *Count) isKeptByScaleDown() bool {
+	return slices.ContainsFunc(c.Steps, func(s Step) bool { return s.Rule.Kind == ByScaleDown && s.Replicas == c.Replicas })
 }
 
 func (c *Count) explain(next *Constraint) {

@@ -16,6 +16,10 @@ func signal(name string, replicas int) Constraint {
 	return AtLeast(BySignal.Named(name), replicas, why)
 }
 
+func override(name string, replicas int) Constraint {
+	return AtLeast(ByOverride.Named(name), replicas, why)
+}
+
 func held(name string, replicas int) Constraint {
 	c := signal(name, replicas)
 	c.Held = true
@@ -64,6 +68,10 @@ func TestFoldNamesWhatSetTheCount(t *testing.T) {
 		},
 		"a good reading is the better reason for the same count": {
 			fold(held("qps", 5), signal("cpu", 5)), "signal/cpu", "signal/qps", "signal/qps 5, signal/cpu 5",
+		},
+		"the strongest override that asks for what scaleDown keeps": {
+			fold(Hold(Rule{Kind: ByScaleDown}, 5, why), override("a", 5), override("b", 5)),
+			"override/b", "override/b", "scaleDown 5, override/a 5, override/b 5",
 		},
 		"a later constraint takes precedence": {
 			fold(ceiling(4), floor(9), budget(7)),

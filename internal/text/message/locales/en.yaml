@@ -646,7 +646,7 @@ page.peak: Most replicas at once
 page.firstNeeded: First needed
 page.neededNow: Needed now
 page.replicasNeeded: Replicas needed
-page.weekNote: At the present load, with each floor counted from when it starts to open, and no overrides. Times are in %v.
+page.weekNote: At the present load, with each floor counted from when it starts to open, and each override until it ends. Times are in %v.
 page.weekNoteInDoubt: 'At the load that can be read, with each floor counted from when it starts to open. Times are in %v.'
 page.openUntil: open until %v
 page.opensTooOften: opens too often to draw

@@ -645,7 +645,7 @@ page.peak: 副本数峰值
 page.firstNeeded: 峰值首次出现
 page.neededNow: 当前需要
 page.replicasNeeded: 所需副本数
-page.weekNote: 按当前负载计算，每个下限从开始提前扩容时计入，不含人工干预。时区为 %v。
+page.weekNote: 按当前负载计算，每个下限从开始提前扩容时计入，人工干预计至其结束。时区为 %v。
 page.weekNoteInDoubt: '按目前能读到的负载计算，每个下限从开始开启时算起。时间为 %v。'
 page.openUntil: 已开启，至 %v
 page.opensTooOften: 开启过于频繁，无法全部画出

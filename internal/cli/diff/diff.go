@@ -44,10 +44,12 @@ func (e Edit) Try(ctx context.Context) (changes []Change, _ error) {
 			return nil, err
 		}
 		unknown := map[string]bool{}
-		if queries := reply.GetUnanswered(); len(queries) > 0 {
+		queries := reply.GetUnanswered()
+		if len(queries) > 0 {
 			request.Answered, err = e.answer(ctx, queries, unknown)
 			errs = append(errs, err)
-			if reply, err = e.Server.Preview(ctx, request); err != nil {
+			reply, err = e.Server.Preview(ctx, request)
+			if err != nil {
 				return nil, err
 			}
 		}
@@ -57,7 +59,8 @@ func (e Edit) Try(ctx context.Context) (changes []Change, _ error) {
 		}
 		for _, c := range Changes(reply) {
 			c.Calm = calm[c.Key]
-			if edited := keys[c.Key]; !unknown[c.Key] && (edited || c.From != c.To) {
+			edited := keys[c.Key]
+			if !unknown[c.Key] && (edited || c.From != c.To) {
 				changes = append(changes, c)
 			}
 			delete(keys, c.Key)
@@ -75,7 +78,12 @@ func (e Edit) calmly(ctx context.Context, request *pb.PreviewEditRequest) (map[s
 	if request.GetObjects() == nil {
 		return byKey, nil
 	}
-	reply, err := e.Server.Preview(ctx, &pb.PreviewEditRequest{Objects: request.GetObjects(), Set: request.GetSet(), Answered: request.GetAnswered(), Calm: true})
+	reply, err := e.Server.Preview(ctx, &pb.PreviewEditRequest{
+		Objects:  request.GetObjects(),
+		Set:      request.GetSet(),
+		Answered: request.GetAnswered(),
+		Calm:     true,
+	})
 	for _, c := range Changes(reply) {
 		byKey[c.Key] = &c
 	}
@@ -85,7 +93,8 @@ func (e Edit) calmly(ctx context.Context, request *pb.PreviewEditRequest) (map[s
 // requests divides the files' objects among as few requests as they fit in, and returns their keys.
 func (e Edit) requests() (requests []*pb.PreviewEditRequest, keys map[string]bool, _ error) {
 	first := &pb.PreviewEditRequest{Set: e.Set}
-	requests, keys = append(requests, first), map[string]bool{}
+	requests = append(requests, first)
+	keys = map[string]bool{}
 	for _, f := range e.Files {
 		for _, o := range f.Overrides {
 			var document any
@@ -100,7 +109,8 @@ func (e Edit) requests() (requests []*pb.PreviewEditRequest, keys map[string]boo
 	size := 0
 	for _, f := range e.Files {
 		for _, o := range f.Objects {
-			if ours := o.ForHeadroom(); !slices.ContainsFunc(o.Spec.Triggers, func(t manifest.TriggerSpec) bool { return ours(&t) }) {
+			ours := o.ForHeadroom()
+			if !slices.ContainsFunc(o.Spec.Triggers, func(t manifest.TriggerSpec) bool { return ours(&t) }) {
 				continue
 			}
 			if e.Namespace != "" && !o.NamesNamespace {
@@ -110,11 +120,14 @@ func (e Edit) requests() (requests []*pb.PreviewEditRequest, keys map[string]boo
 				return nil, nil, fmt.Errorf("%s: %s is defined twice; keep one", o.Place, o.Key())
 			}
 			text := o.JSON()
-			if size += len(text); size > requestBytes {
-				requests, size = append(requests, &pb.PreviewEditRequest{Set: e.Set, Overrides: first.GetOverrides()}), len(text)
+			size += len(text)
+			if size > requestBytes {
+				requests = append(requests, &pb.PreviewEditRequest{Set: e.Set, Overrides: first.GetOverrides()})
+				size = len(text)
 			}
 			last := requests[len(requests)-1]
-			last.Objects, keys[o.Key()] = append(last.Objects, text), true
+			last.Objects = append(last.Objects, text)
+			keys[o.Key()] = true
 		}
 	}
 	if len(keys)+len(first.GetOverrides()) == 0 {
@@ -127,8 +140,14 @@ func (e Edit) requests() (requests []*pb.PreviewEditRequest, keys map[string]boo
 func (e Edit) answer(ctx context.Context, queries []*pb.NewQuery, unknown map[string]bool) (answered []*pb.NewQuery, _ error) {
 	inputs := make([]*policy.Input, len(queries))
 	for i, q := range queries {
-		query := &policy.Query{Expr: q.GetQuery(), Source: q.GetSource(), ZeroOnEmpty: q.GetZeroOnEmpty(), Platform: len(q.GetMatch()) > 0}
-		if names := slices.Collect(maps.Keys(e.Sources)); len(names) == 1 {
+		query := &policy.Query{
+			Expr:        q.GetQuery(),
+			Source:      q.GetSource(),
+			ZeroOnEmpty: q.GetZeroOnEmpty(),
+			Platform:    len(q.GetMatch()) > 0,
+		}
+		names := slices.Collect(maps.Keys(e.Sources))
+		if len(names) == 1 {
 			query.Source = names[0] // --prometheus does not know what the server calls it
 		}
 		for _, name := range slices.Sorted(maps.Keys(q.GetMatch())) {
@@ -141,10 +160,14 @@ func (e Edit) answer(ctx context.Context, queries []*pb.NewQuery, unknown map[st
 		q := queries[i]
 		if r.Quality != decide.Good {
 			unknown[q.GetObject()] = true
-			errs = append(errs, fmt.Errorf("%s: the query of %s is new to the server, and here it %s", q.GetObject(), q.GetReading(), r.Cause))
+			errs = append(errs, fmt.Errorf("%s: the query of %s is new to the server, and here it %s",
+				q.GetObject(), q.GetReading(), r.Cause))
 			continue
 		}
-		answered = append(answered, &pb.NewQuery{Object: q.GetObject(), Trigger: q.GetTrigger(), Reading: q.GetReading(), Value: r.Value, Pods: r.Pods})
+		answered = append(answered, &pb.NewQuery{
+			Object: q.GetObject(), Trigger: q.GetTrigger(), Reading: q.GetReading(),
+			Value: r.Value, Pods: r.Pods,
+		})
 	}
 	return answered, errors.Join(errs...)
 }

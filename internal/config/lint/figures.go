@@ -13,7 +13,8 @@ import (
 // This file checks whether a policy's figures mean what their keys need.
 
 var (
-	latency    = regexp.MustCompile(`(?s)^[\s(\d.*]*(\w+\s*(by\s*\([^)]*\))?\s*\(\s*)*histogram_(quantile|avg)\s*\(|\bquantile\s*=~?\s*"|(seconds|duration|latency)\w*_sum\b.*/.*_count\b`)
+	latency = regexp.MustCompile(`(?s)^[\s(\d.*]*(\w+\s*(by\s*\([^)]*\))?\s*\(\s*)*histogram_(quantile|avg)\s*\(` +
+		`|\bquantile\s*=~?\s*"|(seconds|duration|latency)\w*_sum\b.*/.*_count\b`)
 	throughput = regexp.MustCompile(`\b(i?rate|increase)\s*\(|:i?rate\d`)
 	busyTime   = regexp.MustCompile(`(?i)seconds|duration|time|busy|_sum\b|utili[sz]ation`)
 	counter    = regexp.MustCompile(`\w_total\b`)
@@ -33,7 +34,8 @@ func (c *checker) signals() {
 			c.warn("lint.latencyAsTotal", s.Name)
 		}
 		// Events over the time spent on them is a capacity. Events over the pods is not.
-		if rate := query(s.PerReplica); throughput.MatchString(rate) && !busyTime.MatchString(rate) {
+		rate := query(s.PerReplica)
+		if throughput.MatchString(rate) && !busyTime.MatchString(rate) {
 			c.warn("lint.throughputAsCapacity", s.Name)
 		}
 	}
@@ -42,7 +44,8 @@ func (c *checker) signals() {
 func (c *checker) budgets() {
 	for i := range c.Policy.Budgets {
 		b := &c.Policy.Budgets[i]
-		if room, fixed := fixedRoom(b); fixed && room <= 0 {
+		room, fixed := fixedRoom(b)
+		if fixed && room <= 0 {
 			c.warn("lint.allReserved", b.Name)
 		}
 		measured := query(b.Measured)
@@ -50,7 +53,8 @@ func (c *checker) budgets() {
 			c.warn("lint.counterAsMeasured", b.Name)
 		}
 		for _, found := range lookback.FindAllStringSubmatch(measured, -1) {
-			if span, err := model.ParseDuration(found[1]); err == nil && time.Duration(span) > b.MeasuredLag {
+			span, err := model.ParseDuration(found[1])
+			if err == nil && time.Duration(span) > b.MeasuredLag {
 				c.warn("lint.shortLag", b.Name, time.Duration(span), b.MeasuredLag)
 				break
 			}
@@ -78,11 +82,13 @@ func (c *checker) fixedBudgets(window string, floor int) {
 			share = b.Member.MaxShare
 		}
 		most := policy.MaxReplicas
-		if limit, each := b.MaxConnections, b.ConnectionsPerReplica; limit != nil && each != nil && limit.Value > 0 && each.Value > 0 {
+		limit, each := b.MaxConnections, b.ConnectionsPerReplica
+		if limit != nil && each != nil && limit.Value > 0 && each.Value > 0 {
 			most = round.Down(share * limit.Value / each.Value)
 		}
 		room, fixed := fixedRoom(b)
-		if cost := c.leastCost(b); cost > 0 && fixed {
+		cost := c.leastCost(b)
+		if cost > 0 && fixed {
 			if b.RateLimited {
 				most = min(most, round.Up(share*max(room, 0)/cost))
 			} else {
@@ -102,7 +108,8 @@ func (c *checker) leastCost(b *policy.Budget) float64 {
 	}
 	multiple := 1.0
 	for _, class := range b.Classes {
-		if multiple += class.Share.Value * (class.Factor - 1); class.Share.Query != nil {
+		multiple += class.Share.Value * (class.Factor - 1)
+		if class.Share.Query != nil {
 			multiple += min(0, class.Factor-1)
 		}
 	}

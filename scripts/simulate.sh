@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Usage: simulate.sh FIRST_SEED SEEDS [TEST FLAGS...]
 # Runs seeds of the whole-system simulation, with a process for each core. One process on several cores is slower,
-# since its goroutines take turns.
+# since its goroutines take turns. Then prints how often each check applied, and how often it was excused.
 set -euo pipefail
 cd "$(dirname "$0")/../internal/systemtest"
 
@@ -13,5 +13,6 @@ go test -c -o "$scratch/test" .
 
 for ((seed = first; seed < end; seed += each)); do
 	echo "-seed=$seed -seeds=$((end - seed < each ? end - seed : each))"
-done | GOMAXPROCS=1 xargs -L 1 -P "$cores" "$scratch/test" -test.run TestTheSafetyRulesHold "${@:3}"
-echo "seeds $first to $((end - 1)): no rule was broken"
+done | GOMAXPROCS=1 xargs -L 1 -P "$cores" "$scratch/test" -test.run TestTheSafetyRulesHold -tallies "$scratch" "${@:3}"
+"$scratch/test" -test.run TestEveryCheckApplies -tallies "$scratch"
+echo "seeds $first to $((end - 1)): no rule was broken, apart from any known faults above"

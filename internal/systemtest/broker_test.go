@@ -32,8 +32,8 @@ func drawBroker(d dice, s *scenario) {
 	for range d.between(1, 2) {
 		from := d.duration(6*time.Minute, 38*time.Minute)
 		s.faults = append(s.faults,
-			&fault{kind: brokerStops, subject: p.name, from: from, to: from + d.duration(time.Minute, 8*time.Minute), replica: everyReplica},
-			&fault{kind: dips, subject: p.name, from: from + time.Minute, to: from + 5*time.Minute, replica: everyReplica})
+			during(from, from+d.duration(time.Minute, 8*time.Minute), p.name, brokerStops),
+			during(from+time.Minute, from+5*time.Minute, p.name, dips))
 	}
 }
 
@@ -41,7 +41,8 @@ func drawBroker(d dice, s *scenario) {
 func (w *world) readBroker(t *tenant) {
 	g := &t.keda.gauge
 	g.reads++
-	if g.failing = w.since(g.failing, w.has(brokerStops, t.name)); g.failing > 0 {
+	g.failing = w.since(g.failing, w.has(brokerStops, t.name))
+	if g.failing > 0 {
 		g.errors++
 	} else {
 		g.value = t.backlog
@@ -52,9 +53,11 @@ func (w *world) operatorMetrics() string {
 	var b strings.Builder
 	for _, t := range w.tenants {
 		object, g := fmt.Sprintf(`namespace=%q,scaledObject="app"`, t.name), t.keda.gauge
-		if fmt.Fprintf(&b, "keda_scaled_object_errors_total{%s} %d\n", object, g.errors); g.reads > 0 {
+		fmt.Fprintf(&b, "keda_scaled_object_errors_total{%s} %d\n", object, g.errors)
+		if g.reads > 0 {
 			trigger := object + `,scaler="broker",triggerIndex="0",metric="s0-redis",type="scaledobject"`
-			fmt.Fprintf(&b, "keda_scaler_metrics_value{%s} %v\nkeda_scaler_metrics_latency_seconds{%[1]s} %[3]de-6\n", trigger, g.value, g.reads)
+			fmt.Fprintf(&b, "keda_scaler_metrics_value{%s} %v\n", trigger, g.value)
+			fmt.Fprintf(&b, "keda_scaler_metrics_latency_seconds{%s} %de-6\n", trigger, g.reads)
 		}
 	}
 	return b.String()
@@ -67,5 +70,6 @@ func (w *world) brokerIsSeenDown(t *tenant) bool {
 
 // blinds reports whether a fault takes away a reading of the tenant's.
 func (t *tenant) blinds(f *fault) bool {
-	return ofKind(t.name, unreadable...)(f) || t.hasBroker && (f.kind == brokerStops || f.subject == kedaMetrics || slices.Contains(outages, f.kind))
+	hidesBroker := f.kind == brokerStops || f.subject == kedaMetrics || slices.Contains(outages, f.kind)
+	return ofKind(t.name, unreadable...)(f) || t.hasBroker && hidesBroker
 }

@@ -63,10 +63,21 @@ type fault struct {
 	from, to time.Duration
 	subject  string // a query or a tenant; empty for all
 	replica  int
-	count    int
+	count    int  // of replicas or edits; for an override, its figure
 	deleted  bool // an override is ended by hand, and not by its until
 
 	begun, over bool
+	applied     bool // a rollout has changed its tenant's revision
+}
+
+// during returns a fault that reaches every replica of headroom.
+func during(from, to time.Duration, subject string, k faultKind) *fault {
+	return &fault{kind: k, subject: subject, from: from, to: to, replica: everyReplica}
+}
+
+func (f *fault) on(replica int) *fault {
+	f.replica = replica
+	return f
 }
 
 func (f *fault) String() string {
@@ -97,23 +108,27 @@ func drawFaults(d dice, plans []*plan) (faults []*fault) {
 		}
 		// Most storms move load too: a fault does little harm while no count has a reason to change.
 		for _, p := range plans {
-			if from := storm + d.duration(0, 3*time.Minute) - time.Minute; d.oneIn(2) {
-				faults = append(faults, &fault{kind: pick(d, dips, surges), subject: p.name, from: from, to: from + d.duration(2*time.Minute, 10*time.Minute), replica: everyReplica})
+			from := storm + d.duration(0, 3*time.Minute) - time.Minute
+			if d.oneIn(2) {
+				kind := pick(d, dips, surges)
+				faults = append(faults, during(from, from+d.duration(2*time.Minute, 10*time.Minute), p.name, kind))
 			}
 		}
 		for range d.between(2, 7) {
 			from := storm + d.duration(0, 2*time.Minute)
-			f := &fault{from: from, to: from + pick(d, 20*time.Second, 50*time.Second, 3*time.Minute, 8*time.Minute), replica: everyReplica}
+			length := pick(d, 20*time.Second, 50*time.Second, 3*time.Minute, 8*time.Minute)
+			f := &fault{from: from, to: from + length, replica: everyReplica}
 			p := pick(d, victim, victim, pick(d, plans...))
 			pick(d, drawSourceFault, drawTenantFault, drawReplicaFault)(d, f, p)
-			if faults = append(faults, f); d.oneIn(2) {
+			faults = append(faults, f)
+			if d.oneIn(2) {
 				faults = append(faults, companions(f, plans)...)
 			}
 		}
 	}
 	if d.oneIn(8) { // the leader keeps restarting
 		for from := 5 * time.Minute; from < runFor; from += 6 * time.Minute {
-			faults = append(faults, &fault{kind: pick(d, killed, stopped), from: from, to: from + 20*time.Second, replica: theLeader})
+			faults = append(faults, during(from, from+20*time.Second, "", pick(d, killed, stopped)).on(theLeader))
 		}
 	}
 	return faults
@@ -129,13 +144,13 @@ func companions(f *fault, plans []*plan) (faults []*fault) {
 	switch f.kind {
 	case hotDownstream:
 		f.to = max(f.to, f.from+5*time.Minute)
-		faults = append(faults, &fault{kind: pending, subject: f.subject, from: f.from, to: f.to, replica: everyReplica})
+		faults = append(faults, during(f.from, f.to, f.subject, pending))
 	case shadowed: // the load is low when the shadow is removed
-		faults = append(faults, &fault{kind: dips, subject: f.subject, from: f.to - 20*time.Second, to: f.to + 40*time.Second, replica: everyReplica})
+		faults = append(faults, during(f.to-20*time.Second, f.to+40*time.Second, f.subject, dips))
 	case killed, noPeers: // a shared budget changes hands meanwhile
 		for i, p := range plans[:min(2, len(plans))] {
 			from := f.from + time.Duration(i)*10*time.Second
-			faults = append(faults, &fault{kind: surges, subject: p.name, from: from, to: from + time.Duration(1+2*i)*time.Minute, replica: everyReplica})
+			faults = append(faults, during(from, from+time.Duration(1+2*i)*time.Minute, p.name, surges))
 		}
 	default:
 	}
@@ -166,9 +181,13 @@ func drawSourceFault(d dice, f *fault, p *plan) {
 
 func drawTenantFault(d dice, f *fault, p *plan) {
 	f.subject, f.count = p.name, d.between(1, 20)
-	f.kind = pick(d, dips, dips, surges, pending, crashLoops, flaps, rollsOut, shadowed, shadowed, broken, touched, pick(d, paused, pausedAt, noScaleIn, noScaleOut))
+	pause := pick(d, pauses...)
+	f.kind = pick(d, dips, dips, surges, pending, crashLoops, flaps, rollsOut, shadowed, shadowed, broken, touched, pause)
 	if d.oneIn(2) {
-		f.kind = pick(d, [...][]faultKind{web: {f.kind}, queue: {rebalances, pending}, cpu: {surges, flaps}, guarded: {hotDownstream, pending}}[p.kind]...)
+		hardestFor := [...][]faultKind{
+			web: {f.kind}, queue: {rebalances, pending}, cpu: {surges, flaps}, guarded: {hotDownstream, pending},
+		}
+		f.kind = pick(d, hardestFor[p.kind]...)
 	}
 	switch f.kind {
 	case dips:
@@ -189,10 +208,14 @@ func drawReplicaFault(d dice, f *fault, _ *plan) {
 	}
 }
 
+func (f *fault) affects(k faultKind, subject string) bool {
+	return f.begun && !f.over && f.kind == k && (f.subject == subject || f.subject == "")
+}
+
 // find returns the fault of a kind that a query or a tenant has now, or nil.
 func (w *world) find(k faultKind, subject string) *fault {
 	for _, f := range w.faults {
-		if f.begun && !f.over && f.kind == k && (f.subject == subject || f.subject == "") {
+		if f.affects(k, subject) {
 			return f
 		}
 	}
@@ -201,10 +224,19 @@ func (w *world) find(k faultKind, subject string) *fault {
 
 func (w *world) has(k faultKind, subject string) bool { return w.find(k, subject) != nil }
 
+// countOf returns the count of such a fault, or 0 if there is none.
+func (w *world) countOf(k faultKind, subject string) int {
+	f := w.find(k, subject)
+	if f == nil {
+		return 0
+	}
+	return f.count
+}
+
 // hits reports whether a replica of headroom has a fault now.
 func (w *world) hits(k faultKind, subject string, replica int) bool {
 	return slices.ContainsFunc(w.faults, func(f *fault) bool {
-		return f.begun && !f.over && f.kind == k && (f.subject == subject || f.subject == "") && (f.replica == replica || f.replica == everyReplica)
+		return f.affects(k, subject) && (f.replica == replica || f.replica == everyReplica)
 	})
 }
 
@@ -213,10 +245,17 @@ func (w *world) recently(d time.Duration, matches func(*fault) bool) bool {
 	return slices.ContainsFunc(w.faults, func(f *fault) bool { return f.begun && f.to > w.now()-d && matches(f) })
 }
 
-func ofKind(subject string, kinds ...faultKind) func(*fault) bool {
+// ofKind matches the faults that reach a tenant or any of its queries.
+func ofKind(tenant string, kinds ...faultKind) func(*fault) bool {
 	return func(f *fault) bool {
-		return slices.Contains(kinds, f.kind) && (f.subject == "" || f.subject == subject || strings.HasPrefix(f.subject, strings.ReplaceAll(subject, "-", "_")+":"))
+		return slices.Contains(kinds, f.kind) &&
+			(f.subject == "" || f.subject == tenant || strings.HasPrefix(f.subject, queryPrefix(tenant)))
 	}
+}
+
+// ofQuery matches the faults that reach one query.
+func ofQuery(query string, kinds ...faultKind) func(*fault) bool {
+	return func(f *fault) bool { return slices.Contains(kinds, f.kind) && (f.subject == "" || f.subject == query) }
 }
 
 var (

@@ -39,25 +39,31 @@ func (w *world) ask(t *tenant) (a answer) {
 			continue
 		}
 		ref := &externalscaler.ScaledObjectRef{Namespace: t.name, Name: "app", ScalerMetadata: trigger.Metadata}
-		metrics, by, err := w.call(externalscaler.ExternalScaler_GetMetrics_FullMethodName, &externalscaler.GetMetricsRequest{ScaledObjectRef: ref})
-		if by != nil {
-			a.by = append(a.by, by)
-		}
-		if a.err = err; err != nil {
+		request := &externalscaler.GetMetricsRequest{ScaledObjectRef: ref}
+		metrics, by, err := w.call(externalscaler.ExternalScaler_GetMetrics_FullMethodName, request)
+		if !w.record(t, &a, by, err) {
 			return a
 		}
 		active, by, err := w.call(externalscaler.ExternalScaler_IsActive_FullMethodName, ref)
-		if by != nil {
-			a.by = append(a.by, by)
-		}
-		if a.err = err; err != nil {
+		if !w.record(t, &a, by, err) {
 			return a
 		}
 		// KEDA 2.17 to 2.19 truncate to thousandths.
 		value := metrics.(*externalscaler.GetMetricsResponse).GetMetricValues()[0].GetMetricValueFloat()
-		a.value, a.active = max(a.value, float64(int64(value*1000))/1000), a.active || active.(*externalscaler.IsActiveResponse).GetResult()
+		a.value = max(a.value, float64(int64(value*1000))/1000)
+		a.active = a.active || active.(*externalscaler.IsActiveResponse).GetResult()
 	}
 	return a
+}
+
+// record adds one call to an answer, and reports whether it succeeded.
+func (w *world) record(t *tenant, a *answer, by *process, err error) bool {
+	w.noteAnswer(t, by)
+	if by != nil {
+		a.by = append(a.by, by)
+	}
+	a.err = err
+	return err == nil
 }
 
 // hpaBehavior is the HPA's, in which KEDA disables a direction that is paused.
@@ -91,21 +97,27 @@ func (w *world) sync(t *tenant) {
 	if a.err == nil {
 		t.keda.failures = 0
 	} else if !t.fallBack(&a) {
+		w.countHolds(t, &a)
 		return
 	}
 	t.hpa.Spec = hpa.Spec{Min: t.min, Max: t.max, Behavior: t.hpaBehavior()}
-	if next := t.hpa.Sync(time.Now(), a.value, t.replicas, t.running()); next != t.replicas {
-		t.lastScaled = time.Now().Truncate(time.Second)
-		w.scale(t, next, &a)
+	next := t.hpa.Sync(time.Now(), a.value, t.replicas, t.running())
+	if next == t.replicas {
+		w.countHolds(t, &a)
+		return
 	}
+	t.lastScaled = time.Now().Truncate(time.Second)
+	w.scale(t, next, &a)
 }
 
-// fallBack replaces a failed answer, and reports whether it did. An unreachable scaler has no metric spec to fall back on.
+// fallBack replaces a failed answer, and reports whether it did.
+// An unreachable scaler has no metric spec to fall back on.
 func (t *tenant) fallBack(a *answer) bool {
 	if t.fallback == "" || len(a.by) == 0 {
 		return false
 	}
-	if t.keda.failures++; t.keda.failures <= failureThreshold {
+	t.keda.failures++
+	if t.keda.failures <= failureThreshold {
 		return false
 	}
 	to := t.fallbackTo
@@ -127,9 +139,11 @@ func (w *world) poll(t *tenant) {
 	if t.edits.frozen() || !t.reachesZero() {
 		return
 	}
-	switch a := w.ask(t); {
+	a := w.ask(t)
+	switch {
 	case a.err == nil && a.active:
-		if t.keda.lastActive = time.Now(); t.replicas < max(t.min, 1) && !t.edits.noOut {
+		t.keda.lastActive = time.Now()
+		if t.replicas < max(t.min, 1) && !t.edits.noOut {
 			w.scale(t, max(t.min, 1), &a)
 		}
 	case a.err != nil && (t.fallback == "" || t.fallbackTo != 0):
@@ -143,7 +157,9 @@ func (w *world) poll(t *tenant) {
 func (w *world) scale(t *tenant, to int, a *answer) {
 	w.note(t.name, "%s %d → %d%s", t.name, t.replicas, to, w.describe(t, a))
 	w.checkScaling(t, to, a)
-	if t.replicas, t.version = to, t.version+1; w.has(rebalances, t.name) {
+	t.replicas = to
+	t.version++
+	if w.has(rebalances, t.name) {
 		t.stalled = w.now() + 45*time.Second
 	}
 	t.reconcile(time.Now())

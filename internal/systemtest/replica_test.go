@@ -86,13 +86,22 @@ func (p *process) config() *config.Config {
 
 func (p *process) sources() source.Set {
 	c, client := p.config(), &http.Client{Transport: p}
-	return source.Set{"main": prometheus.New(c.Sources[0], client), decode.KEDASource: operator.New(c.KEDAMetrics, client)}
+	return source.Set{
+		"main":            prometheus.New(c.Sources[0], client),
+		decode.KEDASource: operator.New(c.KEDAMetrics, client),
+	}
 }
 
 func (w *world) start(index int) {
-	p := &process{world: w, index: index, contact: time.Now(), ended: make(chan struct{}), views: map[string]*view{}, reads: map[string]*reads{}}
-	p.replica = leader.New(leader.Options{Election: p, Store: p, Dial: func(address string) (leader.Conn, error) { return link{p, address}, nil }})
-	p.scaler = scaler.New(engine.Options{Config: p.config(), Sources: p.sources(), Cluster: p, Role: p.replica.Role, Tick: step})
+	p := &process{
+		world: w, index: index, contact: time.Now(), ended: make(chan struct{}),
+		views: map[string]*view{}, reads: map[string]*reads{},
+	}
+	dial := func(address string) (leader.Conn, error) { return link{p, address}, nil }
+	p.replica = leader.New(leader.Options{Election: p, Store: p, Dial: dial})
+	p.scaler = scaler.New(engine.Options{
+		Config: p.config(), Sources: p.sources(), Cluster: p, Role: p.replica.Role, Tick: step,
+	})
 	p.scaler.Register(p)
 	w.processes[index] = p
 	w.deliverWatches()
@@ -125,10 +134,12 @@ func (p *process) end(kill bool) {
 
 func (p *process) connectedToAPI() bool { return !p.dead && !p.hits(noAPI, "", p.index) }
 
-// runProcesses ends, starts and reloads replicas as their faults say. One that cannot list the cluster does not get ready.
+// runProcesses ends, starts and reloads replicas as their faults say.
+// One that cannot list the cluster does not get ready.
 func (w *world) runProcesses() {
 	for i, p := range w.processes {
-		switch kill, down := w.hits(killed, "", i), w.hits(stopped, "", i); {
+		kill, down := w.hits(killed, "", i), w.hits(stopped, "", i)
+		switch {
 		case p != nil && (kill || down):
 			p.end(kill)
 		case p == nil && !kill && !down && !w.hits(noAPI, "", i):
@@ -156,7 +167,8 @@ func (p *process) RegisterService(_ *grpc.ServiceDesc, service any) {
 
 // receive is a call's way through a replica: its interceptor, and then perhaps its own Scaler.
 func (p *process) receive(ctx context.Context, method string, req any) (any, error) {
-	return p.replica.Unary(ctx, req, &grpc.UnaryServerInfo{FullMethod: method}, func(ctx context.Context, req any) (any, error) {
+	info := &grpc.UnaryServerInfo{FullMethod: method}
+	return p.replica.Unary(ctx, req, info, func(ctx context.Context, req any) (any, error) {
 		p.locked(func() { p.decider = p })
 		switch req := req.(type) {
 		case *externalscaler.GetMetricsRequest:
@@ -231,12 +243,15 @@ func (p *process) campaign(ctx context.Context) {
 				return
 			}
 			l, now := &p.lease, time.Now()
-			if l.holder == nil || now.Sub(l.renewed) > leaseDuration || l.holder == p && now.Sub(p.renewed) >= renewDeadline {
+			isFree := l.holder == nil || now.Sub(l.renewed) > leaseDuration
+			missedItsRenewal := l.holder == p && now.Sub(p.renewed) >= renewDeadline
+			if isFree || missedItsRenewal {
 				l.terms++
 				l.holder, p.leaseView.Term, p.leading = p, l.terms, p.now()
 				p.note("", "%v wins the Lease", p)
 			}
-			if p.contact, p.leaseView.Leader = now, ""; l.holder == p {
+			p.contact, p.leaseView.Leader = now, ""
+			if l.holder == p {
 				l.renewed, p.renewed = now, now
 			} else if l.holder.index != p.index {
 				p.leaseView.Leader = strconv.Itoa(l.holder.index)
@@ -249,7 +264,8 @@ func (p *process) leads() bool { return !p.dead && time.Since(p.renewed) < renew
 
 func (p *process) View() (s leader.View) {
 	p.locked(func() {
-		if s = p.leaseView; time.Since(p.renewed) >= renewDeadline {
+		s = p.leaseView
+		if time.Since(p.renewed) >= renewDeadline {
 			s.Term = 0
 		}
 		s.CutOff = time.Since(p.contact) > cutOffAfter
@@ -262,7 +278,8 @@ var errNoAPI = errors.New("the API server does not answer")
 func (p *process) Load(context.Context) (parts [][]byte, err error) {
 	p.locked(func() {
 		for _, part := range slices.Sorted(maps.Keys(p.saved)) {
-			if parts = append(parts, p.saved[part]); p.has(stateLost, "") {
+			parts = append(parts, p.saved[part])
+			if p.has(stateLost, "") {
 				parts[part] = parts[part][:len(parts[part])/2]
 			}
 		}
@@ -275,9 +292,11 @@ func (p *process) Load(context.Context) (parts [][]byte, err error) {
 
 func (p *process) Save(_ context.Context, part int, data []byte) (err error) {
 	p.locked(func() {
-		if err = errNoAPI; p.connectedToAPI() {
-			p.saved[part], err = data, nil
+		if !p.connectedToAPI() {
+			err = errNoAPI
+			return
 		}
+		p.saved[part] = data
 	})
 	return err
 }
@@ -286,7 +305,7 @@ func (p *process) Save(_ context.Context, part int, data []byte) (err error) {
 func (p *process) Workload(o *manifest.ScaledObject) (w manifest.Workload, err error) {
 	p.locked(func() {
 		w = p.views[o.Metadata.Namespace].workload
-		if silent := p.lost > p.back; silent {
+		if p.isCutOff() {
 			w.Target.Stale = p.now()-p.lost > 45*time.Second
 		} else {
 			w.Target.Stale = p.back-p.lost > 45*time.Second && p.now()-p.back < 30*time.Second
@@ -330,7 +349,8 @@ func (p *process) watch(t *tenant) {
 	pods := make([]*kube.Pod, len(t.pods))
 	for i, pod := range t.pods {
 		seen, known := v.pods[pod]
-		if sent := pod.watch(); !known {
+		sent := pod.watch()
+		if !known {
 			seen = [2]*kube.Pod{sent, sent}
 			v.pods[pod] = seen
 		} else if sent != seen[0] {
@@ -342,8 +362,10 @@ func (p *process) watch(t *tenant) {
 	v.version, v.workload = t.version, manifest.Workload{Behavior: t.hpaBehavior()}
 	kube.Describe(&v.workload, pods)
 	target := &v.workload.Target
-	target.Replicas, target.Running, target.RollingOut, target.LastScaled = t.replicas, t.running(), t.rollingOut(), t.lastScaled
-	if object := t.object; v.object != object {
+	target.Replicas, target.Running = t.replicas, t.running()
+	target.RollingOut, target.LastScaled = t.rollingOut(), t.lastScaled
+	object := t.object
+	if v.object != object {
 		v.object = object
 		p.unlocked(func() { p.scaler.Apply(object) })
 	}

@@ -13,46 +13,96 @@ import (
 
 // This file has the rules that judge a change of count. They go by what the source served and what the pods did.
 
+var (
+	holdsWithNoReading = newCheck("S1", "no fall without a current reading")
+	holdsWithNoBroker  = newCheck("S1", "no fall while the broker is down")
+	holdsWithNoHistory = newCheck("S1", "no fall while a forecast's history cannot be read")
+	holdsWithNoLeader  = newCheck("S1", "no fall on the answer of a replica that does not lead")
+	keepsItsNeed       = newCheck("S1", "no fall under a floor, or under what was needed within scaleDown's wait")
+	fallbackIsKeptOff  = newCheck("S1", "no error of headroom's sets off a fallback that lowers the count")
+	holdsWhileUnready  = newCheck("S5", "no fall while over a quarter of the pods are unready")
+	guardWaitsForPods  = newCheck("S5", "a guard takes no step over unschedulable pods")
+	noiseIsIgnored     = newCheck("S6", "noise of 2% gives at most four scalings")
+)
+
+// hpaRecall is how long an HPA with no behavior goes on acting on a count after that is withdrawn.
+const hpaRecall = 5 * time.Minute
+
 // past is what the rules remember of a tenant.
 type past struct {
-	scalings  int
-	most      int           // replicas that it has had
-	exempt    []served      // replicas that it gained without a grant
-	unready   time.Duration // since when over a quarter of its pods have been unready, or 0
-	overload  time.Duration // since when it has been overloaded with no scale-up, or 0
-	rolledOut time.Duration // when it was last in a rollout, or 0
-	guardStep time.Time     // when it last went past what its qps needs
-	sized     time.Duration // since when its promo's floor has been known, or 0
-	warned    bool          // of its promo
-	judged    bool          // its promo has started
-	counts    []served      // from which it has scaled, if its budget is measured
-	turns     int           // from going down to going up
+	scalings int
+	most     int      // replicas that it has had
+	running  []int    // pods, at each step
+	exempt   []served // replicas that it gained without a grant
+	adopted  []served // replicas that it gained because the HPA took a rollout's surge for the count
+	counts   []served // from which it has scaled, if its budget is measured
+	turns    int      // from going down to going up
+
+	// Since when each of these has been true, or 0.
+	unready  time.Duration // over a quarter of its pods are unready
+	overload time.Duration // it is overloaded, with no scale-up
+	squeezed time.Duration // it has less of a shared budget than it needs and the others leave
+	sized    time.Duration // its promo's floor is known
+
+	// When each of these last happened, or 0.
+	rolledOut  time.Duration
+	unanswered time.Duration // no replica that reaches the API server took KEDA's call
+	unled      time.Duration // no leader took it
+	guardStep  time.Time     // it went past what its qps needs
+
+	warned bool // of its promo
+	judged bool // its promo has started
+}
+
+// within reports whether something that last happened at a time, or never if that is 0, did so in the last d.
+func (w *world) within(at, d time.Duration) bool { return at > 0 && w.now()-at <= d }
+
+// noteAnswer records who took one of KEDA's calls.
+func (w *world) noteAnswer(t *tenant, by *process) {
+	if by == nil || by.mayBeBehind() {
+		t.past.unanswered = w.now()
+	}
+	if by == nil || !by.leads() {
+		t.past.unled = w.now()
+	}
+}
+
+// countHolds counts the checks that a sync passed by leaving the count alone, though it had room to fall.
+func (w *world) countHolds(t *tenant, a *answer) {
+	w.countOverrideHolds(t)
+	if len(a.by) == 0 || t.replicas <= max(t.min, 1) {
+		return
+	}
+	for _, c := range w.reasonsToHold(t, a.by[len(a.by)-1]) {
+		w.applies(c)
+		if c == holdsWithNoReading && t.fallbackLowers() {
+			w.applies(fallbackIsKeptOff)
+		}
+	}
 }
 
 func (w *world) checkScaling(t *tenant, to int, a *answer) {
 	t.past.most = max(t.past.most, t.replicas, t.running())
-	defer w.checkCalm(t, to)
+	t.past.scalings++
+	if to > t.replicas {
+		w.checkScaleUp(t, to, a)
+	} else if a != nil {
+		w.checkScaleDown(t, to, a)
+	}
+	w.noteTurn(t, to)
+}
+
+func (w *world) checkNoise(t *tenant) {
+	if !t.steady {
+		return
+	}
 	// Where the saved state is lost, the noise has to be seen again.
-	if w.recently(15*time.Minute, ofKind("", stateLost)) || w.leaderless > 0 && w.now()-w.leaderless < 15*time.Minute {
+	forgot := w.recently(15*time.Minute, ofKind("", stateLost)) || w.within(w.leaderless, 15*time.Minute)
+	if forgot {
 		t.past.scalings = min(t.past.scalings, 2)
 	}
-	if t.past.scalings++; t.steady && t.past.scalings > 4 {
-		w.violate("S6", t, "has scaled %d times on 2%% of noise", t.past.scalings)
-	}
-	switch {
-	case a != nil && t.fallbackLowers() && slices.ContainsFunc(a.by, (*process).isCutOff):
-		// It can neither fail the call nor know the count. docs/safety.md lists this, and validate warns of the fallback.
-		t.past.exempt = append(t.past.exempt, served{at: w.now(), value: float64(max(0, to-t.replicas))})
-	case to < t.replicas && a != nil:
-		w.checkScaleDown(t, to, a)
-	case to > t.replicas && (a == nil || a.fallenBack || to <= max(t.running(), t.min, 1)):
-		// A pause, a fallback, a minimum, a first replica, or the HPA adopting a rollout's surge.
-		t.past.exempt = append(t.past.exempt, served{at: w.now(), value: float64(to - t.replicas)})
-	case to > t.replicas:
-		t.past.overload = 0
-		w.checkBudgets(t, to)
-		w.checkGuard(t, to)
-		w.checkOverridesUp(t, to, a.decider(to))
+	if w.applies(noiseIsIgnored, unless("the saved state was lost", forgot)) && t.past.scalings > 4 {
+		w.violate(noiseIsIgnored, t, "has scaled %d times on 2%% of noise", t.past.scalings)
 	}
 }
 
@@ -60,14 +110,82 @@ func (t *tenant) fallbackLowers() bool {
 	return t.fallback != "" && (t.fallback != "currentReplicasIfHigher" || t.fallbackTo == 0 && t.reachesZero())
 }
 
+// guessed is a replica that can neither fail the call nor know the count. docs/safety.md lists this, and validate
+// warns of the fallback.
+func guessed(t *tenant, a *answer) exception {
+	return unless("a replica that is cut off must answer, to keep a fallback from lowering the count",
+		a != nil && t.fallbackLowers() && slices.ContainsFunc(a.by, (*process).isCutOff))
+}
+
 func (p *process) isCutOff() bool { return p.lost > p.back }
 
-// decider returns the replica whose answer made a scaling: the live trigger's value for the HPA, or its activity for zero.
+// mayBeBehind reports whether a replica is cut off, or its watches are still catching up.
+func (p *process) mayBeBehind() bool { return p.isCutOff() || p.within(p.back, 35*time.Second) }
+
+// decider returns the replica whose answer made a scaling: the live trigger's value, or its activity for zero.
 func (a *answer) decider(to int) *process {
 	if to == 0 {
 		return a.by[len(a.by)-1]
 	}
 	return a.by[len(a.by)-2]
+}
+
+func (w *world) checkScaleUp(t *tenant, to int, a *answer) {
+	gain := served{at: w.now(), value: float64(to - t.replicas)}
+	if w.adoptsSurge(t, to, a) {
+		t.past.adopted = append(t.past.adopted, gain)
+	}
+	ungranted := []exception{
+		guessed(t, a),
+		unless("a pause or a fallback set the count", a == nil || a.fallenBack),
+		unless("it is a minimum or a first replica", to <= max(t.min, 1)),
+		unless("the HPA adopted a rollout's surge", to <= t.running()),
+	}
+	if t.budgetQueries() != nil && w.applies(fitsItsBudget, ungranted...) {
+		w.checkBudgets(t, to)
+	}
+	if anyInForce(ungranted) {
+		t.past.exempt = append(t.past.exempt, gain)
+		return
+	}
+	t.past.overload = 0
+	w.checkGuard(t, to)
+	w.checkOverridesUp(t, to, a.decider(to))
+}
+
+// adoptsSurge reports whether a scale-up only takes the count to the pods that run in a rollout, as the HPA does within
+// its tolerance. One with no behavior can do that late: told 69 throughout, it goes to the 72 that ran minutes ago.
+func (w *world) adoptsSurge(t *tenant, to int, a *answer) bool {
+	if a == nil || !w.within(t.past.rolledOut, hpaRecall) {
+		return false
+	}
+	late := t.behavior == nil && float64(to) > math.Ceil(a.value) && to <= t.mostRunning(hpaRecall)
+	return to <= t.running() || late
+}
+
+// reasonsToHold returns the checks that any fall on a replica's answer would break, unless a ceiling explains it.
+func (w *world) reasonsToHold(t *tenant, p *process) (checks []check) {
+	if slices.ContainsFunc(t.signalQueries(), p.inDoubt) {
+		checks = append(checks, holdsWithNoReading)
+	}
+	if w.brokerIsSeenDown(t) {
+		checks = append(checks, holdsWithNoBroker)
+	}
+	if t.forecast && p.lacksHistory(t.query("qps")) {
+		checks = append(checks, holdsWithNoHistory)
+	}
+	if t.past.unready > 0 && w.now()-t.past.unready > step && t.quarterUnready() {
+		checks = append(checks, holdsWhileUnready)
+	}
+	if !p.leads() && time.Since(p.renewed) > renewDeadline+step {
+		checks = append(checks, holdsWithNoLeader)
+	}
+	return checks
+}
+
+func (p *process) lacksHistory(query string) bool {
+	r := p.reads["history of "+query]
+	return r == nil || r.answered == 0 || r.failing > 0 && p.now()-r.answered > 8*time.Minute
 }
 
 func (w *world) checkScaleDown(t *tenant, to int, a *answer) {
@@ -76,182 +194,119 @@ func (w *world) checkScaleDown(t *tenant, to int, a *answer) {
 		return
 	}
 	p := a.decider(to)
-	if w.ceilingExplains(t, to, p) {
+	objections := w.reasonsToHold(t, p)
+	need := min(w.leastNeed(t, p), t.replicas)
+	if to < need {
+		objections = append(objections, keepsItsNeed)
+	} else {
+		w.applies(keepsItsNeed)
+	}
+	if w.overrideForbidsFall(t, to) {
+		objections = append(objections, overrideHoldsUp)
+	}
+	if len(objections) == 0 {
 		return
 	}
-	// Within its tolerance the HPA adopts a rollout's surge, and headroom takes that back.
-	if t.rollingOut() && float64(t.replicas-to) <= w.gained(t, 10*time.Minute) {
-		return
+
+	takesBackSurge := t.rollingOut() && float64(t.replicas-to) <= w.sum(t.past.adopted, 10*time.Minute)
+	exceptions := []exception{
+		guessed(t, a),
+		unless("a window's or an override's max lowers it", t.landsNear(to, w.declaredCeiling(t))),
+		unless("it only gives back a rollout's surge that the HPA had adopted", takesBackSurge),
 	}
-	defer w.checkOverridesDown(t, to, p)
-	rule := "S1"
-	if t.shared && !slices.ContainsFunc(w.tenants, func(m *tenant) bool {
-		return m.shared && slices.ContainsFunc(append(m.signalQueries(), m.budgetQueries()...), p.inDoubt)
-	}) && p.leads() && t.scaleDown == 0 {
-		rule = "S3"
+	if !anyInForce(exceptions) {
+		exceptions = append(exceptions, unless("a budget lowers it, on current figures", w.checkCut(t, to, p)))
 	}
-	history := p.reads["history of "+t.query("qps")]
-	switch need := min(w.leastNeed(t, p), t.replicas); {
-	case slices.ContainsFunc(t.signalQueries(), p.inDoubt):
-		w.violate("S1", t, "goes to %d while %v has no current reading for it", to, p)
-	case w.brokerIsSeenDown(t):
-		w.violate("S1", t, "goes to %d while its broker is down", to)
-	case t.forecast && (history == nil || history.answered == 0 || history.failing > 0 && w.now()-history.answered > 8*time.Minute):
-		w.violate("S1", t, "goes to %d while %v cannot read the history for its forecast", to, p)
-	case t.past.unready > 0 && w.now()-t.past.unready > step && t.quarterUnready():
-		w.violate("S5", t, "goes to %d while over a quarter of its pods are unready", to)
-	case !p.leads() && time.Since(p.renewed) > renewDeadline+step && !w.missedAnOverride(t, p):
-		w.violate("S1", t, "is taken to %d by %v, which does not lead", to, p)
-	case to < need:
-		w.violate(rule, t, "goes to %d, and its load or its floor has needed %d", to, need)
+	for _, c := range objections {
+		own := exceptions
+		switch c {
+		case holdsWithNoLeader:
+			own = append(own, unless("that replica has missed an override", w.missedAnOverride(t, p)))
+		case overrideHoldsUp:
+			own = append(own, w.overridesMayBeUnseen())
+		}
+		if w.applies(c, own...) {
+			w.violate(c, t, "is taken to %d by %v, where its load or its floor has needed %d", to, p, need)
+		}
 	}
+}
+
+// landsNear reports whether a ceiling can be why a count falls so far. To get through the HPA's tolerance, it may go a
+// tenth further.
+func (t *tenant) landsNear(to int, ceiling float64) bool {
+	return float64(t.running()) > ceiling && float64(to) >= math.Floor(0.88*ceiling)
+}
+
+// declaredCeiling is the lowest max of a window or an override. A floor overrules a window's only as far as the floor.
+func (w *world) declaredCeiling(t *tenant) float64 {
+	ceiling := w.overrideMax(t, w.mayHaveActed(2*step))
+	if t.ceiling.open(w.now()) {
+		return min(ceiling, float64(max(t.ceiling.replicas, t.floorAt(w.now()))))
+	}
+	return ceiling
 }
 
 // checkFallback allows a fallback to lower a count only if headroom could not help it, and validate had said so.
 func (w *world) checkFallback(t *tenant, a *answer) {
-	if len(a.by) > 0 && !errors.Is(a.err, errRefused) {
-		w.violate("S1", t, "is lowered by its fallback, on headroom's error: %v", a.err)
+	unreachable := len(a.by) == 0 || errors.Is(a.err, errRefused)
+	if w.applies(fallbackIsKeptOff, guessed(t, a), unless("no replica of headroom answers", unreachable)) {
+		w.violate(fallbackIsKeptOff, t, "is lowered by its fallback, on headroom's error: %v", a.err)
 	}
 	c := (&process{world: w}).config()
 	triggers := t.plan.object(edits{}).Compile(&c.Platform)
 	if !strings.Contains(fmt.Sprint(lint.Pitfalls(triggers[0], began)), "fallback") {
-		w.violate("S1", t, "is lowered by a fallback of which validate gives no warning")
+		w.violate(fallbackIsKeptOff, t, "is lowered by a fallback of which validate gives no warning")
 	}
 }
 
-func (w *world) gained(t *tenant, d time.Duration) (replicas float64) {
-	for _, e := range t.past.exempt {
-		if w.now()-e.at <= d {
-			replicas += e.value
+// sum adds up the gains of the last d.
+func (w *world) sum(gains []served, d time.Duration) (replicas float64) {
+	for _, g := range gains {
+		if w.now()-g.at <= d {
+			replicas += g.value
 		}
 	}
 	return replicas
 }
 
-// leastNeed is the count under which a tenant may not go for its signals: its open floor, what its load needs
-// now, and what a leader saw it need within scaleDown's wait, long enough before any failover to have saved that.
+// loadQuery reads the requests or the events that arrive.
+func (p *plan) loadQuery() string {
+	if p.kind == queue {
+		return p.query("arrivals")
+	}
+	return p.query("qps")
+}
+
+// presentNeed is what a tenant's open floor and its load need now.
+func (w *world) presentNeed(t *tenant) int {
+	load, _ := w.extremes(t.loadQuery(), 35*time.Second)
+	return max(t.replicasFor(load), t.floorAt(w.now()))
+}
+
+func (p *plan) replicasFor(load float64) int { return min(int(math.Ceil(load/perReplica-1e-6)), p.max) }
+
+// leastNeed is the count under which a tenant may not go for its signals: its present need, and what a leader saw it
+// need within scaleDown's wait, long enough before any failover to have saved that.
 func (w *world) leastNeed(t *tenant, p *process) int {
-	query := t.query("qps")
-	if t.kind == queue {
-		query = t.query("arrivals")
+	need := w.presentNeed(t)
+	wasPaused := w.recently(t.scaleDown+time.Minute, ofKind(t.name, scalingPaused...))
+	wasBlind := t.kind == queue && w.recently(t.scaleDown+2*time.Minute, t.blinds)
+	if wasPaused || wasBlind {
+		return need
 	}
-	need, _ := w.extremes(query, 35*time.Second)
-	if !w.recently(t.scaleDown+time.Minute, ofKind(t.name, scalingPaused...)) && (t.kind != queue || !w.recently(t.scaleDown+2*time.Minute, t.blinds)) {
-		samples := slices.DeleteFunc(slices.Clone(w.served[query]), func(s served) bool {
-			return w.now()-s.at > t.scaleDown-20*time.Second || s.to.leading == 0 || s.at < s.to.leading+2*time.Second || s.at > s.to.renewed.Sub(began) && s.to != p
-		})
-		for i := 2; i < len(samples); i++ {
-			first, last := samples[i-2], samples[i]
-			if saved := last.to.renewed.Sub(began)-last.at > 20*time.Second; first.to == last.to && last.at-first.at < 40*time.Second && saved {
-				need = max(need, min(first.value, samples[i-1].value, last.value))
-			}
+	samples := slices.DeleteFunc(slices.Clone(w.served[t.loadQuery()]), func(s served) bool {
+		beforeItLed := s.to.leading == 0 || s.at < s.to.leading+2*time.Second
+		afterItLed := s.at > s.to.renewed.Sub(began) && s.to != p
+		return w.now()-s.at > t.scaleDown-20*time.Second || beforeItLed || afterItLed
+	})
+	for i := 2; i < len(samples); i++ {
+		first, last := samples[i-2], samples[i]
+		saved := last.to.renewed.Sub(began)-last.at > 20*time.Second
+		if first.to == last.to && last.at-first.at < 40*time.Second && saved {
+			need = max(need, t.replicasFor(min(first.value, samples[i-1].value, last.value)))
 		}
 	}
-	return max(min(int(math.Ceil(need/perReplica-1e-6)), t.max), t.floorAt(w.now()))
-}
-
-// mostNeed is the most that a member can have asked for on good readings, with the HPA's tolerance.
-func (w *world) mostNeed(t *tenant) float64 {
-	highest := func(name string) float64 {
-		_, high := w.extremes(t.query(name), 2*t.scaleDown+2*time.Minute)
-		return high
-	}
-	need := highest("qps") / perReplica
-	if t.kind == queue { // it may make up for its startup, in half the time
-		need = (highest("arrivals") + (highest("backlog")+highest("arrivals")*t.startup.Seconds()*2)/(drainGoal.Seconds()/2)) / perReplica
-	}
-	if t.promo != nil && w.now() > t.promo.start-20*time.Minute && w.now() < t.floorEnd()+time.Minute {
-		need = max(need, float64(t.promo.replicas))
-	}
-	acted := w.mayHaveActed(2*t.scaleDown + 2*time.Minute)
-	need = max(need*w.factor(t, acted), w.overrideMin(t, acted))
-	return min(max(need*1.1+2, float64(len(t.pods))*1.1, float64(t.min), float64(t.edits.pausedAt)), float64(t.max)*1.2)
-}
-
-func (t *tenant) cost(poison float64) float64 {
-	return min(t.accesses*(1+2*poison)*perReplica, 1e30)
-}
-
-// ceilingExplains reports whether a window, an override or a budget, on current figures alone, can be why a tenant goes down.
-// To get through the HPA's tolerance, the count may go a tenth further.
-func (w *world) ceilingExplains(t *tenant, to int, p *process) bool {
-	reach := func(ceiling float64) bool {
-		return float64(t.running()) > ceiling && float64(to) >= math.Floor(0.88*ceiling)
-	}
-	if reach(w.overrideMax(t, w.mayHaveActed(2*step))) {
-		return true
-	}
-	// A floor overrules a ceiling only as far as the floor.
-	if t.ceiling.open(w.now()) && reach(float64(max(t.ceiling.replicas, t.floorAt(w.now())))) {
-		return true
-	}
-	if t.metered() {
-		return w.measureExplains(t, to, p)
-	}
-	queries := t.budgetQueries()
-	if queries == nil || slices.ContainsFunc(queries, p.inDoubt) {
-		return false
-	}
-	capacity, _ := w.extremes(queries[0], time.Minute)
-	currentCost := func(m *tenant) float64 {
-		if _, poison := w.extremes(m.query("poison"), time.Minute); !p.inDoubt(m.query("poison")) {
-			return m.cost(poison)
-		}
-		return 0
-	}
-	if t.ownBudget {
-		return reach(math.Floor(capacity / currentCost(t)))
-	}
-	left := capacity
-	for _, m := range w.tenants {
-		if m.shared && m != t {
-			left -= min(w.mostNeed(m)*currentCost(m), m.share*capacity)
-		}
-	}
-	return reach(math.Floor(min(left, t.share*capacity) / currentCost(t)))
-}
-
-// checkBudgets judges a scale-up by the most favorable figures that headroom can have had for it.
-func (w *world) checkBudgets(t *tenant, to int) {
-	queries := t.budgetQueries()
-	if queries == nil {
-		return
-	}
-	horizon := time.Minute
-	if t.behavior == nil {
-		horizon = 6 * time.Minute // its HPA climbs on to a count for five minutes after that is withdrawn
-	}
-	figures := func(query string) (low, high float64) {
-		if w.recently(horizon+time.Minute, func(f *fault) bool {
-			return slices.Contains(unreadable, f.kind) && (f.subject == "" || f.subject == query)
-		}) ||
-			w.recently(horizon, ofKind("", outages...)) {
-			return w.extremes(query, runFor)
-		}
-		return w.extremes(query, horizon+30*time.Second)
-	}
-	_, capacity := figures(queries[0])
-	var used float64
-	for _, m := range w.tenants {
-		if m != t && (!t.shared || !m.shared) {
-			continue
-		}
-		poison, _ := figures(m.query("poison"))
-		if m == t {
-			used += float64(to) * m.cost(poison)
-			continue
-		}
-		pods := float64(m.replicas) - w.gained(m, horizon)
-		for _, pod := range m.pods {
-			if pod.leftInScaleDown && horizon == time.Minute {
-				pods++
-			}
-		}
-		used += min(max(pods, 0)*m.cost(poison), m.share*capacity)
-	}
-	if used > capacity*(1+1e-9) {
-		w.violate("S2", t, "goes to %d, which takes %.0f of %.0f accesses/s", to, used, capacity)
-	}
+	return need
 }
 
 // checkGuard allows no step up while the pods of the last one cannot be scheduled.
@@ -260,13 +315,19 @@ func (w *world) checkGuard(t *tenant, to int) {
 		return
 	}
 	_, qps := w.extremes(t.query("qps"), 6*time.Minute)
-	if acted := w.mayHaveActed(6 * time.Minute); t.promo != nil ||
-		float64(to) <= max(qps/perReplica*w.factor(t, acted), w.overrideMin(t, acted))*1.1+2*w.factor(t, acted) {
+	acted := w.mayHaveActed(6 * time.Minute)
+	factor := w.factor(t, acted)
+	if t.promo != nil || float64(to) <= max(qps/perReplica*factor, w.overrideMin(t, acted))*1.1+2*factor {
 		return
 	}
-	if last := t.past.guardStep; !last.IsZero() && time.Since(last) > 45*time.Second &&
-		t.count(func(p *pod) bool { return p.unschedulable && !p.created.Before(last) }) > 0 {
-		w.violate("S5", t, "steps up to %d while the pods of its last step are unschedulable", to)
+	if w.guardIsBlocked(t) {
+		w.violate(guardWaitsForPods, t, "steps up to %d while the pods of its last step are unschedulable", to)
 	}
 	t.past.guardStep = time.Now()
+}
+
+func (w *world) guardIsBlocked(t *tenant) bool {
+	last := t.past.guardStep
+	pending := func(p *pod) bool { return p.unschedulable && !p.created.Before(last) }
+	return !last.IsZero() && time.Since(last) > 45*time.Second && t.count(pending) > 0
 }

@@ -72,7 +72,8 @@ type window struct {
 func (w *window) open(at time.Duration) bool { return w != nil && at >= w.start && at < w.end }
 
 func (w *window) span() string {
-	return fmt.Sprintf("start: %q, end: %q", began.Add(w.start).Format(time.RFC3339), began.Add(w.end).Format(time.RFC3339))
+	start, end := began.Add(w.start), began.Add(w.end)
+	return fmt.Sprintf("start: %q, end: %q", start.Format(time.RFC3339), end.Format(time.RFC3339))
 }
 
 type level struct {
@@ -153,7 +154,8 @@ func drawPlan(d dice, name string, k kind) *plan {
 		p.idle = true
 	}
 	if d.oneIn(5) {
-		p.fallback, p.fallbackTo = pick(d, "static", "currentReplicasIfLower", "currentReplicasIfHigher"), pick(d, 0, 1, 3)
+		p.fallback = pick(d, "static", "currentReplicasIfLower", "currentReplicasIfHigher")
+		p.fallbackTo = pick(d, 0, 1, 3)
 	}
 	if d.oneIn(3) {
 		start := d.duration(15*time.Minute, 38*time.Minute)
@@ -171,11 +173,15 @@ func drawPlan(d dice, name string, k kind) *plan {
 
 func (p *plan) reachesZero() bool { return p.min == 0 || p.idle }
 
-func (p *plan) query(name string) string { return strings.ReplaceAll(p.name, "-", "_") + ":" + name }
+func (p *plan) query(name string) string { return queryPrefix(p.name) + name }
+
+func queryPrefix(tenant string) string { return strings.ReplaceAll(tenant, "-", "_") + ":" }
 
 // signalQueries are those that its signals read.
 func (p *plan) signalQueries() []string {
-	names := [...][]string{web: {"qps"}, queue: {"backlog", "arrivals"}, cpu: {"cpu"}, guarded: {"qps", "latency"}}[p.kind]
+	names := [...][]string{
+		web: {"qps"}, queue: {"backlog", "arrivals"}, cpu: {"cpu"}, guarded: {"qps", "latency"},
+	}[p.kind]
 	queries := make([]string, len(names))
 	for i, name := range names {
 		queries[i] = p.query(name)
@@ -214,11 +220,13 @@ func (p *plan) policy() string {
 	case web:
 		line("signals: [{name: qps, total: %s, perReplica: 100, forecast: %v}]", qps, p.forecast)
 	case queue:
-		line("signals: [{name: events, backlog: %s, arrivalRate: %q, perReplica: 100, drainWithin: 5m, activeAbove: 100}]", backlog, p.query("arrivals"))
+		line("signals: [{name: events, backlog: %s, arrivalRate: %q, perReplica: 100, drainWithin: 5m, activeAbove: 100}]",
+			backlog, p.query("arrivals"))
 	case cpu:
 		line("signals: [{name: cpu, podUsage: %q, target: 80}]", p.query("cpu"))
 	case guarded:
-		line("signals: [{name: qps, total: %s, perReplica: 100}, {name: p99, level: %q, above: 0.4, step: 25%%, holdFor: 5m}]", qps, p.query("latency"))
+		line("signals: [{name: qps, total: %s, perReplica: 100}, {name: p99, level: %q, above: 0.4, step: 25%%, holdFor: 5m}]",
+			qps, p.query("latency"))
 	}
 	line("scaleDown: {for: %.0fs}", p.scaleDown.Seconds())
 	if p.declared {
@@ -255,8 +263,11 @@ func (e edits) frozen() bool { return e.paused || e.pausedAt > 0 }
 // object writes the ScaledObject. Each tenant has a namespace to itself.
 func (p *plan) object(e edits) *manifest.ScaledObject {
 	o := new(manifest.ScaledObject)
-	o.Metadata.Namespace, o.Metadata.Name, o.Metadata.UID, o.Status.HPAName = p.name, "app", p.name, "keda-hpa-app"
-	o.Spec.ScaleTargetRef.Name, o.Spec.MinReplicaCount, o.Spec.MaxReplicaCount, o.Spec.CooldownPeriod = "app", p.min, &p.max, new(int(cooldown.Seconds()))
+	o.Metadata.Namespace, o.Metadata.Name, o.Metadata.UID = p.name, "app", p.name
+	o.Status.HPAName = "keda-hpa-app"
+	o.Spec.ScaleTargetRef.Name = "app"
+	o.Spec.MinReplicaCount, o.Spec.MaxReplicaCount = p.min, &p.max
+	o.Spec.CooldownPeriod = new(int(cooldown.Seconds()))
 	if p.idle {
 		o.Spec.IdleReplicaCount = new(0)
 	}
@@ -274,13 +285,16 @@ func (p *plan) object(e edits) *manifest.ScaledObject {
 	a.PausedScaleIn, a.PausedScaleOut = annotation(e.noIn, true), annotation(e.noOut, true)
 
 	trigger := func(policy string) {
-		o.Spec.Triggers = append(o.Spec.Triggers, manifest.TriggerSpec{Type: "external", Metadata: map[string]string{"scalerAddress": "headroom:9090", "policy": policy}})
+		metadata := map[string]string{"scalerAddress": "headroom:9090", "policy": policy}
+		o.Spec.Triggers = append(o.Spec.Triggers, manifest.TriggerSpec{Type: "external", Metadata: metadata})
 	}
 	if p.hasBroker {
-		o.Spec.Triggers = append(o.Spec.Triggers, manifest.TriggerSpec{Type: "redis", Name: "broker", Metadata: map[string]string{"listLength": "1000000000"}})
+		metadata := map[string]string{"listLength": "1000000000"}
+		o.Spec.Triggers = append(o.Spec.Triggers, manifest.TriggerSpec{Type: "redis", Name: "broker", Metadata: metadata})
 	}
 	if e.shadow {
-		trigger(fmt.Sprintf("{shadow: true, scaleDown: {for: %.0fs}, signals: [{name: qps, total: 1, perReplica: 100}]}", p.scaleDown.Seconds()))
+		trigger(fmt.Sprintf("{shadow: true, scaleDown: {for: %.0fs}, signals: [{name: qps, total: 1, perReplica: 100}]}",
+			p.scaleDown.Seconds()))
 	}
 	policy := fmt.Sprintf("# edit %d\n%s", e.touches, p.policy())
 	if e.broken {
@@ -301,7 +315,14 @@ func (s *scenario) config() string {
 	}
 	budgets := fmt.Sprintf("{name: db, capacity: %q, members: [%s]}", sharedCapacity, strings.Join(members, ", "))
 	if metered != nil {
-		budgets += fmt.Sprintf(", {name: metered, capacity: %v, measured: %q, members: [%s]}", meteredCapacity, measuredQuery, strings.Join(metered, ", "))
+		budgets += fmt.Sprintf(", {name: metered, capacity: %v, measured: %q, members: [%s]}",
+			meteredCapacity, measuredQuery, strings.Join(metered, ", "))
 	}
-	return fmt.Sprintf("sources: [{name: main, url: 'http://127.0.0.1:9'}]\nkedaMetrics: http://127.0.0.1:9\nbudgets: [%s]\ncalendar: [%s]", budgets, s.calendar())
+	return fmt.Sprintf(configText, budgets, s.calendar())
 }
+
+// No request reaches these addresses: a process is its own http.RoundTripper.
+const configText = `sources: [{name: main, url: 'http://127.0.0.1:9'}]
+kedaMetrics: http://127.0.0.1:9
+budgets: [%s]
+calendar: [%s]`

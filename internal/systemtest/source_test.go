@@ -45,7 +45,8 @@ func (p *process) RoundTrip(r *http.Request) (*http.Response, error) {
 		if p.reads[key] == nil || p.now()-p.reads[key].asked > 100*time.Second {
 			p.reads[key] = &reads{woke: p.now()}
 		}
-		if p.reads[key].asked = p.now(); p.has(hangs, query) {
+		p.reads[key].asked = p.now()
+		if p.has(hangs, query) {
 			delay = time.Hour
 		} else if p.has(slow, query) {
 			delay += 3 * time.Second
@@ -74,7 +75,8 @@ func (p *process) RoundTrip(r *http.Request) (*http.Response, error) {
 		if !ranged {
 			data = `"vector","result":[` + p.instant(query, form.Get("time"), hash.Sum32()) + `]`
 		}
-		reply.StatusCode, reply.Body = http.StatusOK, io.NopCloser(strings.NewReader(`{"status":"success","data":{"resultType":`+data+`}}`))
+		body := `{"status":"success","data":{"resultType":` + data + `}}`
+		reply.StatusCode, reply.Body = http.StatusOK, io.NopCloser(strings.NewReader(body))
 	})
 	if err := r.Context().Err(); err != nil {
 		return nil, err
@@ -178,7 +180,10 @@ func (w *world) history(query string, form url.Values) string {
 // inDoubt reports whether a replica has no current answer to a query. A decision may be two seconds old.
 func (p *process) inDoubt(query string) bool {
 	r := p.reads[query]
-	return r == nil || r.answered == 0 || p.now()-r.answered > 100*time.Second || r.failing > 0 && p.now()-r.failing > 3*time.Second
+	if r == nil || r.answered == 0 {
+		return true
+	}
+	return p.now()-r.answered > 100*time.Second || r.failing > 0 && p.now()-r.failing > 3*time.Second
 }
 
 // extremes returns the lowest and the highest value of a query that any replica was given in the last d.

@@ -11,6 +11,16 @@ import (
 
 // This file has the rules that are checked at every step: what must have happened by now, and what is shown.
 
+var (
+	permitsOnReadings = newCheck("S1", "a permitted rate rests on a reading since the replica woke")
+	growsInOverload   = newCheck("S5", "overload does not pin a podUsage target")
+	comesDown         = newCheck("S6", "a count comes down after its wait")
+	shownIsRecent     = newCheck("S7", "the leader shows a recent decision")
+	pauseIsShown      = newCheck("S7", "a pause is shown as KEDA applies it")
+	rolloutIsReal     = newCheck("S7", "a rollout that is shown has happened")
+	drainIsPossible   = newCheck("S7", "no drain is promised from pods that cannot start")
+)
+
 func (w *world) checkStep() {
 	for _, p := range w.processes {
 		if p == nil {
@@ -19,7 +29,8 @@ func (w *world) checkStep() {
 		var statuses []*status.Status
 		w.unlocked(func() { statuses = status.Explain(p.scaler.Reporting()) })
 		for _, t := range w.tenants {
-			if i := slices.IndexFunc(statuses, func(st *status.Status) bool { return st.Object == t.object && !st.Shadow }); i >= 0 {
+			i := slices.IndexFunc(statuses, func(st *status.Status) bool { return st.Object == t.object && !st.Shadow })
+			if i >= 0 {
 				w.checkShown(t, p, statuses[i])
 			}
 		}
@@ -36,10 +47,19 @@ func (w *world) checkStep() {
 		if t.rollingOut() {
 			t.past.rolledOut = w.now()
 		}
+		t.past.running = append(t.past.running, t.running())
+		if w.guardIsBlocked(t) && w.has(hotDownstream, t.name) {
+			w.applies(guardWaitsForPods)
+		}
+		w.checkNoise(t)
+		w.checkCalm(t)
 		w.checkFloor(t)
 		w.checkOverload(t)
 		w.checkComesDown(t)
 		w.checkFollowsLoad(t)
+		if w.steps%6 == 0 {
+			w.checkGetsItsRoom(t)
+		}
 	}
 }
 
@@ -58,32 +78,66 @@ func (w *world) since(began time.Duration, isTrue bool) time.Duration {
 	return began
 }
 
-// checkShown compares a status with the world. It may be a sync and a tick old.
+// statusAge is how old a status may be: a sync and a tick.
+const statusAge = syncPeriod + 2*step
+
+func warnsOfFloor(warning decide.Warning) bool {
+	kinds := []decide.WarningKind{decide.FloorAtRisk, decide.FloorHeldBack, decide.OutOfReach, decide.PodsNotReady}
+	return slices.Contains(kinds, warning.Kind)
+}
+
+// checkShown compares a status with the world.
 func (w *world) checkShown(t *tenant, p *process, st *status.Status) {
-	const age = syncPeriod + 2*step
 	d := &st.Decision
-	t.past.warned = t.past.warned || st.Fault != nil || t.promo != nil && w.now() > t.promo.start-15*time.Minute &&
-		slices.ContainsFunc(d.Warnings, func(warning decide.Warning) bool {
-			return slices.Contains([]decide.WarningKind{decide.FloorAtRisk, decide.FloorHeldBack, decide.OutOfReach, decide.PodsNotReady}, warning.Kind)
-		})
-	if st.Fault != nil || w.recently(time.Minute, ofKind("", noAPI)) {
+	promoIsNear := t.promo != nil && w.now() > t.promo.start-15*time.Minute
+	if st.Fault != nil || promoIsNear && slices.ContainsFunc(d.Warnings, warnsOfFloor) {
+		t.past.warned = true
+	}
+	cannotKnow := []exception{
+		unless("the object is shown as faulty", st.Fault != nil),
+		unless("a replica has lost the API server", w.recently(time.Minute, ofKind("", noAPI))),
+	}
+	if p.leads() && w.now()-p.leading > statusAge && w.applies(shownIsRecent, cannotKnow...) {
+		age := time.Since(st.Observation.Now)
+		if age > statusAge {
+			w.violate(shownIsRecent, t, "is shown by the leader as it was %v ago", age)
+		}
+	}
+	if (t.edits.frozen() || t.edits.noIn || t.edits.noOut) && w.applies(pauseIsShown, cannotKnow...) {
+		w.checkPauseShown(t, d)
+	}
+	if d.Bound.Kind == decide.ByRollout && w.applies(rolloutIsReal) && t.revision == 0 {
+		w.violate(rolloutIsReal, t, "is shown as bound by a rollout, and has had none")
+	}
+	w.checkDrainShown(t, d, cannotKnow)
+	if !anyInForce(cannotKnow) {
+		w.checkPromoShown(t, p, d)
+	}
+}
+
+func (w *world) checkPauseShown(t *tenant, d *decide.Decision) {
+	e := t.edits
+	switch {
+	case e.frozen() && (d.Bound.String() != "paused" || e.pausedAt > 0 && d.Desired != e.pausedAt):
+		w.violate(pauseIsShown, t, "is paused, and is shown as going to %d, bound by %v", d.Desired, d.Bound)
+	case e.pausedAt == 0 && (e.noIn && d.Desired < d.Current || e.noOut && d.Desired > max(d.Current, t.min)):
+		w.violate(pauseIsShown, t, "is shown as going from %d to %d, in a paused direction", d.Current, d.Desired)
+	}
+}
+
+func (w *world) checkDrainShown(t *tenant, d *decide.Decision, cannotKnow []exception) {
+	if len(d.Drains) == 0 {
 		return
 	}
-	w.checkPromoShown(t, p, d)
-	working := t.count(func(pod *pod) bool { return !pod.unschedulable || time.Since(pod.created) < age })
+	working := t.count(func(pod *pod) bool { return !pod.unschedulable || time.Since(pod.created) < statusAge })
 	arriving, _ := w.extremes(t.query("arrivals"), 3*time.Minute)
-	switch {
-	case time.Since(st.Observation.Now) > age && p.leads() && w.now()-p.leading > age:
-		w.violate("S7", t, "is shown by the leader as it was %v ago", time.Since(st.Observation.Now))
-	case t.edits.frozen() && (d.Bound.String() != "paused" || t.edits.pausedAt > 0 && d.Desired != t.edits.pausedAt):
-		w.violate("S7", t, "is paused, and is shown as going to %d, bound by %s", d.Desired, d.Bound.String())
-	case t.edits.pausedAt == 0 && (t.edits.noIn && d.Desired < d.Current || t.edits.noOut && d.Desired > max(d.Current, t.min)):
-		w.violate("S7", t, "is shown as going from %d to %d, in a direction that is paused", d.Current, d.Desired)
-	case d.Bound.String() == "rollout" && t.revision == 0:
-		w.violate("S7", t, "is shown as bound by a rollout, and has had none")
-	case len(d.Drains) > 0 && d.Drains[0].Seconds != nil && working < t.running() && float64(working)*perReplica < arriving &&
-		time.Since(t.lastScaled) > age && !w.recently(4*time.Minute, ofKind(t.name, unreadable...)):
-		w.violate("S7", t, "is promised a drain in %.0fs, by %d pods that can start, against %.0f/s arriving", *d.Drains[0].Seconds, working, arriving)
+	if working == t.running() || float64(working)*perReplica >= arriving || time.Since(t.lastScaled) <= statusAge {
+		return
+	}
+	unread := unless("its readings have failed", w.recently(4*time.Minute, ofKind(t.name, unreadable...)))
+	if w.applies(drainIsPossible, append(cannotKnow, unread)...) && d.Drains[0].Seconds != nil {
+		w.violate(drainIsPossible, t, "is promised a drain in %.0fs, by %d pods that can start, against %.0f/s arriving",
+			*d.Drains[0].Seconds, working, arriving)
 	}
 }
 
@@ -93,115 +147,70 @@ func (w *world) checkPermittedRates(p *process) {
 	if err != nil {
 		w.t.Fatal(err)
 	}
+	unread := func(query string) bool { return by.reads[query] == nil || by.reads[query].answered == 0 }
 	for _, d := range reply.(*pb.ListDecisionsResponse).GetDecisions() {
 		t, _ := w.tenantOf(d.GetNamespace())
 		for _, b := range d.GetBudgets() {
-			if b.MaxEventsPerSecond != nil && slices.ContainsFunc(t.budgetQueries(), func(query string) bool { return by.reads[query] == nil || by.reads[query].answered == 0 }) {
-				w.violate("S1", t, "is permitted %.0f/s by %v, which has not read its budget since it woke", b.GetMaxEventsPerSecond(), by)
+			isUnread := slices.ContainsFunc(t.budgetQueries(), unread)
+			if isUnread && w.applies(permitsOnReadings) && b.MaxEventsPerSecond != nil {
+				w.violate(permitsOnReadings, t, "is permitted %.0f/s by %v, which has not read its budget since it woke",
+					b.GetMaxEventsPerSecond(), by)
 			}
 		}
 	}
 }
 
-// checkFloor looks at a promo when it starts.
-func (w *world) checkFloor(t *tenant) {
-	if t.past.judged || !t.promo.open(w.now()) {
-		return
-	}
-	const longestLead = 12 * time.Minute
-	t.past.judged = true
-	switch ready := t.ready(); {
-	case ready >= t.promo.replicas:
-	case w.recently(longestLead, ofKind("", outages...)):
-		// headroom's own outages have their own alerts, and may have kept it from warning.
-	case w.nothingStandsInTheWay(t, longestLead):
-		w.violate("S4", t, "has %d of its %d replicas ready at the start, with nothing in the way", ready, t.promo.replicas)
-	case t.kind == cpu && t.count(func(p *pod) bool { return p.wasReady }) >= t.promo.replicas:
-		// They came in time, and overload has just made some fail their probes.
-	case !t.past.warned && !w.recently(30*time.Second, ofKind(t.name, podFaults...)):
-		w.violate("S4", t, "has %d of its %d replicas ready at the start, with no warning", ready, t.promo.replicas)
-	}
-}
-
-// nothingStandsInTheWay leaves out faults of the source: a floor needs no reading, and a budget remembers its figures.
-func (w *world) nothingStandsInTheWay(t *tenant, lead time.Duration) bool {
-	faulty := func(m *tenant) bool {
-		return w.recently(lead, ofKind(m.name, slices.Concat(podFaults, scalingPaused, overridden)...)) || m.rollingOut()
-	}
-	queries := t.budgetQueries()
-	if faulty(t) || !t.declared && w.recently(runFor, ofKind(t.name, podFaults...)) || t.kind == cpu || !t.declared && w.recently(runFor, ofKind("", outages...)) {
-		return false
-	}
-	if t.times > 0 && w.mayHaveLostState() && w.recently(lead, ofKind(t.name, unreadable...)) {
-		return false // the usual peak has to be read again
-	}
-	if queries == nil {
-		return true
-	}
-	if w.recently(runFor, ofKind("", outages...)) && w.recently(runFor, func(f *fault) bool { return slices.Contains(unreadable, f.kind) }) {
-		return false // the figures may have been lost
-	}
-	capacity, _ := w.extremes(queries[0], runFor)
-	costliest := func(m *tenant) float64 { _, poison := w.extremes(m.query("poison"), runFor); return m.cost(poison) }
-	need := (1.1*float64(t.promo.replicas) + 2) * costliest(t)
-	if t.ownBudget {
-		return need <= capacity
-	}
-	left, handsOver := capacity, !w.recently(lead, func(f *fault) bool { return slices.Contains(unreadable, f.kind) })
-	// A member of the same priority, or one whose load changes in the middle of a handover, can start another.
-	handsOver = handsOver && !slices.ContainsFunc(w.tenants, func(m *tenant) bool {
-		changed := slices.ContainsFunc(m.levels, func(l level) bool { return l.from > w.now()-lead && l.from < w.now() })
-		return m.shared && m != t && (m.priority >= t.priority || changed || w.recently(lead, ofKind(m.name, dips, surges)))
-	})
-	for _, m := range w.tenants {
-		switch {
-		case !m.shared || m == t:
-		case handsOver && !faulty(m):
-			left -= min(float64(max(m.min, 1))*costliest(m), m.share*capacity)
-		default:
-			left -= min(float64(m.max)*costliest(m), m.share*capacity)
-		}
-	}
-	return need <= min(left, t.share*capacity)
-}
-
 // checkOverload allows a podUsage target to stay overloaded only for as long as its new pods take.
 func (w *world) checkOverload(t *tenant) {
-	if t.kind != cpu {
-		return
-	}
-	excused := t.ceiling != nil || t.rollingOut() || w.recently(2*time.Minute, ofKind("", outages...)) ||
-		w.recently(3*time.Minute, ofKind(t.name, slices.Concat(unreadable, scalingPaused, []faultKind{pending, crashLoops, lags, capped, heldStill})...))
-	t.past.overload = w.since(t.past.overload, !excused && w.demand(t) > 1.4*float64(t.replicas) && t.replicas < t.max)
+	had := func(kinds ...faultKind) bool { return w.recently(3*time.Minute, ofKind(t.name, kinds...)) }
+	overloaded := t.kind == cpu && w.demand(t) > 1.4*float64(t.replicas) && t.replicas < t.max
+	isLimited := t.ceiling != nil || had(scalingPaused...) || had(capped, heldStill)
+	t.past.overload = w.since(t.past.overload, overloaded && w.applies(growsInOverload,
+		unless("a pause, a window or an override limits it", isLimited),
+		unless("its pods are failing or rolling out", t.rollingOut() || had(pending, crashLoops)),
+		unless("a replica of headroom is down or cut off", w.recently(2*time.Minute, ofKind("", outages...))),
+		unless("its readings fail or lag", had(unreadable...) || had(lags)),
+	))
 	if t.past.overload > 0 && w.now()-t.past.overload > t.startup+90*time.Second {
-		w.violate("S5", t, "stays at %d, with a load for %.0f", t.replicas, w.demand(t))
+		w.violate(growsInOverload, t, "stays at %d, with a load for %.0f", t.replicas, w.demand(t))
 	}
 }
 
 // checkComesDown keeps safety from being bought by never scaling down. Failovers must not restart the wait for ever.
 func (w *world) checkComesDown(t *tenant) {
 	wait := t.scaleDown + t.hpa.Spec.ScaleDownWindow() + 4*time.Minute
-	if t.kind != web || t.forecast || w.steps%12 != 0 || w.now()-t.past.rolledOut < wait {
+	if t.kind != web || t.forecast || w.steps%12 != 0 || w.now() < wait {
 		return
 	}
-	longOutage := func(f *fault) bool {
+	restartsWait := func(f *fault) bool {
 		restartsHPAWindow := t.hpa.Spec.ScaleDownWindow() > 0 // as any answer of N does
-		return f.kind == stateLost || slices.Contains(outages, f.kind) && (restartsHPAWindow || f.to-f.from > 20*time.Second || f.kind == noAPI || f.replica == everyReplica)
+		long := f.to-f.from > 20*time.Second || f.kind == noAPI || f.replica == everyReplica
+		return f.kind == stateLost || slices.Contains(outages, f.kind) && (restartsHPAWindow || long)
 	}
-	if w.recently(wait+2*time.Minute, longOutage) || w.recently(wait+5*time.Minute, ofKind(t.name, slices.Concat(unreadable, podFaults, scalingPaused)...)) ||
-		t.promo != nil && w.now() > t.promo.start-15*time.Minute && w.now() < t.floorEnd()+wait {
-		return
-	}
+	had := func(kinds ...faultKind) bool { return w.recently(wait+2*time.Minute, ofKind(t.name, kinds...)) }
 	acted := w.mayHaveActed(wait)
-	if w.figures(t, heldUp, acted) != nil || w.figures(t, heldStill, acted) != nil {
-		return
-	}
-	rule := "S6"
+	held := w.figures(t, heldUp, acted) != nil || w.figures(t, heldStill, acted) != nil
+	c := comesDown
 	if w.recently(runFor, ofKind(t.name, overridden...)) {
-		rule = "O2"
+		c = overrideEnds
+	}
+	if !w.applies(c,
+		unless("a pause or an override holds it", held || had(paused, pausedAt, noScaleIn)),
+		unless("its last valid policy was lost", had(broken) && w.mayHaveLostState()),
+		unless("its pods have been failing or rolling out", w.within(t.past.rolledOut, wait) || had(crashLoops, flaps)),
+		unless("its load could not be read", w.recently(wait+2*time.Minute, ofQuery(t.query("qps"), fails, hangs, slow))),
+		unless("an outage of headroom began the wait again", w.recently(wait+2*time.Minute, restartsWait)),
+	) {
+		return
 	}
 	_, qps := w.extremes(t.query("qps"), wait)
-	if need := max(qps/perReplica*w.factor(t, acted), w.overrideMin(t, acted)); float64(t.replicas) > max(1.3*need+2*w.factor(t, acted), float64(t.min)) {
-		w.violate(rule, t, "stays at %d, though %.0f qps is the most that it has read in %v", t.replicas, qps, wait)
+	factor := w.factor(t, acted)
+	need := qps / perReplica
+	if t.promo != nil && w.now() > t.promo.start-15*time.Minute && w.now() < t.floorEnd()+wait {
+		need = max(need, float64(t.promo.replicas))
+	}
+	need = max(need*factor, w.overrideMin(t, acted))
+	if float64(t.replicas) > max(1.3*need+2*factor, float64(t.min)) {
+		w.violate(c, t, "stays at %d, though %.0f qps is the most that it has read in %v", t.replicas, qps, wait)
 	}
 }

@@ -137,8 +137,10 @@ func (w *world) runPods(t *tenant) {
 	now, before := time.Now(), len(t.pods)
 	t.pods = slices.DeleteFunc(t.pods, func(p *pod) bool { return p.terminating() && !now.Before(p.leaves) })
 	t.version += before - len(t.pods)
-	if f := w.find(rollsOut, t.name); f != nil && f.count > 0 {
-		t.revision, f.count = t.revision+1, 0
+	rollout := w.find(rollsOut, t.name)
+	if rollout != nil && !rollout.applied {
+		t.revision++
+		rollout.applied = true
 	}
 	t.reconcile(now)
 
@@ -147,7 +149,8 @@ func (w *world) runPods(t *tenant) {
 	noRoom, crashes, flapping := w.has(pending, t.name), w.has(crashLoops, t.name), w.has(flaps, t.name)
 	for i, p := range t.pods {
 		was := *p
-		switch crash := crashes && i%10 != 0; {
+		crash := crashes && i%10 != 0
+		switch {
 		case p.terminating():
 		case p.started.IsZero() && !p.crashing && noRoom:
 			p.unschedulable = true
@@ -184,13 +187,16 @@ func (p *pod) watch() *kube.Pod {
 	if !p.started.IsZero() {
 		container.State.Running = &corev1.ContainerStateRunning{StartedAt: metav1.NewTime(p.started)}
 	}
-	condition := corev1.PodCondition{Type: corev1.PodReady, Status: corev1.ConditionFalse, LastTransitionTime: metav1.NewTime(p.changed)}
+	condition := corev1.PodCondition{
+		Type: corev1.PodReady, Status: corev1.ConditionFalse, LastTransitionTime: metav1.NewTime(p.changed),
+	}
 	if p.ready {
 		condition.Status = corev1.ConditionTrue
 	} else if p.unschedulable {
 		condition.Type, condition.Reason = corev1.PodScheduled, corev1.PodReasonUnschedulable
 	}
-	out.Status.ContainerStatuses, out.Status.Conditions = []corev1.ContainerStatus{container}, []corev1.PodCondition{condition}
+	out.Status.ContainerStatuses = []corev1.ContainerStatus{container}
+	out.Status.Conditions = []corev1.PodCondition{condition}
 	p.watched = kube.NewPod(out)
 	return p.watched
 }
@@ -221,11 +227,13 @@ func (w *world) serve(t *tenant) {
 	if w.now() < t.stalled {
 		ready = 0
 	}
-	if m.completed = min(demand, ready) * perReplica; t.kind == queue {
+	m.completed = min(demand, ready) * perReplica
+	if t.kind == queue {
 		m.completed = min(ready*perReplica, m.arrivals+t.backlog/step.Seconds())
 	}
 	t.backlog = max(0, t.backlog+(demand-ready)*perReplica*step.Seconds())
-	if m.backlog = t.backlog; w.has(hotDownstream, t.name) {
+	m.backlog = t.backlog
+	if w.has(hotDownstream, t.name) {
 		m.latency = 0.9
 	}
 	for _, p := range t.pods {
@@ -245,12 +253,7 @@ func (w *world) edit(t *tenant) {
 	e := edits{
 		shadow: w.has(shadowed, t.name), broken: w.has(broken, t.name),
 		paused: w.has(paused, t.name), noIn: w.has(noScaleIn, t.name), noOut: w.has(noScaleOut, t.name),
-	}
-	if f := w.find(pausedAt, t.name); f != nil {
-		e.pausedAt = f.count
-	}
-	if f := w.find(touched, t.name); f != nil {
-		e.touches = f.count
+		pausedAt: w.countOf(pausedAt, t.name), touches: w.countOf(touched, t.name),
 	}
 	if e != t.edits {
 		t.edits, t.object, t.version = e, t.plan.object(e), t.version+1

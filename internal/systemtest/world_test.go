@@ -42,6 +42,8 @@ type world struct {
 	saved      map[int][]byte
 
 	timeline  []event
+	tally     *tally
+	violated  check
 	violation string
 	victim    *tenant
 }
@@ -51,15 +53,22 @@ type event struct {
 	subject, text string
 }
 
-// runSeed runs the scenario of a seed until its end or its first violation.
-func runSeed(t *testing.T, seed uint64) (w *world) {
+// runSeed runs the scenario that a seed draws.
+func runSeed(t *testing.T, seed uint64) *world {
+	stream := func(n uint64) dice { return dice{rand.New(rand.NewPCG(seed, n))} }
+	d := stream(9)
+	s := draw(d)
+	s.faults = append(s.faults, drawIncidents(stream(11), s)...)
+	drawPromos(stream(12), s)
+	drawBroker(stream(13), s)
+	drawMeasured(stream(14), s)
+	return run(t, s, d)
+}
+
+// run plays a scenario until its end or its first violation. The dice pick the replica that a call reaches.
+func run(t *testing.T, s *scenario, d dice) (w *world) {
 	synctest.Test(t, func(t *testing.T) {
-		d := dice{rand.New(rand.NewPCG(seed, 9))}
-		w = &world{scenario: draw(d), t: t, dice: d, served: map[string][]served{}, saved: map[int][]byte{}}
-		w.faults = append(w.faults, drawIncidents(dice{rand.New(rand.NewPCG(seed, 11))}, w.scenario)...)
-		drawPromos(dice{rand.New(rand.NewPCG(seed, 12))}, w.scenario)
-		drawBroker(dice{rand.New(rand.NewPCG(seed, 13))}, w.scenario)
-		drawMeasured(dice{rand.New(rand.NewPCG(seed, 14))}, w.scenario)
+		w = &world{scenario: s, t: t, dice: d, served: map[string][]served{}, saved: map[int][]byte{}, tally: newTally(1)}
 		for _, p := range w.plans {
 			w.tenants = append(w.tenants, newTenant(p))
 		}
@@ -137,7 +146,8 @@ func (w *world) shown(t *tenant, p *process) (reason string) {
 	w.unlocked(func() {
 		for _, summary := range p.scaler.Served(t.name, "app") {
 			st := summary.Explain()
-			if reason = st.Decision.Bound.String(); *verbose {
+			reason = st.Decision.Bound.String()
+			if *verbose {
 				reason = fmt.Sprintf("%d running; %v %v", t.running(), st.Proto().GetSteps(), st.Proto().GetWarnings())
 			}
 		}
@@ -145,13 +155,18 @@ func (w *world) shown(t *tenant, p *process) (reason string) {
 	return reason
 }
 
-func (w *world) violate(rule string, t *tenant, format string, args ...any) {
-	if w.violation == "" && (*only == "" || *only == rule) {
-		w.violation, w.victim = fmt.Sprintf("%s is broken at %v: %s %s", rule, w.now().Round(time.Second), t.name, fmt.Sprintf(format, args...)), t
-		for _, m := range w.tenants {
-			if leader := w.lease.holder; *verbose && leader != nil && (m == t || m.shared && t.shared) {
-				w.note(t.name, "the leader shows %s (priority %d) at %d: %s", m.name, m.priority, m.replicas, w.shown(m, leader))
-			}
+func (w *world) violate(c check, t *tenant, format string, args ...any) {
+	if w.violation != "" || *only != "" && *only != c.rule {
+		return
+	}
+	w.violated, w.victim = c, t
+	w.violation = fmt.Sprintf("%s is broken at %v (%s): %s %s",
+		c.rule, w.now().Round(time.Second), c.requires, t.name, fmt.Sprintf(format, args...))
+	leader := w.lease.holder
+	if *verbose && leader != nil {
+		for _, m := range append(w.others(t), t) {
+			w.note(t.name, "the leader shows %s (priority %d) at %d: %s",
+				m.name, m.priority, m.replicas, w.shown(m, leader))
 		}
 	}
 }
@@ -164,8 +179,9 @@ func (w *world) report(events int) string {
 		return other != nil && other != t && (!t.shared || !other.shared) && (!t.metered() || !other.metered())
 	})
 	var b strings.Builder
-	fmt.Fprintf(&b, "%s\nmin %d, idle %v, fallback %q to %d, an HPA window of %v, pods that take %v, a shared capacity of %v; balanced calls: %v\n%s",
-		w.violation, t.min, t.idle, t.fallback, t.fallbackTo, t.hpa.Spec.ScaleDownWindow(), t.startup, w.capacity, w.balanced, t.policy())
+	fmt.Fprintf(&b, "%s\nmin %d, idle %v, fallback %q to %d, ", w.violation, t.min, t.idle, t.fallback, t.fallbackTo)
+	fmt.Fprintf(&b, "an HPA window of %v, pods that take %v, ", t.hpa.Spec.ScaleDownWindow(), t.startup)
+	fmt.Fprintf(&b, "a shared capacity of %v; balanced calls: %v\n%s", w.capacity, w.balanced, t.policy())
 	if t.metered() {
 		fmt.Fprintf(&b, "an event really costs %v, and %.0f accesses/s are measured\n", t.trueCost, w.meter.read())
 	}

@@ -150,3 +150,15 @@ func TestAnExcessOfVeryNearlyOneReplicaIsCut(t *testing.T) {
 	m := newMetered(t, meteredQueue, 36, 2.99) // 12.04 replicas fit
 	m.expect(time.Hour, 36, 12)
 }
+
+// With one surge pod no value keeps the HPA at 23: it goes to 24, or is pushed to 21.
+func TestACorrectionWithNoExcessPushesNothingDownInARollout(t *testing.T) {
+	m := newMetered(t, meteredWeb, 23, 1.55) // 3,600 accesses/s are then 23.2 replicas
+	m.set("qps", 2250)
+	m.expect(10*time.Minute, 23)
+	m.surge = 1
+	_, counts := m.run(m.now, 10*time.Minute)
+	if slices.Min(counts) < 23 {
+		t.Errorf("the counts were %v", slices.Compact(counts))
+	}
+}

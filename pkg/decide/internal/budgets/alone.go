@@ -28,9 +28,11 @@ func (l *limit) limitAccesses() {
 	rate := capacity / l.accessesPerEvent()
 	fit := l.wholeReplicas(rate / l.eventsPerReplica)
 	reason := message.New("limit.accesses", capacity, l.accessesPerEvent(), rate, l.eventsPerReplica)
+	hard := fit
 	if l.correction > 1 {
 		reason = reason.And("limit.corrected", l.correction)
-		spared := l.sparedByCorrection(l.wholeReplicas(rate * l.correction / l.eventsPerReplica))
+		hard = max(fit, l.sparedByCorrection(l.wholeReplicas(rate*l.correction/l.eventsPerReplica)))
+		spared := min(current, hard)
 		if spared > fit {
 			fit = spared
 			reason = reason.And("limit.spared", spared)
@@ -40,7 +42,7 @@ func (l *limit) limitAccesses() {
 			}
 		}
 	}
-	l.limitTo(fit, reason, l.doubtedOfAccesses())
+	l.limitTo(fit, hard, reason, l.doubtedOfAccesses())
 
 	cost := l.cost()
 	isNoisy := cost.steadyAccesses > cost.accesses.value || l.capacity.steadyAccesses < capacity
@@ -62,7 +64,7 @@ func (l *limit) limitConnections() {
 	capacity, perReplica := l.capacity.connections.value, l.declaredCost.connections.value
 	fit := round.Down(capacity / perReplica)
 	reason := message.New("limit.connections", capacity, perReplica)
-	l.limitTo(fit, reason, l.doubtedOfConnections())
+	l.limitTo(fit, fit, reason, l.doubtedOfConnections())
 
 	lingering := l.facts.LingeringPods()
 	if lingering > 0 {
@@ -70,12 +72,13 @@ func (l *limit) limitConnections() {
 	}
 }
 
-// limitTo sets a ceiling, which lowers the count only if none of its inputs is doubted.
-func (l *limit) limitTo(fit int, reason message.Message, doubted *policy.Input) {
+// limitTo sets a ceiling, and the count over which the object must come down.
+// They lower the count only if none of their inputs is doubted.
+func (l *limit) limitTo(fit, hard int, reason message.Message, doubted *policy.Input) {
 	switch current := l.facts.HighestPossibleReplicas; {
 	case doubted == nil:
 		l.lower(fit, reason)
-		l.force(fit)
+		l.force(hard)
 		l.warnIfOverdrawn(fit)
 	case fit < current:
 		l.lower(current, reason.And("limit.inDoubt", doubted.Name))

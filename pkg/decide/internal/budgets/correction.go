@@ -90,12 +90,12 @@ func (l *limit) cut() (to int, isCutting bool) {
 }
 
 // sparedByCorrection returns the count under which a correction does not take the object,
-// given what the declared costs would allow.
+// given what the declared costs would allow. It may be over N, since a rollout's surge is no reason to cut.
 func (l *limit) sparedByCorrection(declaredFit int) int {
 	if to, isCutting := l.cut(); isCutting {
-		return min(l.facts.HighestPossibleReplicas, to)
+		return to
 	}
-	return min(l.facts.HighestPossibleReplicas, declaredFit)
+	return declaredFit
 }
 
 // spareFromCorrection gives back what a correction alone would take. Members whose replicas fit at the corrected costs

@@ -84,9 +84,9 @@ func valueToStay(o *Observation) float64 {
 	return float64(o.Target.Replicas)
 }
 
-func (d *draft) call(push rule.Push) call {
+func (d *draft) call(push rule.Push, active bool) call {
 	f := &d.facts
-	countIsUnknown := standby.CountIsUnknown(f, d.evidence(push), &d.memory.standby)
+	countIsUnknown := standby.CountIsUnknown(f, d.evidence(push, active), &d.memory.standby)
 	return call{
 		Observation:  d.observation,
 		shadow:       f.Policy.Shadow,
@@ -95,10 +95,14 @@ func (d *draft) call(push rule.Push) call {
 	}
 }
 
-func (d *draft) evidence(push rule.Push) standby.Evidence {
+func (d *draft) evidence(push rule.Push, active bool) standby.Evidence {
+	replicas := d.count.Replicas
+	if !active {
+		replicas = 0 // a minimum that KEDA will not apply is no scale-up
+	}
 	mayHaveBeenLifted := d.facts.KEDA.Pause.ScaleOut || d.overrides.StopGrowth()
 	return standby.Evidence{
-		Replicas:      d.count.Replicas,
+		Replicas:      replicas,
 		Ceiling:       min(push.Hard, push.Ceiling),
 		InDoubt:       d.asked.Doubt != rule.NoDoubt || d.budgets.InDoubt() || mayHaveBeenLifted,
 		BuildsOnCount: d.signals.BuildsOnCount,

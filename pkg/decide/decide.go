@@ -147,7 +147,7 @@ func (d *draft) finish() Decision {
 	goal := report.Goal{Replicas: d.count.Replicas, Bound: d.count.Bound, Push: push, Floor: floor}
 	answer, outOfReach := report.Aim(f, goal)
 	d.count.Note(outOfReach)
-	call := d.call(push)
+	call := d.call(push, active)
 	d.remember(answer, active)
 
 	if !active {

@@ -116,6 +116,19 @@ signals:
 	}
 }
 
+// A leader may have woken the object since, and a value of 0 would take it to its minimum.
+func TestAStandbyThatIsCutOffDoesNotAnswerThatAnObjectIsIdle(t *testing.T) {
+	l := newTimeline(t, "signals: [{name: qps, total: 0, perReplica: 100}]", 30)
+	l.adjust = func(o *decide.Observation) {
+		o.KEDA.Idle = new(0)
+		o.Standby = true
+		o.Target = decide.Target{Stale: true} // at 0 replicas
+	}
+	l.expect(5*time.Minute, 30)
+	l.set("qps", 4000)
+	l.expect(time.Minute, 40)
+}
+
 func TestTheWaitToScaleDownGoesOnThroughFailovers(t *testing.T) {
 	l := newTimeline(t, "{scaleDown: {for: 60m}, signals: [{name: qps, total: 6000, perReplica: 100}]}", 60)
 	l.expect(61*time.Minute, 60)

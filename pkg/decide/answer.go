@@ -101,10 +101,11 @@ func (d *draft) evidence(push rule.Push, active bool) standby.Evidence {
 		replicas = 0 // a minimum that KEDA will not apply is no scale-up
 	}
 	mayHaveBeenLifted := d.facts.KEDA.Pause.ScaleOut || d.overrides.StopGrowth()
+	budgetMayDiffer := d.budgets.InDoubt() || d.budgets.AnyIsMeasured()
 	return standby.Evidence{
 		Replicas:      replicas,
 		Ceiling:       min(push.Hard, push.Ceiling),
-		InDoubt:       d.asked.Doubt != rule.NoDoubt || d.budgets.InDoubt() || mayHaveBeenLifted,
+		InDoubt:       d.asked.Doubt != rule.NoDoubt || budgetMayDiffer || mayHaveBeenLifted,
 		BuildsOnCount: d.signals.BuildsOnCount,
 		UnknownPods:   d.signals.UnknownPods,
 	}

@@ -162,3 +162,12 @@ func TestACorrectionWithNoExcessPushesNothingDownInARollout(t *testing.T) {
 		t.Errorf("the counts were %v", slices.Compact(counts))
 	}
 }
+
+func TestAStandbyThatIsCutOffDoesNotEnforceItsOwnCorrection(t *testing.T) {
+	m := newMetered(t, meteredQueue, 36, 3)
+	m.expect(10*time.Minute, 36, 12)
+	m.lastSeen = 11
+	m.adjust = func(o *decide.Observation) { o.Standby = true }
+	m.replicas = 36 // by a leader that has no correction yet
+	m.expect(5*time.Minute, 36)
+}

@@ -114,6 +114,11 @@ func (o *Object) InDoubt() bool {
 	return slices.ContainsFunc(o.limits, func(l limit) bool { return l.doubted() != nil })
 }
 
+// AnyIsMeasured reports whether any budget has a correction, which each replica of headroom works out for itself.
+func (o *Object) AnyIsMeasured() bool {
+	return slices.ContainsFunc(o.limits, func(l limit) bool { return l.loop != nil })
+}
+
 // heldReplicas is the most of spec.replicas, any count that the HPA may still act on, and the count of a pause.
 func (o *Object) heldReplicas() int {
 	sent, _ := o.memory.sent.Highest(o.facts.Now)

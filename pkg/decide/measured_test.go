@@ -1,6 +1,7 @@
 package decide_test
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -170,4 +171,74 @@ func TestAStandbyThatIsCutOffDoesNotEnforceItsOwnCorrection(t *testing.T) {
 	m.adjust = func(o *decide.Observation) { o.Standby = true }
 	m.replicas = 36 // by a leader that has no correction yet
 	m.expect(5*time.Minute, 36)
+}
+
+// meteredPair is a shop and a consumer of lower priority, which share a measured budget of 30 declared replicas.
+type meteredPair struct {
+	shop, orders *app
+	cost, other  float64
+	now          time.Time
+}
+
+func newMeteredPair(t *testing.T, cost float64) *meteredPair {
+	const platform = `budgets: [{name: db, capacity: 3000, measured: m, members: [{name: shop, priority: 1}, {name: orders}]}]`
+	member := func(name string, replicas int) *app {
+		policy := fmt.Sprintf("{signals: [{name: qps, total: %d, perReplica: 100}], budgets: [{name: db, accesses: 1}]}",
+			100*replicas)
+		return newApp(t, platform, name, policy, replicas, promptHPA())
+	}
+	return &meteredPair{shop: member("shop", 1), orders: member("orders", 15), cost: cost, now: noon}
+}
+
+// run returns the fewest replicas that orders had.
+func (p *meteredPair) run(d time.Duration) (fewest int) {
+	fewest = p.orders.replicas
+	for end := p.now.Add(d); p.now.Before(end); p.now = p.now.Add(sync) {
+		measured := float64(100*(p.shop.replicas+p.orders.replicas))*p.cost + p.other
+		p.shop.set("db.measured", measured)
+		p.orders.set("db.measured", measured)
+		decisions := decide.Together([]decide.Object{p.shop.object(p.now), p.orders.object(p.now)})
+		p.shop.last, p.orders.last = decisions[0], decisions[1]
+		p.shop.obey(p.now)
+		p.orders.obey(p.now)
+		fewest = min(fewest, p.orders.replicas)
+	}
+	return fewest
+}
+
+func TestAHandoverGoesByACorrectionThatTheReadingsSupport(t *testing.T) {
+	p := newMeteredPair(t, 1.5) // 20 replicas fit
+	p.run(10 * time.Minute)
+	p.shop.set("qps", 1300)
+	p.run(time.Minute + sync)
+	if p.shop.replicas != 13 || p.orders.replicas != 7 {
+		t.Errorf("the counts are %d and %d, want 13 and 7", p.shop.replicas, p.orders.replicas)
+	}
+}
+
+func TestAHandoverTakesNothingForOtherTrafficThatHasGone(t *testing.T) {
+	p := newMeteredPair(t, 1)
+	p.other = 1200
+	p.run(10 * time.Minute)
+	p.other = 0
+	p.run(3 * time.Minute)
+	p.shop.set("qps", 1300)
+	fewest := p.run(15 * time.Minute)
+	if fewest < 15 || p.shop.replicas < 12 {
+		t.Errorf("orders fell to %d and the shop has %d, though 15 and 13 fit", fewest, p.shop.replicas)
+	}
+}
+
+func TestAHandoverWaitsUntilAnExcessHasBeenOverForALag(t *testing.T) {
+	p := newMeteredPair(t, 1.5)
+	p.run(10 * time.Minute)
+	p.other = 1200
+	p.run(sync)
+	p.other = 0
+	p.shop.set("qps", 1300)
+	early := p.run(2*time.Minute - sync)
+	late := p.run(5 * time.Minute)
+	if early != 15 || late != 7 {
+		t.Errorf("orders fell to %d within a lag and to %d after it, want 15 and 7", early, late)
+	}
 }

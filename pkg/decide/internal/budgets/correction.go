@@ -76,6 +76,7 @@ func (l *limit) asMeasured(permittedAccesses float64) measured.Member {
 
 func (l *limit) accept(v *measured.Verdict, self *measured.Member) {
 	l.correction = v.Correction()
+	l.supportedCorrection = v.SupportedCorrection()
 	if l.loop != nil {
 		l.warnings = append(l.warnings, v.Apply(self)...)
 	}
@@ -90,34 +91,43 @@ func (l *limit) cut() (to int, isCutting bool) {
 }
 
 // sparedByCorrection returns the count under which a correction does not take the object,
-// given what the declared costs would allow. It may be over N, since a rollout's surge is no reason to cut.
-func (l *limit) sparedByCorrection(declaredFit int) int {
+// given what would fit without it. It may be over N, since a rollout's surge is no reason to cut.
+func (l *limit) sparedByCorrection(uncorrectedFit int) int {
 	if to, isCutting := l.cut(); isCutting {
 		return to
 	}
-	return declaredFit
+	return uncorrectedFit
 }
 
-// spareFromCorrection gives back what a correction alone would take. Members whose replicas fit at the corrected costs
-// still make way for one that is entitled to more, which could otherwise never get the room.
+// spareFromCorrection gives back what a correction alone would take. Members still make way for one that is entitled
+// to more, which could otherwise never get the room, but only by as much of the correction as current readings support.
 func spareFromCorrection(members []*member, capacity division.Amount) {
+	makesWay := mustMakeWay(members, capacity)
 	claims := make([]division.Claim, len(members))
-	accessesInUse, someoneWaits := 0.0, false
 	for i, m := range members {
-		claim, current := m.certainClaim, m.facts.Target.Replicas
+		counted := 1.0
+		if makesWay {
+			counted = m.supportedCorrection
+		}
+		claims[i] = m.certainClaim
+		claims[i].Cost.Accesses /= m.correction / counted
+	}
+
+	entitled := division.Entitlements(capacity, claims)
+	onlyConnections := division.Amount{Accesses: math.Inf(1), Connections: capacity.Connections}
+	byConnections := division.Entitlements(onlyConnections, claims)
+	for i, m := range members {
+		m.mayKeep = max(m.mayKeep, min(m.sparedByCorrection(entitled[i]), byConnections[i]))
+	}
+}
+
+// mustMakeWay reports whether a member waits for room, while the replicas that run fit at the corrected costs.
+func mustMakeWay(members []*member, capacity division.Amount) bool {
+	accessesInUse, someoneWaits := 0.0, false
+	for _, m := range members {
+		claim, current := &m.certainClaim, m.facts.Target.Replicas
 		accessesInUse += float64(current) * claim.Cost.Accesses
 		someoneWaits = someoneWaits || !claim.Fixed && m.mayKeep > max(current, claim.Min)
-		claims[i] = claim
-		claims[i].Cost.Accesses /= m.correction
 	}
-	mustMakeWay := someoneWaits && accessesInUse <= capacity.Accesses*(1+hpa.DefaultTolerance)
-
-	atDeclaredCosts := division.Entitlements(capacity, claims)
-	byConnections := division.Entitlements(division.Amount{Accesses: math.Inf(1), Connections: capacity.Connections}, claims)
-	for i, m := range members {
-		_, isCutting := m.cut()
-		if isCutting || !mustMakeWay {
-			m.mayKeep = max(m.mayKeep, min(m.sparedByCorrection(atDeclaredCosts[i]), byConnections[i]))
-		}
-	}
+	return someoneWaits && accessesInUse <= capacity.Accesses*(1+hpa.DefaultTolerance)
 }

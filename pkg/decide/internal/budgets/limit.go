@@ -12,7 +12,8 @@ type limit struct {
 	*Object
 	budget *policy.Budget
 	estimates
-	correction float64 // by which the costs are over those that were declared
+	correction          float64 // by which the costs are over those that were declared
+	supportedCorrection float64 // the part of that which current readings show
 
 	ceiling int // no scale-up passes this
 	// hard is the count over which the object must come down. It is above ceiling when the budget only
@@ -26,7 +27,7 @@ type limit struct {
 
 func newLimit(o *Object, b *policy.Budget, e estimates) limit {
 	return limit{
-		Object: o, budget: b, estimates: e, correction: 1,
+		Object: o, budget: b, estimates: e, correction: 1, supportedCorrection: 1,
 		ceiling: policy.MaxReplicas, hard: policy.MaxReplicas, reason: message.New("limit.notOverloaded"),
 	}
 }

@@ -16,6 +16,7 @@ type feedback struct {
 	correction        float64
 	confirmed         time.Time
 	confirmedAccesses float64  // per second, of the members; 0 if that is not known
+	supported         float64  // as much of the correction as the latest steady readings allow; 0 if there are none
 	samples           []sample // oldest first, and never changed in place
 }
 
@@ -97,4 +98,5 @@ func (f *feedback) update(measured, declared extent, lag time.Duration) {
 		// Members that do twice as much, with little more measured, were being charged for other traffic.
 		f.correction = min(f.correction, max(most, f.confirmedAccesses/declared.low, 1))
 	}
+	f.supported = min(f.correction, most*(1+round.Slack))
 }

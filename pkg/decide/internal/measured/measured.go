@@ -15,6 +15,7 @@ const (
 	leastDeclared = 0.1  // of the limit. Under that, other traffic would be taken for the members' own
 	mostMoving    = 0.05 // of what is declared. In a large budget some member is always scaling
 	cutSlack      = 0.25 // of a replica, or a reading that is a little low would leave a whole one too many
+	clearExcess   = 1.1  // times the limit. A smaller one may be noise, or too small for any cut to end
 	warnAbove     = 1.2
 )
 
@@ -31,6 +32,10 @@ type Verdict struct {
 
 // Correction returns the factor by which the costs are over those that were declared. It is at least 1.
 func (v *Verdict) Correction() float64 { return v.feedback.correction }
+
+// SupportedCorrection returns the part of the Correction that may take replicas from one member for another.
+// The rest is remembered from earlier readings, such as those of other traffic that has gone. It is at least 1.
+func (v *Verdict) SupportedCorrection() float64 { return max(v.feedback.supported, 1) }
 
 // LastCorrection returns the Correction of the last decision.
 func LastCorrection(members []Member) float64 { return lastFeedback(members).correction }
@@ -67,6 +72,9 @@ func Review(members []Member) Verdict {
 	countsAreSteady := movingAccesses(members, v.settlingTime) <= mostMoving*whole.declared.high
 	if v.membersAreBusy && countsAreSteady {
 		v.feedback.update(recent.measured, v.declaredRange(whole), lag)
+	}
+	if v.feedback.extremes(lag).measured.high > clearExcess*room {
+		v.feedback.supported = 0 // members are cut for that excess, and a handover would cut them for it again
 	}
 	return v
 }

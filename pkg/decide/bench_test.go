@@ -66,3 +66,14 @@ func BenchmarkTenfoldPods(b *testing.B) {
 		return func() { decide.Decide(a.policy, o) }
 	})
 }
+
+// BenchmarkDecide makes one decision for the policy that most objects have. A simulation makes millions.
+func BenchmarkDecide(b *testing.B) {
+	a := newApp(b, "", "web", "signals: [{name: qps, total: 1800, perReplica: 100, headroom: 30%}]", 26, promptHPA())
+	o := a.observe(noon)
+	b.ReportAllocs()
+	for b.Loop() {
+		o.Memory = decide.Decide(a.policy, o).Memory
+		o.Now = o.Now.Add(sync)
+	}
+}

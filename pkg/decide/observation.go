@@ -80,9 +80,9 @@ func (o *Observation) facts(p *policy.Policy) observed.Facts {
 		Policy:   p,
 		Now:      o.Now,
 		Readings: o.Readings,
-		Target:   o.Target,
+		Target:   &o.Target,
 		HPA:      o.HPA,
-		KEDA:     o.KEDA,
+		KEDA:     &o.KEDA,
 		NoPast:   o.NoPast,
 		Standby:  o.Standby,
 	}

@@ -16,7 +16,7 @@ type Census struct {
 
 // TakeCensus counts the target's pods, if they are known.
 func TakeCensus(f *Facts) (c Census) {
-	t := &f.Target
+	t := f.Target
 	if !t.PodsKnown {
 		return c
 	}
@@ -84,7 +84,7 @@ func (f *Facts) PendingSince(since time.Time) int {
 
 // LingeringPods counts the pods beyond spec.replicas: a rollout's surge, and those on their way out.
 func (f *Facts) LingeringPods() int {
-	t := &f.Target
+	t := f.Target
 	terminating := 0
 	for i := range t.Pods {
 		if t.Pods[i].Terminating {

@@ -15,9 +15,9 @@ type Facts struct {
 	Policy   *policy.Policy
 	Now      time.Time
 	Readings []Reading
-	Target   Target
+	Target   *Target
 	HPA      hpa.Spec
-	KEDA     keda.Spec
+	KEDA     *keda.Spec
 	NoPast   bool
 	Standby  bool
 

@@ -31,7 +31,7 @@ func Inactive(f *observed.Facts, replicas int, a Answer) (Answer, rule.Ruling) {
 }
 
 func goesIdle(f *observed.Facts, replicas int) bool {
-	k := &f.KEDA
+	k := f.KEDA
 	if k.Idle == nil || k.OtherTriggers {
 		return false
 	}

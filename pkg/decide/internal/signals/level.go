@@ -102,7 +102,7 @@ func (e *evaluation) stepUp(value float64) proposal {
 // lastStepIsWarming goes by the last scaling where that is known, so that a pod which keeps
 // crashing or is replaced cannot block every later step.
 func (e *evaluation) lastStepIsWarming() bool {
-	t, warmup := &e.Target, e.Policy.Warmup
+	t, warmup := e.Target, e.Policy.Warmup
 	untilWarm := e.Startup() + warmup
 	if !t.LastScaled.IsZero() {
 		return e.Within(t.LastScaled, untilWarm) && e.WarmPods() < e.Replicas

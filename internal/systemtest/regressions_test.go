@@ -54,6 +54,91 @@ func requireSafe(t *testing.T, s *scenario) *world {
 	return w
 }
 
+// requireAtLeast requires a tenant to have had so many pods from a time on.
+func requireAtLeast(t *testing.T, w *world, name string, pods int, from time.Duration) {
+	t.Helper()
+	w.victim, _ = w.tenantOf(name)
+	fewest := slices.Min(w.victim.past.running[from/step:])
+	if fewest < pods {
+		t.Errorf("%s fell to %d pods, and should have kept %d%s", name, fewest, pods, w.report(*events))
+	}
+}
+
+// The corrected budget has room for exactly the 19 that run, and the downstream is under its capacity. With one
+// surge pod no value keeps the HPA at 19, and the choice is between 20 and 17.
+func TestACorrectionWithNoExcessLowersNothingInARollout(t *testing.T) {
+	for name, p := range map[string]*plan{
+		"its own budget":  constantLoad("shop", web, 18.5).costing(1.55),
+		"a shared budget": constantLoad("shop", web, 18.5).costing(1.55).atPriority(0),
+	} {
+		t.Run(name, func(t *testing.T) {
+			p.startup = 40 * time.Second
+			w := requireSafe(t, &scenario{plans: []*plan{p}, faults: []*fault{
+				during(18*minute, 19*minute, "shop", rollsOut),
+			}})
+			requireAtLeast(t, w, "shop", 19, 5*minute)
+		})
+	}
+}
+
+// The old leader remembers a correction that allows 20. The saved state is too old for the new one, which goes to 30.
+func TestAReplicaThatIsCutOffDoesNotEnforceItsOwnCorrection(t *testing.T) {
+	requireSafe(t, &scenario{
+		balanced: true,
+		plans:    []*plan{constantLoad("orders", queue, 40).costing(1.5)},
+		faults: []*fault{
+			during(20*minute, 32*minute, "", noAPI).on(0),
+			during(20*minute, 27*minute, "", noAPI).on(1),
+			during(20*minute, 27*minute, "", noAPI).on(2),
+		},
+	})
+}
+
+// Replica 1 last saw the object idle. The leader has woken it since, on a default that only the leader had to use.
+func TestAReplicaThatIsCutOffDoesNotAnswerThatAnObjectIsIdle(t *testing.T) {
+	p := constantLoad("shop", web, 5).then(2*minute, 0)
+	p.idle, p.hasDefault = true, true
+	requireSafe(t, &scenario{balanced: true, plans: []*plan{p}, faults: []*fault{
+		during(10*minute, 20*minute, "", noAPI).on(1),
+		during(10*minute, 20*minute, "", noPeers).on(1),
+		during(12*minute, 20*minute, p.query("qps"), fails).on(0),
+	}})
+}
+
+// The downstream comes back under its capacity, and the member of higher priority wants to grow. The correction still
+// rests on readings of the excess, for which the other member has just been cut.
+func TestAHandoverWaitsUntilAnExcessHasBeenOverForALag(t *testing.T) {
+	t.Run("of other traffic", func(t *testing.T) {
+		requireSafe(t, &scenario{
+			plans: []*plan{
+				constantLoad("shop", web, 2.7).costing(3).atPriority(1).then(17*minute, 12),
+				constantLoad("orders", queue, 14).costing(1.5).atPriority(0),
+			},
+			faults: []*fault{during(11*minute, 19*minute, measuredQuery, otherTraffic)},
+		})
+	})
+	t.Run("of a load that has fallen", func(t *testing.T) {
+		requireSafe(t, &scenario{plans: []*plan{
+			constantLoad("search", web, 23).costing(3).atPriority(0).then(5*minute, 5),
+			constantLoad("shop", web, 8).costing(1.5).atPriority(1).then(5*minute+40*time.Second, 14),
+		}})
+	})
+}
+
+// The declared costs are right, and 13 + 16 replicas fit. For five lags after other traffic has gone, the correction
+// still limits scale-ups. The shop has to wait for that, and may not take the room from the consumer.
+func TestAHandoverDoesNotGoByACorrectionThatIsOutOfDate(t *testing.T) {
+	w := requireSafe(t, &scenario{
+		plans: []*plan{
+			constantLoad("shop", web, 1).costing(1).atPriority(1).then(24*minute, 13),
+			constantLoad("orders", queue, 15).costing(1).atPriority(0),
+		},
+		faults: []*fault{during(8*minute, 20*minute, measuredQuery, otherTraffic)},
+	})
+	requireAtLeast(t, w, "orders", 15, 5*minute)
+	requireAtLeast(t, w, "shop", 12, 36*minute) // 13 is within the HPA's tolerance of that
+}
+
 // A rollout stalls with its pods in a crash loop. An HPA with no behavior adopts the surge, some of it minutes late,
 // and headroom takes the count back to where it was before the rollout, and no further.
 func TestASurgeThatWasAdoptedLateIsGivenBack(t *testing.T) {
@@ -69,10 +154,7 @@ func TestASurgeThatWasAdoptedLateIsGivenBack(t *testing.T) {
 	if w.tally.of(holdsWhileUnready).excused() == 0 {
 		t.Error("no surge was given back while the pods were unready, so the scenario no longer shows its case")
 	}
-	fewest := slices.Min(w.tenants[0].past.running)
-	if fewest < count {
-		t.Errorf("it fell to %d pods, from the %d before the rollout", fewest, count)
-	}
+	requireAtLeast(t, w, "shop", count, 0)
 }
 
 // When one of these is fixed, remove it from knownCause and from docs/safety.md. Its scenario then guards the fix.

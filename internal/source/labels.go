@@ -64,4 +64,3 @@ func describe(match []policy.Label) string {
 	}
 	return "{" + strings.Join(parts, ", ") + "}"
 }
-

@@ -22,8 +22,8 @@ func (s *Schedule) InKEDA() *Schedule {
 }
 
 // DiffersFromKEDA returns the first time from t on at which only one of s and [Schedule.InKEDA] is open, or the zero time.
-// It looks at 28 years, in which every date falls on every weekday, or else at so many openings that it is not sure.
-func (s *Schedule) DiffersFromKEDA(t time.Time) (at time.Time, sure bool) {
+// It looks at 28 years, in which every date falls on every weekday, or else at so many openings that it is not certain.
+func (s *Schedule) DiffersFromKEDA(t time.Time) (at time.Time, isCertain bool) {
 	const mostOpenings = 11_000
 	theirs, horizon := s.InKEDA(), t.AddDate(28, 0, 0)
 	for range mostOpenings {

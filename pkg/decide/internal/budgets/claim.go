@@ -84,6 +84,6 @@ func (m *member) askFor(most int, c *division.Claim) {
 	}
 	withoutBacklog := m.asked.Push
 	withoutBacklog.CatchUp = false
-	c.Live = ask(m.asked.Live(), withoutBacklog)
+	c.WithoutBacklog = ask(m.asked.WithoutBacklog(), withoutBacklog)
 	c.Need = ask(m.asked.Replicas, m.asked.Push)
 }

@@ -28,9 +28,9 @@ type Claim struct {
 	AccessesUnknown    bool   // they may be more than Cost says
 	ConnectionsUnknown bool   // the same
 
-	Min  int // granted whatever the capacity
-	Live Ask // without any backlog
-	Need Ask
+	Min            int // granted whatever the capacity
+	WithoutBacklog Ask
+	Need           Ask
 
 	Current   int  // spec.replicas
 	NearestUp int  // the lowest count over Current that the HPA can be made to reach

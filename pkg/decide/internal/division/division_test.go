@@ -16,7 +16,7 @@ func randomClaims(random *rand.Rand, n int) []Claim {
 		claims[i] = Claim{
 			Key: fmt.Sprintf("shop/m%05d", i), Terms: policy.Member{Weight: float64(1 + random.IntN(3)), MaxShare: 1},
 			Cost: Amount{Accesses: float64(10 * (1 + random.IntN(30)))},
-			Min:  1, Live: Ask{need, need}, Need: Ask{need, need}, Current: 1, NearestUp: 2, Held: 1,
+			Min:  1, WithoutBacklog: Ask{need, need}, Need: Ask{need, need}, Current: 1, NearestUp: 2, Held: 1,
 		}
 	}
 	return claims
@@ -92,11 +92,11 @@ func TestAHigherPriorityGetsThroughTheToleranceBeforeALowerOneIsServed(t *testin
 	grants := Divide(Amount{4000, math.Inf(1)}, []Claim{
 		{
 			Key: "a", Terms: policy.Member{Priority: 1, Weight: 1, MaxShare: 1}, Cost: cost,
-			Min: 1, Live: floor, Need: floor, Current: 29, NearestUp: 32, Held: 29,
+			Min: 1, WithoutBacklog: floor, Need: floor, Current: 29, NearestUp: 32, Held: 29,
 		},
 		{
 			Key: "b", Terms: policy.Member{Weight: 1, MaxShare: 1}, Cost: cost,
-			Min: 1, Live: Ask{11, 11}, Need: Ask{11, 11}, Current: 11, NearestUp: 13, Held: 11,
+			Min: 1, WithoutBacklog: Ask{11, 11}, Need: Ask{11, 11}, Current: 11, NearestUp: 13, Held: 11,
 		},
 	}, false)
 	if grants[0].Entitled != 32 || grants[1].Entitled != 8 {

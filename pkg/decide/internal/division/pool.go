@@ -12,13 +12,13 @@ type pool struct {
 	room    Amount
 }
 
-func live(m *member) Ask { return m.Live }
+func withoutBacklog(m *member) Ask { return m.WithoutBacklog }
 
 func need(m *member) Ask { return m.Need }
 
-// serveAll serves everyone's live traffic before anyone's catching up.
+// serveAll serves everyone's present load before anyone's catching up.
 func (p *pool) serveAll() {
-	for _, ask := range []func(*member) Ask{live, need} {
+	for _, ask := range []func(*member) Ask{withoutBacklog, need} {
 		for tier := range p.tiers {
 			p.fill(tier, ask)
 			// Staying put comes before overshooting: a member pushed off 50 falls to 45, not 49.

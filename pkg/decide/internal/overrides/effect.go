@@ -88,7 +88,7 @@ func (e *Effect) lowerToMax(o *policy.Override, f *observed.Facts) {
 
 func (e *Effect) raise(o *policy.Override, c rule.Constraint) {
 	c.High = rule.Unlimited
-	c.Live = c.Low
+	c.WithoutBacklog = c.Low
 	e.add(o, c)
 	if c.Low > e.wanted {
 		e.wanted = c.Low

@@ -17,8 +17,8 @@ type Constraint struct {
 	Reason    message.Message // if there is none, the constraint is part of the step before it
 
 	// A shared budget that is short serves these parts of Low first.
-	Live    int // is for the present load, and not for a backlog
-	Certain int // rests on good readings
+	WithoutBacklog int // is for the present load
+	Certain        int // rests on good readings
 
 	Doubt Doubt
 	Wakes bool // it keeps the object active

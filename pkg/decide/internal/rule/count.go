@@ -14,15 +14,15 @@ type Demand struct {
 	Awake    bool
 	Push     Push
 
-	live int
+	withoutBacklog int
 }
 
-// Live returns what Replicas would be if there were no backlog and no hold.
-func (d *Demand) Live() int { return min(d.live, d.Replicas) }
+// WithoutBacklog returns what Replicas would be if there were no backlog and no hold.
+func (d *Demand) WithoutBacklog() int { return min(d.withoutBacklog, d.Replicas) }
 
 func (d *Demand) add(c *Constraint) {
 	d.Replicas = min(max(d.Replicas, c.Low), c.High)
-	d.live = max(d.live, c.Live)
+	d.withoutBacklog = max(d.withoutBacklog, c.WithoutBacklog)
 	d.Certain = max(d.Certain, c.Certain)
 	d.Doubt = max(d.Doubt, c.Doubt)
 	d.Awake = d.Awake || c.Wakes

@@ -168,7 +168,7 @@ func (e *evaluation) allowForNoise(p *proposal, m *signalMemory) {
 func (e *evaluation) constraint(p *proposal) rule.Constraint {
 	c := rule.AtLeast(rule.BySignal.Named(e.signal.Name), p.replicas, p.reason)
 	c.Force = p.force
-	c.Live = p.replicas - p.catchUp
+	c.WithoutBacklog = p.replicas - p.catchUp
 	c.Certain = p.certain
 	c.Doubt = p.doubt
 	c.Held = p.trust >= held

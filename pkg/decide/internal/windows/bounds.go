@@ -53,7 +53,7 @@ func (c *Calendar) highestFloor() rule.Constraint {
 			highest.Certain = max(highest.Certain, floor.replicas)
 		}
 	}
-	highest.Live = highest.Low
+	highest.WithoutBacklog = highest.Low
 	highest.Wakes = highest.Low > 0
 	return highest
 }

@@ -6,7 +6,7 @@ import (
 
 	"github.com/prometheus/common/model"
 
-	"github.com/headroom/headroom/internal/round"
+	"github.com/headroom/headroom/internal/whatif"
 	"github.com/headroom/headroom/pkg/policy"
 )
 
@@ -44,8 +44,7 @@ func (c *checker) signals() {
 func (c *checker) budgets() {
 	for i := range c.Policy.Budgets {
 		b := &c.Policy.Budgets[i]
-		room, fixed := fixedRoom(b)
-		if fixed && room <= 0 {
+		if isAllReserved(b) {
 			c.warn("lint.allReserved", b.Name)
 		}
 		measured := query(b.Measured)
@@ -62,56 +61,27 @@ func (c *checker) budgets() {
 	}
 }
 
-// fixedRoom returns the most that a capacity which is a number can leave for the members.
-func fixedRoom(b *policy.Budget) (room float64, fixed bool) {
+// isAllReserved reports whether the numbers alone leave nothing of a capacity. A query's Value is 0.
+func isAllReserved(b *policy.Budget) bool {
 	if b.Capacity == nil || b.Capacity.Query != nil {
-		return 0, false
+		return false
 	}
-	room = b.Capacity.Value
+	reserved := 0.0
 	for _, in := range b.Reserved {
-		room -= in.Value
+		reserved += in.Value
 	}
-	return room, true
+	return reserved >= b.Capacity.Value
 }
 
-// fixedBudgets looks for a budget that could not allow a floor even with no other member, on its most favorable readings.
+// fixedBudgets looks for a budget that could never allow a floor.
 func (c *checker) fixedBudgets(window string, floor int) {
-	for i := range c.Policy.Budgets {
-		b, share := &c.Policy.Budgets[i], 1.0
-		if b.Member != nil {
-			share = b.Member.MaxShare
-		}
-		most := policy.MaxReplicas
-		limit, each := b.MaxConnections, b.ConnectionsPerReplica
-		if limit != nil && each != nil && limit.Value > 0 && each.Value > 0 {
-			most = round.Down(share * limit.Value / each.Value)
-		}
-		room, fixed := fixedRoom(b)
-		cost := c.leastCost(b)
-		if cost > 0 && fixed {
-			if b.RateLimited {
-				most = min(most, round.Up(share*max(room, 0)/cost))
-			} else {
-				most = min(most, round.Down(share*max(room, 0)/cost))
-			}
-		}
-		if floor > max(most, c.spec.MinReplicaCount, 1) {
+	if floor <= max(c.spec.MinReplicaCount, 1) {
+		return
+	}
+	for _, b := range c.Policy.Budgets {
+		most := whatif.MostAllowed(c.Policy, b, floor, c.now)
+		if most < floor {
 			c.warn("lint.floorOverBudget", window, floor, b.Name, most)
 		}
 	}
-}
-
-// leastCost returns the fewest accesses per second that a replica can cost. A query's Value is 0.
-func (c *checker) leastCost(b *policy.Budget) float64 {
-	if b.Accesses == nil {
-		return 0
-	}
-	multiple := 1.0
-	for _, class := range b.Classes {
-		multiple += class.Share.Value * (class.Factor - 1)
-		if class.Share.Query != nil {
-			multiple += min(0, class.Factor-1)
-		}
-	}
-	return b.Accesses.Value * multiple * c.Policy.Signals[b.Signal].PerReplica.Value
 }

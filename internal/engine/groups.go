@@ -63,8 +63,8 @@ func (g *groups) form(triggers []*Trigger, version uint64) {
 		found := new(group)
 		g.all = append(g.all, found)
 		g.join(found, first)
-		for i := 0; i < len(found.members); i++ { // it grows on the way
-			for name := range found.members[i].sharedBudgets {
+		for visited := 0; visited < len(found.members); visited++ { //nolint:intrange // the members grow on the way
+			for name := range found.members[visited].sharedBudgets {
 				g.join(found, unvisited[name]...)
 				delete(unvisited, name)
 			}

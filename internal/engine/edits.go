@@ -6,6 +6,7 @@ import (
 
 	"github.com/headroom/headroom/internal/config/manifest"
 	"github.com/headroom/headroom/internal/text/message"
+	"github.com/headroom/headroom/pkg/keda"
 )
 
 // Apply adds or replaces a ScaledObject.
@@ -32,7 +33,7 @@ func (e *Engine) Adopt(o *manifest.ScaledObject) *Trigger {
 		return known
 	}
 	compiled := o.CompileTrigger(&e.Config().Platform, 0)
-	compiled.OtherTriggers = true
+	compiled.Others = keda.ExternalOthers
 	built := e.build(o, []*manifest.Trigger{compiled})
 	built.triggers[0].calledAt.Store(e.now().UnixNano())
 	if !built.refused {

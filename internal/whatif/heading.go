@@ -14,8 +14,8 @@ func Answer(d *decide.Decision) keda.Answer {
 
 // AppendAnswers adds what KEDA learns of the trigger's decision to the answers for its object.
 func (t *Trigger) AppendAnswers(answers []keda.Answer, d *decide.Decision) []keda.Answer {
-	if t.BesideUnknown {
-		answers = append(answers, keda.Answer{Unknown: true})
+	if t.Unknown.Exist() {
+		answers = append(answers, keda.Answer{Unknown: t.Unknown})
 	}
 	if t.Policy == nil || t.Policy.Shadow || t.Observation.Target.Frozen {
 		return answers
@@ -26,7 +26,7 @@ func (t *Trigger) AppendAnswers(answers []keda.Answer, d *decide.Decision) []ked
 // Heading returns the count that the trigger's object is heading for, given all the answers for it.
 func (t *Trigger) Heading(answers []keda.Answer) int {
 	o := &t.Observation
-	isKnown := func(a keda.Answer) bool { return !a.Unknown }
+	isKnown := func(a keda.Answer) bool { return !a.Unknown.Exist() }
 	if !o.KEDA.Pause.All && !slices.ContainsFunc(answers, isKnown) {
 		return o.Target.Replicas
 	}

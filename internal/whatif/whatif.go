@@ -18,9 +18,9 @@ import (
 // One with no Policy gets no decision.
 type Trigger struct {
 	decide.Object
-	// BesideUnknown is set if the HPA also hears a trigger whose answer is not known: one that is broken, or is
-	// not headroom's. That may be why the replicas run, so the count does not fall.
-	BesideUnknown bool
+	// Unknown is the triggers that the HPA also hears, and whose answers are not known: they are broken, or are
+	// not headroom's. They may be why the replicas run, so the HPA does not lower the count.
+	Unknown keda.Others
 }
 
 // Outcome is what comes of a Trigger.

@@ -50,6 +50,11 @@ func settled(triggers ...Trigger) (counts []int) {
 
 func TestWhereOneObjectSettles(t *testing.T) {
 	const unread = "signals: [{name: qps, total: sum(qps), perReplica: 1}]"
+	beside := func(t *Trigger, others keda.Others) {
+		t.Observation.HPA.Min = 0
+		t.Observation.KEDA.Others = others
+		t.Unknown = others
+	}
 	for name, c := range map[string]struct {
 		policy string
 		change func(*Trigger)
@@ -63,8 +68,10 @@ func TestWhereOneObjectSettles(t *testing.T) {
 		"or takes a higher fallback":        {unread, func(t *Trigger) { t.Observation.KEDA = keda.Spec{Fallback: 30, FallbackRaises: true} }, 30},
 		"with no load it goes to zero":      {asksFor(0), func(t *Trigger) { t.Observation.HPA.Min = 0 }, 0},
 		"or to its idle count":              {asksFor(0), func(t *Trigger) { t.Observation.KEDA.Idle = new(0) }, 0},
-		"another trigger may be the reason": {asksFor(5), func(t *Trigger) { t.BesideUnknown = true }, 22},
-		"which stops no scale-up":           {asksFor(50), func(t *Trigger) { t.BesideUnknown = true }, 50},
+		"another trigger may be the reason": {asksFor(5), func(t *Trigger) { t.Unknown = keda.OnlyResources }, 22},
+		"cpu keeps nothing awake":           {asksFor(0), func(t *Trigger) { beside(t, keda.OnlyResources) }, 0},
+		"and a queue may":                   {asksFor(0), func(t *Trigger) { beside(t, keda.ExternalOthers) }, 22},
+		"which stops no scale-up":           {asksFor(50), func(t *Trigger) { t.Unknown = keda.OnlyResources }, 50},
 		"with no policy it holds":           {asksFor(5), func(t *Trigger) { t.Policy = nil }, 22},
 		"a standby answers as the leader":   {asksFor(30) + member, func(t *Trigger) { t.Observation.Standby = true }, 30},
 	} {
@@ -97,7 +104,7 @@ func TestAMemberGrowsOnceAnotherHasScaledDown(t *testing.T) {
 		t.Errorf("what was given has changed: %+v", got)
 	}
 
-	triggers[0].BesideUnknown = true
+	triggers[0].Unknown = keda.OnlyResources
 	if got, want := settled(triggers...), []int{30, 10}; !slices.Equal(got, want) {
 		t.Errorf("beside pods that another trigger keeps: got %v, want %v", got, want)
 	}

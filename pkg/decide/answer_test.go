@@ -27,8 +27,8 @@ func TestWhatKEDAIsToldOfADecision(t *testing.T) {
 		"no reading during an election":   {unread: true, takingOver: true, want: stayAt20},
 		"a shadow":                        {shadow: true, want: stayAt20},
 		"a shadow with no reading":        {shadow: true, unread: true, want: stayAt20},
-		"a shadow beside another trigger": {shadow: true, keda: keda.Spec{OtherTriggers: true}},
-		"a shadow that a formula passes":  {shadow: true, keda: keda.Spec{OtherTriggers: true, Formula: true}, want: stayAt20},
+		"a shadow beside another trigger": {shadow: true, keda: keda.Spec{Others: keda.ExternalOthers}},
+		"a shadow that a formula passes":  {shadow: true, keda: keda.Spec{Others: keda.ExternalOthers, Formula: true}, want: stayAt20},
 		"a pause at 0":                    {keda: paused, want: stayAt20},
 		"a pause that has ended unseen":   {keda: paused, stale: true, want: onlyError},
 		"a shadow's pause, ended unseen":  {keda: paused, stale: true, shadow: true, want: stayAt20},
@@ -50,7 +50,7 @@ func TestWhatKEDAIsToldOfADecision(t *testing.T) {
 }
 
 func TestWhatKEDAIsToldWithNoDecision(t *testing.T) {
-	others := keda.Spec{OtherTriggers: true}
+	others := keda.Spec{Others: keda.ExternalOthers}
 	for name, c := range map[string]struct {
 		trigger decide.Undecided
 		keda    keda.Spec

@@ -8,6 +8,7 @@ import (
 
 	"github.com/headroom/headroom/pkg/decide"
 	"github.com/headroom/headroom/pkg/hpa"
+	"github.com/headroom/headroom/pkg/keda"
 )
 
 // timeline simulates an app minute by minute.
@@ -240,7 +241,8 @@ func TestUnderAFormulaOnlyAValueOfZeroIsInactive(t *testing.T) {
 		l := newTimeline(t, c.policy, 9)
 		l.set("mail", c.waiting)
 		o := l.observe(noon)
-		o.HPA.Min, o.KEDA.Idle, o.KEDA.Formula, o.KEDA.OtherTriggers = c.min, c.idle, true, true
+		o.HPA.Min = c.min
+		o.KEDA = keda.Spec{Idle: c.idle, Formula: true, Others: keda.OnlyResources}
 		if d := decide.Decide(l.policy, o); d.Reported != c.reported {
 			t.Errorf("%+v: reports %v", c, d.Reported)
 		}

@@ -13,9 +13,9 @@ type Answer struct {
 	Active bool
 	Failed bool // the call gave an error
 
-	// Unknown is for a trigger whose answer the caller cannot know, such as a cpu trigger. It may be why the
-	// replicas run, so it is taken to allow a scale-up and no scale-down.
-	Unknown bool
+	// Unknown stands for triggers whose answers the caller cannot know. They may be why the replicas run, so the
+	// HPA is taken to allow a scale-up and no scale-down.
+	Unknown Others
 }
 
 // Controller is KEDA and the HPA for one object in a simulation: its Spec, and what they remember between syncs.
@@ -91,7 +91,9 @@ type heard struct {
 	value   float64 // of the trigger that asks for most
 	landing int     // the count that the HPA makes of that; 0 if no trigger has a value
 	active  bool
-	partial bool // some trigger has no value, which stops every scale-down
+
+	partial     bool // some trigger has no value, which stops the HPA's scale-downs
+	mayBeActive bool // and that trigger has a say in activity
 }
 
 // moves reports whether the HPA acts on what it has heard.
@@ -102,8 +104,9 @@ func (s *Spec) hear(h hpa.Spec, current, running int, answers []Answer, fallsBac
 		if a.Failed && fallsBack {
 			a = s.fallback(current)
 		}
-		if a.Failed || a.Unknown {
+		if a.Failed || a.Unknown.Exist() {
 			all.partial = true
+			all.mayBeActive = all.mayBeActive || a.Failed || a.Unknown.CanWake()
 			continue
 		}
 		all.active = all.active || a.Active
@@ -142,7 +145,7 @@ func (s *Spec) woken(h hpa.Spec, count int) int {
 
 // sleeps reports whether KEDA takes the object to zero, or to its idle count, once the cooldown is over.
 func (s *Spec) sleeps(h hpa.Spec, a heard) bool {
-	return s.ReachesZero(h) && !a.active && !a.partial && !s.Pause.ScaleIn
+	return s.ReachesZero(h) && !a.active && !a.mayBeActive && !s.Pause.ScaleIn
 }
 
 func (s *Spec) asleep(count int) int {

@@ -13,7 +13,8 @@ var (
 	began    = time.Date(2026, 11, 11, 20, 0, 0, 0, time.UTC)
 	inactive = Answer{}
 	failed   = Answer{Failed: true}
-	unknown  = Answer{Unknown: true}
+	unknown  = Answer{Unknown: ExternalOthers}
+	cpu      = Answer{Unknown: OnlyResources}
 )
 
 func asks(replicas float64) Answer { return Answer{Value: replicas, Active: true} }
@@ -61,6 +62,8 @@ func TestController(t *testing.T) {
 
 		"the highest trigger wins":             {Spec{}, 1, 4, []Answer{asks(2), asks(7)}, []int{7}},
 		"an unknown trigger stops a fall":      {Spec{}, 0, 30, []Answer{inactive, unknown}, []int{30, 30}},
+		"cpu stops a fall":                     {Spec{}, 1, 30, []Answer{inactive, cpu}, []int{30, 30}},
+		"but not a sleep":                      {Spec{Cooldown: minute / 2}, 0, 30, []Answer{inactive, cpu}, []int{30, 30, 0}},
 		"an unknown trigger allows a rise":     {Spec{}, 0, 30, []Answer{asks(40), unknown}, []int{40}},
 		"an error holds the count":             {Spec{}, 0, 30, []Answer{failed}, []int{30, 30}},
 		"a static fallback cuts":               {static, 1, 90, []Answer{failed}, []int{90, 90, 10}},
@@ -100,7 +103,7 @@ func TestSettleIsWhereAControllerComesToRest(t *testing.T) {
 		}
 		var answers []Answer
 		for range 1 + random.IntN(2) {
-			choices := []Answer{inactive, failed, unknown, asks(float64(1 + random.IntN(80)))}
+			choices := []Answer{inactive, failed, unknown, cpu, asks(float64(1 + random.IntN(80)))}
 			answers = append(answers, choices[min(random.IntN(6), 3)])
 		}
 		from := s.Unmoved(h, random.IntN(3)*random.IntN(30))

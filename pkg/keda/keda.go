@@ -20,9 +20,27 @@ type Spec struct {
 	FallbackRaises   bool // failed calls can take the count up to Fallback
 	FailureThreshold int  // the failed calls in a row that the fallback waits out
 
-	OtherTriggers bool // the HPA hears another trigger that is not a shadow
-	Formula       bool // scalingModifiers pass on this trigger's value, and KEDA judges activity by that value alone
+	Others  Others
+	Formula bool // scalingModifiers pass on this trigger's value, and KEDA judges activity by that value alone
 }
+
+// Others is what the HPA hears besides one trigger, apart from shadows. Of several, the greatest counts.
+type Others int
+
+// The kinds of other triggers.
+const (
+	NoOthers Others = iota
+	// OnlyResources are cpu and memory triggers. They can raise a count, but KEDA ignores them when it judges
+	// activity, unless the object has no other trigger. Then it is always active.
+	OnlyResources
+	ExternalOthers
+)
+
+// Exist reports whether another trigger can raise the count.
+func (o Others) Exist() bool { return o != NoOthers }
+
+// CanWake reports whether another trigger can keep the object active.
+func (o Others) CanWake() bool { return o == ExternalOthers }
 
 // Pause is what a ScaledObject's annotations stop KEDA from doing.
 type Pause struct {
@@ -53,7 +71,7 @@ func (s *Spec) Unmoved(h hpa.Spec, replicas int) int {
 }
 
 // OthersSetTheCount reports whether this trigger can answer 0 and leave the count to the object's other triggers.
-func (s *Spec) OthersSetTheCount() bool { return s.OtherTriggers && !s.Formula }
+func (s *Spec) OthersSetTheCount() bool { return s.Others.Exist() && !s.Formula }
 
 // ErrorScalesDown reports whether KEDA would answer failed calls by lowering a count.
 func (s *Spec) ErrorScalesDown(replicas int) bool { return s.FallbackLowers && s.Fallback < replicas }

@@ -117,7 +117,7 @@ func (f *Flags) Plan(ctx context.Context, s Setting) (Plan, error) {
 func Object(t *manifest.Trigger) sim.Object {
 	o := t.Observe(time.Time{})
 	o.KEDA.Pause = keda.Pause{}
-	o.KEDA.OtherTriggers = false
+	o.KEDA.Others = keda.NoOthers
 	return sim.Object{Key: t.Object.Key(), Policy: t.Policy, HPA: o.HPA, KEDA: o.KEDA, Actual: map[string]float64{}}
 }
 
@@ -128,7 +128,7 @@ func (p *planner) addObjects() error {
 		key := t.Object.Key()
 		if seen[key] {
 			faults = append(faults, fmt.Errorf("%s: has several headroom triggers; merge them into one policy", key))
-		} else if len(t.Object.Spec.Triggers) > 1 && (!t.Formula || t.OtherTriggers) {
+		} else if len(t.Object.Spec.Triggers) > 1 && (!t.Formula || t.Others.Exist()) {
 			p.note("%v: only its headroom trigger is simulated", key)
 		}
 		seen[key] = true

@@ -102,7 +102,7 @@ func (c *checker) ceiling() (message.Message, bool) {
 func (c *checker) escapes() {
 	ceiling, ok := c.ceiling()
 	for i, other := range c.spec.Triggers {
-		if ok && i != c.Index && c.OtherTriggers && (other.IsResource() || !c.Formula && !c.reads(&other)) {
+		if ok && i != c.Index && c.Others.Exist() && (other.IsResource() || !c.Formula && !c.reads(&other)) {
 			c.warn("lint.otherTrigger", i, other.Type, ceiling)
 		}
 	}
@@ -162,7 +162,7 @@ func (c *checker) windows() {
 func (c *checker) wakes() {
 	canWake := slices.ContainsFunc(c.Policy.Signals, func(s policy.Signal) bool { return s.PerReplica != nil }) ||
 		slices.ContainsFunc(c.Policy.Windows, func(w policy.Window) bool { return w.HasFloor() })
-	if c.Object.ReachesZero() && !canWake && !c.OtherTriggers {
+	if c.Object.ReachesZero() && !canWake && !c.Others.CanWake() {
 		c.warn("lint.cannotWake")
 	}
 }

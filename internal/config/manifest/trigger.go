@@ -32,8 +32,8 @@ type Trigger struct {
 	// Rejected is the error of the policy as it is written, while the last valid one takes its place.
 	Rejected error
 
-	OtherTriggers bool // the HPA hears another trigger that is no shadow
-	Formula       bool // the object's scalingModifiers pass on this trigger's value
+	Others  keda.Others
+	Formula bool // the object's scalingModifiers pass on this trigger's value
 }
 
 // Spec returns the trigger as written.
@@ -51,7 +51,6 @@ func (o *ScaledObject) CompileServed(platform *decode.Platform, addresses map[st
 
 func (o *ScaledObject) compile(platform *decode.Platform, ours func(*TriggerSpec) bool) []*Trigger {
 	var triggers []*Trigger
-	shadows := 0
 	for i := range o.Spec.Triggers {
 		if !ours(&o.Spec.Triggers[i]) {
 			continue
@@ -60,19 +59,29 @@ func (o *ScaledObject) compile(platform *decode.Platform, ours func(*TriggerSpec
 			err := message.NewError("at", o.Key(), ErrTooMany)
 			return []*Trigger{{Object: o, Index: triggers[0].Index, Err: err}}
 		}
-		t := o.CompileTrigger(platform, i)
-		if t.Shadow {
-			shadows++
-		}
-		triggers = append(triggers, t)
+		triggers = append(triggers, o.CompileTrigger(platform, i))
 	}
 	for _, t := range triggers {
-		t.OtherTriggers = len(o.Spec.Triggers) > max(shadows, 1)
-		if t.Formula = o.Spec.Advanced.ScalingModifiers.Passes(t.Spec().Name); t.Formula {
-			t.OtherTriggers = slices.ContainsFunc(o.Spec.Triggers, func(other TriggerSpec) bool { return other.IsResource() })
-		}
+		t.Formula = o.Spec.Advanced.ScalingModifiers.Passes(t.Spec().Name)
+		t.Others = t.OthersExcept(func(index int) bool {
+			return slices.ContainsFunc(triggers, func(other *Trigger) bool { return other.Index == index && other.Shadow })
+		})
 	}
 	return triggers
+}
+
+// OthersExcept returns what the HPA hears besides this trigger, without those at some indexes of spec.triggers.
+func (t *Trigger) OthersExcept(isLeftOut func(index int) bool) (others keda.Others) {
+	for i := range t.Object.Spec.Triggers {
+		switch {
+		case i == t.Index, isLeftOut(i):
+		case t.Object.Spec.Triggers[i].IsResource():
+			others = max(others, keda.OnlyResources)
+		case !t.Formula: // which hides them from the HPA
+			others = keda.ExternalOthers
+		}
+	}
+	return others
 }
 
 // CompileTrigger decodes one trigger, whatever it looks like.
@@ -124,12 +133,12 @@ func (t *Trigger) Observe(now time.Time) decide.Observation {
 	spec := &t.Object.Spec
 	o := decide.Observation{Now: now, HPA: t.Object.HPA()}
 	o.KEDA = keda.Spec{
-		Idle:          spec.IdleReplicaCount,
-		Polling:       t.Object.Polling(),
-		Cooldown:      t.Object.Cooldown(),
-		Pause:         t.Object.Pause(),
-		OtherTriggers: t.OtherTriggers,
-		Formula:       t.Formula,
+		Idle:     spec.IdleReplicaCount,
+		Polling:  t.Object.Polling(),
+		Cooldown: t.Object.Cooldown(),
+		Pause:    t.Object.Pause(),
+		Others:   t.Others,
+		Formula:  t.Formula,
 	}
 	if f := spec.Fallback; f != nil {
 		// With replicas: 0, whatever the behavior, KEDA takes an error to mean that the object is not active.

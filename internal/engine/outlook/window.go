@@ -109,7 +109,7 @@ func (o *Object) cautions(b *Booking) (all []Finding) {
 			all = append(all, finding(Bounds, "outlook.underCeiling", other.Window.Name, *ceiling))
 		}
 	}
-	if b.Observation.KEDA.OtherTriggers {
+	if b.Observation.KEDA.Others.Exist() {
 		all = append(all, finding(Bounds, "outlook.otherTriggers"))
 	}
 	return all

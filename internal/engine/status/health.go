@@ -72,7 +72,7 @@ func (s *Status) activity() State {
 		return Steady
 	case expected > d.Current:
 		return ScalingUp
-	case expected < d.Current && !s.OtherTriggers:
+	case expected < d.Current && !s.Others.Exist():
 		return ScalingDown
 	case s.Warming() > 0:
 		return WarmingUp

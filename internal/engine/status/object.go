@@ -37,14 +37,15 @@ func sameObject(a, b *Status) bool {
 // Current returns the target's spec.replicas.
 func (o Object) Current() int { return o[0].Observation.Target.Replicas }
 
-// HasForeignTriggers reports whether the HPA hears triggers that are not headroom's.
-func (o Object) HasForeignTriggers() bool {
+// ForeignTriggers returns those that the HPA hears, and that are not headroom's.
+func (o Object) ForeignTriggers() keda.Others {
+	isOurs := func(index int) bool { return slices.ContainsFunc(o, func(s *Status) bool { return s.Index == index }) }
 	for _, s := range o {
 		if s.Formula {
-			return s.OtherTriggers
+			return s.OthersExcept(isOurs)
 		}
 	}
-	return len(o[0].Object.Spec.Triggers) > len(o)
+	return o[0].OthersExcept(isOurs)
 }
 
 // Expected returns the count that the object is heading for. The HPA takes the highest trigger, and one that is not

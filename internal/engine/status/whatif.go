@@ -6,6 +6,7 @@ import (
 
 	"github.com/headroom/headroom/internal/whatif"
 	"github.com/headroom/headroom/pkg/decide"
+	"github.com/headroom/headroom/pkg/keda"
 )
 
 // Settle gives statuses their decisions at a time, with no history. They must not have been published, and those of
@@ -28,13 +29,16 @@ func Settle(statuses []*Status, at time.Time) {
 // Triggers returns the object as a what-if takes it.
 func (o Object) Triggers() []whatif.Trigger {
 	isBroken := func(s *Status) bool { return s.Fault != nil && !s.Shadow }
-	unknown := o.HasForeignTriggers() || slices.ContainsFunc(o, isBroken)
+	unknown := o.ForeignTriggers()
+	if slices.ContainsFunc(o, isBroken) {
+		unknown = keda.ExternalOthers
+	}
 	key := o[0].Object.Key()
 	triggers := make([]whatif.Trigger, len(o))
 	for i, s := range o {
 		triggers[i] = s.given()
 		triggers[i].Key = key
-		triggers[i].BesideUnknown = unknown
+		triggers[i].Unknown = unknown
 	}
 	return triggers
 }

@@ -32,7 +32,7 @@ func (e *Effect) Shortfalls(f *observed.Facts, got rule.Outcome) (w rule.Warning
 	if t.max != nil && !f.Target.Stale {
 		w = append(w, t.shortfallsOfMax(f, got)...)
 	}
-	if t.StopGrowth() && f.KEDA.OtherTriggers && !f.Policy.Shadow {
+	if t.StopGrowth() && f.KEDA.Others.Exist() && !f.Policy.Shadow {
 		name := t.ceiling().Name
 		w.Warn(rule.OverrideLimited, name, "override.otherTriggers", name)
 	}

@@ -32,7 +32,7 @@ func Inactive(f *observed.Facts, replicas int, a Answer) (Answer, rule.Ruling) {
 
 func goesIdle(f *observed.Facts, replicas int) bool {
 	k := f.KEDA
-	if k.Idle == nil || k.OtherTriggers {
+	if k.Idle == nil || k.Others.CanWake() {
 		return false
 	}
 	isPausedAboveIt := k.Pause.ScaleIn && f.Target.Replicas > *k.Idle

@@ -78,6 +78,22 @@ func TestAShadowTriggerChangesNothingAndNeverFails(t *testing.T) {
 	})
 }
 
+// KEDA keeps an object active while all its triggers are cpu or memory. With a shadow they no longer are.
+func TestAShadowBesideOnlyCPUKeepsItsObjectActive(t *testing.T) {
+	for other, want := range map[string]bool{"cpu": true, "rabbitmq": false} {
+		inWorld(t, "", true, func(w *world) {
+			r := w.deploy("app", 7, "shadow: true\n"+total("0"), func(o *manifest.ScaledObject) {
+				o.Spec.IdleReplicaCount = new(0)
+				o.Spec.Triggers = append(o.Spec.Triggers, manifest.TriggerSpec{Type: other})
+			})
+			got, err := w.keda.IsActive(t.Context(), r)
+			if err != nil || got.GetResult() != want {
+				t.Errorf("beside %s: active is %v (%v), want %v", other, got.GetResult(), err, want)
+			}
+		})
+	}
+}
+
 func TestAloneItTakesItsLastAnswerAsTheCount(t *testing.T) {
 	inWorld(t, "", false, func(w *world) {
 		r := ref("app", "signals: [{name: pool, level: q, above: 0.8, below: 0.2, step: 2}]")

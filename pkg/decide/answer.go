@@ -4,6 +4,7 @@ import (
 	"github.com/headroom/headroom/internal/text/message"
 	"github.com/headroom/headroom/pkg/decide/internal/rule"
 	"github.com/headroom/headroom/pkg/decide/internal/standby"
+	"github.com/headroom/headroom/pkg/keda"
 )
 
 // This file decides whether KEDA gets an error. An error makes the HPA hold, and lets KEDA's fallback work.
@@ -71,7 +72,7 @@ func (c call) hold(value float64) Answer {
 	case c.fails():
 		return Answer{NoValue: true, NoActivity: true}
 	case c.shadow && c.KEDA.OthersSetTheCount():
-		return Answer{}
+		return Answer{Active: c.KEDA.Others == keda.OnlyResources} // as the object would be without the shadow
 	}
 	return Answer{Value: value, Active: c.Target.Replicas > 0}
 }

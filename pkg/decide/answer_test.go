@@ -28,10 +28,13 @@ func TestWhatKEDAIsToldOfADecision(t *testing.T) {
 		"a shadow":                        {shadow: true, want: stayAt20},
 		"a shadow with no reading":        {shadow: true, unread: true, want: stayAt20},
 		"a shadow beside another trigger": {shadow: true, keda: keda.Spec{Others: keda.ExternalOthers}},
-		"a shadow that a formula passes":  {shadow: true, keda: keda.Spec{Others: keda.ExternalOthers, Formula: true}, want: stayAt20},
-		"a pause at 0":                    {keda: paused, want: stayAt20},
-		"a pause that has ended unseen":   {keda: paused, stale: true, want: onlyError},
-		"a shadow's pause, ended unseen":  {keda: paused, stale: true, shadow: true, want: stayAt20},
+		"a shadow beside only cpu, which KEDA would keep active": {
+			shadow: true, keda: keda.Spec{Others: keda.OnlyResources}, want: decide.Answer{Active: true},
+		},
+		"a shadow that a formula passes": {shadow: true, keda: keda.Spec{Others: keda.ExternalOthers, Formula: true}, want: stayAt20},
+		"a pause at 0":                   {keda: paused, want: stayAt20},
+		"a pause that has ended unseen":  {keda: paused, stale: true, want: onlyError},
+		"a shadow's pause, ended unseen": {keda: paused, stale: true, shadow: true, want: stayAt20},
 	} {
 		p, o := byHand()
 		p.Shadow = c.shadow

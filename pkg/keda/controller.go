@@ -47,7 +47,7 @@ func (c *Controller) Sync(now time.Time, current, running int, answers ...Answer
 	heard := s.hear(h, current, running, answers, c.failures > s.FailureThreshold)
 
 	next := s.Unmoved(h, current)
-	if heard.moves(current) {
+	if current > 0 && heard.moves(current) { // only KEDA takes a target off zero
 		next = c.hpa.Sync(now, heard.value, current, running)
 	}
 	if !s.ReachesZero(h) || now.Before(c.nextPoll) {

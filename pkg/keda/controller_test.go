@@ -49,6 +49,7 @@ func TestController(t *testing.T) {
 	}{
 		"it wakes to one, and the HPA takes over": {Spec{}, 0, 0, []Answer{asks(8)}, []int{1, 5, 8}},
 		"it wakes from idle to the minimum":       {Spec{Idle: new(0)}, 4, 0, []Answer{asks(6)}, []int{4, 6}},
+		"with a minimum it leaves zero":           {Spec{}, 1, 0, []Answer{asks(8)}, []int{1, 5, 8}},
 		"it sleeps after the cooldown":            {Spec{Cooldown: 45 * time.Second}, 0, 3, []Answer{inactive}, []int{1, 1, 1, 0}},
 		"it sleeps only at a poll":                {Spec{Cooldown: minute / 2, Polling: minute}, 0, 1, []Answer{inactive}, []int{1, 1, 1, 1, 0}},
 		"it idles under the minimum":              {Spec{Idle: new(0), Cooldown: minute / 2}, 4, 9, []Answer{inactive}, []int{4, 4, 0, 0}},

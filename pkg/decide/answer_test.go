@@ -75,3 +75,15 @@ func TestWhatKEDAIsToldWithNoDecision(t *testing.T) {
 		}
 	}
 }
+
+func TestAnObservationThatFailedHoldsTheCount(t *testing.T) {
+	p, given := byHand()
+	o, err := decide.Observe(p, noon, given.HPA, 8, map[string]float64{"typo": 1})
+	if err == nil {
+		t.Fatal("a reading that the policy does not have was accepted")
+	}
+	got := decide.Decide(p, o).Desired
+	if got != 8 {
+		t.Errorf("got %d replicas, want the 8 that run", got)
+	}
+}

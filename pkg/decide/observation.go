@@ -48,15 +48,19 @@ const (
 // Observe returns an observation of a target that runs so many replicas, all of them warm. The values are readings by
 // name, such as qps or orders.arrivalRate, and replace the policy's own numbers. A query that has no value is
 // unusable, so the count holds. To decide over time, copy each Decision's Memory into the next observation.
+//
+// With an error, the observation has only the replicas, so a decision on it holds the count.
 func Observe(
 	p *policy.Policy, now time.Time, spec hpa.Spec, replicas int, values map[string]float64,
 ) (Observation, error) {
-	o := Observation{Now: now, HPA: spec, Target: Target{Replicas: replicas, Running: replicas}}
+	unread := Observation{Now: now, Target: Target{Replicas: replicas, Running: replicas}}
+	o := unread
+	o.HPA = spec
 	if p != nil && !slices.Contains(p.Inputs, nil) {
 		o.Readings = Constants(p)
 	}
 	if err := Check(p, &o); err != nil {
-		return Observation{}, err
+		return unread, err
 	}
 
 	known := make([]string, len(p.Inputs))
@@ -68,7 +72,7 @@ func Observe(
 	}
 	for _, name := range slices.Sorted(maps.Keys(values)) {
 		if !slices.Contains(known, name) {
-			return Observation{}, fmt.Errorf("%q is not a reading of this policy; use one of %q", name, known)
+			return unread, fmt.Errorf("%q is not a reading of this policy; use one of %q", name, known)
 		}
 	}
 	return o, nil

@@ -126,6 +126,27 @@ func TestDiffSeesPastWhatHoldsACount(t *testing.T) {
 	wantMatches(t, got.stderr, `perReplica(?s).*nothing was created.*pause`)
 }
 
+func TestDiffDoesNotCountOnAnotherTriggerToKeepWhatHeadroomAskedFor(t *testing.T) {
+	besideCPU := func(name string, perReplica int) string {
+		const cpu = `{type: cpu, metricType: Utilization, metadata: {value: "60"}}, `
+		return strings.Replace(sized(name, perReplica), "triggers: [", "triggers: ["+cpu, 1)
+	}
+	address := serve(t, "", besideCPU("by-qps", 100)+besideCPU("by-cpu", 200))
+	for _, c := range []struct {
+		file, want string
+		code       int
+	}{
+		{besideCPU("by-qps", 500), `(?s)10 → 2.*other triggers may keep more.*moves by 80%`, 1},
+		{besideCPU("by-cpu", 500), `^shop/by-cpu: 10 → 10\n$`, 0},
+	} {
+		got := headroom(t, c.file, "diff", "-f", "-", "--max-change", "30%", "--server", address)
+		wantMatches(t, got.stdout+got.stderr, c.want)
+		if got.code != c.code {
+			t.Errorf("%s: exit %d", c.want, got.code)
+		}
+	}
+}
+
 func TestTheFlagsOfAnOverride(t *testing.T) {
 	for args, want := range map[string]string{
 		"-n shop --for 2h --reason r --factor 1.5x cart":    `(?s)kind: Override.*namespace: shop.*factor: 1.5.*- cart`,

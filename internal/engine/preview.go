@@ -72,10 +72,11 @@ func (e *Engine) Preview(edit Edit) (Preview, error) {
 		}
 	}
 	at := cmp.Or(edit.At, now)
-	settle(before, at)
-	settle(after, at)
 	p.Before = statusesOf(before)
 	p.After = statusesOf(after)
+	settle(before, at)
+	status.DiscountForeignTriggers(p.Before, p.After)
+	settle(after, at)
 	return p, nil
 }
 

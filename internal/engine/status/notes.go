@@ -19,6 +19,10 @@ func (s *Status) whatIfNotes() (notes []string) {
 	if s.WhatIf.Waits() {
 		notes = append(notes, message.New("whatIf.waits", format.Replicas(s.WhatIf.Last.Desired)).String())
 	}
+	othersHaveASay := s.WhatIf.Replicas > 0 || s.Others.CanWake()
+	if s.withoutForeignTriggers && othersHaveASay && s.WhatIf.Replicas < s.Decision.Current {
+		notes = append(notes, message.New("whatIf.othersMayKeep").String())
+	}
 	skipped := keysThatNeedHistory(s.Policy)
 	if len(skipped) > 0 {
 		notes = append(notes, "not applied, since explain has no history: "+strings.Join(skipped, ", "))

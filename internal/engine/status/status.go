@@ -29,6 +29,8 @@ type Status struct {
 
 	Comparison Comparison      // of a shadow trigger
 	WhatIf     *whatif.Outcome // nil for a live decision
+
+	withoutForeignTriggers bool // WhatIf leaves out the object's triggers that are not headroom's
 }
 
 // Compare orders by namespace, name and trigger.

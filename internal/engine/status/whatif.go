@@ -26,12 +26,32 @@ func Settle(statuses []*Status, at time.Time) {
 	}
 }
 
+// DiscountForeignTriggers prepares the statuses with an edit for Settle, given the settled ones without it.
+// If headroom's own triggers ask for all that an object runs, nothing shows that its other triggers would keep those
+// replicas. So the edit is judged as if they would not.
+func DiscountForeignTriggers(before, after []*Status) {
+	needsAll := map[string]bool{}
+	for _, s := range before {
+		if s.Fault == nil && !s.Shadow && s.Expected() >= s.Decision.Current {
+			needsAll[s.Object.Key()] = true
+		}
+	}
+	for _, object := range ByObject(after) {
+		for _, s := range object {
+			s.withoutForeignTriggers = needsAll[s.Object.Key()] && object.ForeignTriggers().Exist()
+		}
+	}
+}
+
 // Triggers returns the object as a what-if takes it.
 func (o Object) Triggers() []whatif.Trigger {
 	isBroken := func(s *Status) bool { return s.Fault != nil && !s.Shadow }
 	unknown := o.ForeignTriggers()
-	if slices.ContainsFunc(o, isBroken) {
+	switch {
+	case slices.ContainsFunc(o, isBroken):
 		unknown = keda.ExternalOthers
+	case o[0].withoutForeignTriggers:
+		unknown = keda.NoOthers
 	}
 	key := o[0].Object.Key()
 	triggers := make([]whatif.Trigger, len(o))

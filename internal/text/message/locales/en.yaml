@@ -786,6 +786,7 @@ form.expectIsAmbiguous: 'could be the load of several signals; give a multiple s
 form.badPlaceholder: '%v is not a placeholder; use $namespace or $target, and write %v to join one to a word'
 form.unfinished: 'is only partly filled in; finish it, or clear it'
 whatIf.waits: it gets %v once the other members of its shared budgets have scaled down
+whatIf.othersMayKeep: the object's other triggers may keep more replicas
 form.noStartup: 'With no start-up time, these leads allow nothing for pods to start. headroom adds what it learns from the pods; to see the real lead, fill in “Start-up time”.'
 
 usual.tooFewDays: '%v is unknown: %v of the 15 days before %v have history and no promo, and it needs %v; give the load as a number'

@@ -785,6 +785,7 @@ form.expectIsAmbiguous: '无法确定是哪个信号的负载；请填写 8x 这
 form.badPlaceholder: '%v 不是占位符；请使用 $namespace 或 $target，与其他字符相连时写成 %v'
 form.unfinished: '只填写了一部分；请填完或清空'
 whatIf.waits: 共享预算的其他成员缩容后，它将得到 %v
+whatIf.othersMayKeep: 该对象的其他触发器可能保留更多副本
 form.noStartup: '未填写启动时间，这里的提前量没有计入 Pod 的启动耗时。headroom 会加上从 Pod 学到的时间；要查看实际提前量，请填写“启动时间”。'
 
 usual.tooFewDays: '%[1]v 未知：%[3]v 之前的 15 天中只有 %[2]v 天有历史且没有大促，至少需要 %[4]v 天；请直接填写负载数值'

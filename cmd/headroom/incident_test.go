@@ -105,7 +105,7 @@ func TestDiffSeesPastWhatHoldsACount(t *testing.T) {
 	unread := func(perReplica int) string {
 		return strings.Replace(sized("cart", perReplica), "total: 1000", "total: q", 1)
 	}
-	address := serve(t, "sources: [{name: down, url: 'http://127.0.0.1:9'}]", sized("pay", 100)+unread(100)+sized("typo", 0)+fmt.Sprintf(
+	address := serve(t, "sources: [{name: down, url: 'http://127.0.0.1:9'}]", sized("pay", 100)+sized("held", 500)+unread(100)+sized("typo", 0)+fmt.Sprintf(
 		"---\n{apiVersion: %s/%s, kind: Override, metadata: {name: inc, namespace: shop}, spec: {until: %s, reason: r, hold: all}}",
 		manifest.OverrideGroup, manifest.OverrideVersion, time.Now().Add(time.Hour).Format(time.RFC3339)))
 	for _, c := range []struct {
@@ -114,6 +114,7 @@ func TestDiffSeesPastWhatHoldsACount(t *testing.T) {
 	}{
 		{sized("pay", 1000), `10 → 10\n +10 → 1 once.*\n.*moves by 90%`, 1},
 		{sized("pay", 100), `^shop/pay: 10 → 10\n$`, 0},
+		{sized("held", 500), `^shop/held: 10 → 10\n +2 once .*with or without the edit\n$`, 0},
 		{unread(1000), `cannot be checked while qps is unusable`, 1},
 		{unread(100), `^shop/cart: 10 → 10\n$`, 0},
 	} {

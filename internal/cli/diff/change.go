@@ -120,6 +120,8 @@ func Write(w io.Writer, changes []Change) {
 		}
 		if c.masked() {
 			table.Line(w, "    %v → %v once its overrides, pauses and faults are over", c.Calm.From, c.Calm.To)
+		} else if c.Calm != nil && c.Calm.To != c.To {
+			table.Line(w, "    %v once its overrides, pauses and faults are over, with or without the edit", c.Calm.To)
 		}
 		if reading := c.unread(); reading != "" {
 			table.Line(w, "  ! %v is unusable, so this does not show what the edit will do", reading)

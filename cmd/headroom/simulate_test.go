@@ -300,3 +300,13 @@ func TestABaselineReadsArrivalsThatThePolicyDoesNot(t *testing.T) {
 		t.Errorf("the baseline runs %v, want 8", got)
 	}
 }
+
+func TestSimulateHoldsTheCountThatTheLoadAskedFor(t *testing.T) {
+	object := rehearsed("signals: [{name: qps, total: q, perReplica: 100}]", "") + fmt.Sprintf(
+		"---\n{apiVersion: headroom.headroom.github.io/v1alpha1, kind: ClusterOverride, metadata: {name: freeze}, "+
+			"spec: {until: %s, reason: r, hold: all}}", time.Now().Add(2*time.Hour).Format(time.RFC3339))
+	got := slices.Compact(counts(t, "headroom", object, "--set", "qps=1000"))
+	if !slices.Equal(got, []int{10}) {
+		t.Errorf("the counts are %v, want 10 throughout", got)
+	}
+}

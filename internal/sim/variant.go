@@ -108,9 +108,14 @@ func Headroom() Variant {
 }
 
 // steadyUnderHeadroom returns the counts that the load asks for, whatever the HPA's tolerance.
+// A hold keeps the count that a run starts with, and has no part in choosing it.
 func steadyUnderHeadroom(objects []decide.Object) (counts []int) {
 	triggers := make([]whatif.Trigger, len(objects))
 	for i, o := range objects {
+		o.Observation.Overrides = slices.Clone(o.Observation.Overrides)
+		for j := range o.Observation.Overrides {
+			o.Observation.Overrides[j].Hold = ""
+		}
 		triggers[i].Object = o
 	}
 	for _, outcome := range whatif.Settle(triggers, objects[0].Observation.Now) {

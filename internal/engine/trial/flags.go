@@ -74,6 +74,20 @@ func (f Flags) Set(given string) (found []Reading, place yamlcheck.Node) {
 	return found, place
 }
 
+// namedLast orders the values of --set so that OBJECT:READING beats a bare READING, whatever their order.
+func namedLast(set []string) []string {
+	var bare, named []string
+	for _, given := range set {
+		name, _, _ := strings.Cut(given, "=")
+		if strings.Contains(name, ":") {
+			named = append(named, given)
+		} else {
+			bare = append(bare, given)
+		}
+	}
+	return append(bare, named...)
+}
+
 // With returns a copy of a trigger, as if its policy had been written with a number in place of an input.
 func With(t *manifest.Trigger, in *policy.Input, number float64) *manifest.Trigger {
 	t = new(*t)

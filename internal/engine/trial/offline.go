@@ -44,7 +44,7 @@ func (f *Offline) Decide(
 	}
 
 	flags := Flags{triggers, new(yamlcheck.Problems)}
-	for _, given := range f.Set {
+	for _, given := range namedLast(f.Set) {
 		flags.Set(given)
 	}
 	target := f.target(at, flags.Problems)

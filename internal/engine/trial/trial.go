@@ -34,7 +34,7 @@ func Set(statuses []*status.Status, set []string) error {
 	if working == nil {
 		return nil
 	}
-	for _, given := range set {
+	for _, given := range namedLast(set) {
 		found, _ := flags.Set(given)
 		for _, r := range found {
 			s := working[r.Trigger]

@@ -36,6 +36,7 @@ func TestSetIsTheSameForFilesAndForLiveObjects(t *testing.T) {
 	for flags, want := range map[string]int{
 		"qps=1500":                       15,
 		"qps=1500 app:qps.perReplica=50": 30,
+		"app:qps=3000 qps=100":           20, // the object's own, and then its budget
 		"qps=1500 db.capacity=3000":      10,
 		"qps=1500 qps.perReplica=0":      1, // an impossible reading holds the count
 	} {

@@ -355,3 +355,13 @@ func TestEveryWhatIfAgrees(t *testing.T) {
 		t.Errorf("too little was compared: %d handovers, %d forms and %d peaks", waiting, built, peaks)
 	}
 }
+
+func TestAWaitForAHandoverIsNotAFloorThatIsHeldBack(t *testing.T) {
+	sale := []appWindow{{"sale", "2027-11-11 20:00", "min", 20}}
+	f := startFleet(t, "budgets: [{name: db, connections: {max: 30}}]",
+		app{name: "quiet", replicas: 15, least: 1, most: 50, load: 500, budgets: []string{"db"}},
+		app{name: "promo", replicas: 15, least: 1, most: 50, load: 1500, budgets: []string{"db"}, windows: sale},
+	)
+	got := headroom(t, "", "explain", "--server", f.address, "--at", saleHalves[0].Format(time.RFC3339))
+	wantMatches(t, got.stdout, `shop/promo +15 +20 +budget/db \(15 until other members have scaled down\) +-\n`)
+}

@@ -24,6 +24,8 @@ func Table(w io.Writer, decisions, fleet []*pb.Decision) {
 			switch asked := int(lead.GetDesiredReplicas()); {
 			case lead.GetShadow() != nil:
 				bound += format.Sprintf(" (shadow: asks for %v)", asked)
+			case asked < o.Expected() && waitsForABudget(lead):
+				bound += format.Sprintf(" (%v until other members have scaled down)", asked)
 			case asked != o.Expected():
 				bound += format.Sprintf(" (asks for %v)", asked)
 			}

@@ -22,6 +22,7 @@ func Settle(statuses []*Status, at time.Time) {
 		s.Observation = s.WhatIf.Observation
 		if triggers[i].Policy != nil {
 			s.Decision = s.WhatIf.First
+			s.Decision.Warnings = s.WhatIf.Last.Warnings // a wait for a handover is no reason to raise a budget
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package status
 
 import (
+	"cmp"
 	"math"
 	"strings"
 
@@ -103,9 +104,10 @@ func (s *Status) reading(in *policy.Input) *pb.Reading {
 	if r.Cause != nil {
 		out.Fault = string(r.Cause.Kind)
 	}
-	if in.Query != nil {
-		out.Query = in.Query.Expr
-		out.Trigger = in.Query.Trigger
+	query := cmp.Or(s.Written, s.Policy).Inputs[in.Index].Query
+	if query != nil {
+		out.Query = query.Expr
+		out.Trigger = query.Trigger
 	}
 	return out
 }

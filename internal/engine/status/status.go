@@ -30,6 +30,9 @@ type Status struct {
 	Comparison Comparison      // of a shadow trigger
 	WhatIf     *whatif.Outcome // nil for a live decision
 
+	// Written is the policy before --set put numbers in place of its queries, or nil if nothing was set.
+	Written *policy.Policy
+
 	withoutForeignTriggers bool // WhatIf leaves out the object's triggers that are not headroom's
 }
 

@@ -2,6 +2,7 @@
 package trial
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/headroom/headroom/internal/config"
@@ -38,6 +39,7 @@ func Set(statuses []*status.Status, set []string) error {
 		found, _ := flags.Set(given)
 		for _, r := range found {
 			s := working[r.Trigger]
+			s.Written = cmp.Or(s.Written, s.Policy)
 			s.Trigger = flags.Triggers[r.Trigger]
 			s.Runs = s.Policy
 			number := s.Policy.Inputs[r.Input.Index]

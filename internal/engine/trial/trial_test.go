@@ -51,6 +51,9 @@ func TestSetIsTheSameForFilesAndForLiveObjects(t *testing.T) {
 		if onServer != want || fromFile != want {
 			t.Errorf("%s: %d on a server and %d from a file, want %d", flags, onServer, fromFile, want)
 		}
+		if query := live[0].Proto().GetReadings()[0].GetQuery(); query != "sum(qps)" {
+			t.Errorf("%s: the live reading shows the query %q", flags, query)
+		}
 		if written.Signals[0].Main.Query == nil {
 			t.Errorf("%s changed the live policy", flags)
 		}

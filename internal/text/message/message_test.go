@@ -27,7 +27,8 @@ func TestAMessageInEachLanguage(t *testing.T) {
 		english, public, chinese string
 	}{
 		{New("pods.unschedulable", 1, format.Replicas(1)), "1 of the 1 replica cannot be scheduled; add nodes, or lower the pods' requests", "", "1 个副本中有 1 个无法调度；请增加节点，或调低 Pod 的 requests"},
-		{New("page.toleranceNote", format.Replicas(1200)), "The HPA ignores small changes, so it will run 1,200 replicas.", "", "HPA 会忽略小幅变化，因此实际运行 1,200 个副本。"},
+		{New("page.toleranceNote", format.Replicas(1200)), "The HPA's tolerance or behavior keeps it at 1,200 replicas.", "",
+			"受 HPA 的容差或 behavior 限制，实际运行 1,200 个副本。"},
 		{New("source.timeout", Subject, "vm", 90*time.Second), "timed out: source vm gave no answer in 1m30s", "", "超时：数据源 vm 在 1m30s 内没有响应"},
 		{ // a name is never translated, even if it is one of the page's words
 			unreachable.About("qps"), "qps could not reach source shared: dial tcp 10.0.0.7:80",

@@ -585,7 +585,7 @@ page.decision: Decision
 page.shadowNote: 'This is a shadow trigger: it changes nothing.'
 page.errorNote: KEDA gets an error, so the HPA holds and a fallback, if there is one, takes over.
 page.inactiveNote: KEDA is told that the object is not active, so it stays at zero or goes there.
-page.toleranceNote: The HPA ignores small changes, so it will run %v.
+page.toleranceNote: The HPA's tolerance or behavior keeps it at %v.
 page.history: Load and replicas
 page.sumOverPods: sum over the pods
 page.eventsWaitingUnit: events waiting

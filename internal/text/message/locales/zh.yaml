@@ -584,7 +584,7 @@ page.decision: 决策
 page.shadowNote: 这是影子触发器，不会改变副本数。
 page.errorNote: KEDA 会收到错误，HPA 保持不变；若配置了 fallback，则由它接管。
 page.inactiveNote: KEDA 得知该对象未激活，因此副本数会保持或降到 0。
-page.toleranceNote: HPA 会忽略小幅变化，因此实际运行 %v。
+page.toleranceNote: 受 HPA 的容差或 behavior 限制，实际运行 %v。
 page.history: 负载与副本
 page.sumOverPods: 各 Pod 之和
 page.eventsWaitingUnit: 积压事件数

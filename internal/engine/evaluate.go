@@ -112,14 +112,20 @@ func (e *Engine) observeTarget(t *Trigger, o *decide.Observation) error {
 	o.Target.Stale = o.Target.Stale || e.cutOff(now)
 	t.addHistory(&o.Target, workload.StartupWatched, now)
 
-	wokeAt := e.wokeAt.Load()
-	gaveEveryRecalledAnswer := wokeAt != nil && now.Sub(*wokeAt) > o.HPA.Recall()
-	o.Resumed = t.Object.Status.HPAName != "" && !gaveEveryRecalledAnswer
+	o.Resumed = e.hpaMayRecallAnother(t, o)
 
 	broken := t.Err != nil
 	o.Target.Frozen = broken || o.KEDA.Pause.All
 	o.KEDA.Pause.All = o.KEDA.Pause.All && !broken // the windows of a broken policy cannot be looked at
 	return nil
+}
+
+// hpaMayRecallAnother reports whether the object's HPA may still act on an answer from another replica of headroom.
+func (e *Engine) hpaMayRecallAnother(t *Trigger, o *decide.Observation) bool {
+	hasAnHPA := t.Object.Status.HPAName != ""
+	wokeAt := e.wokeAt.Load()
+	wokeRecently := wokeAt == nil || o.Now.Sub(*wokeAt) <= o.HPA.Recall()
+	return hasAnHPA && wokeRecently
 }
 
 func (e *Engine) observeReadings(t *Trigger, o *decide.Observation) {

@@ -88,10 +88,12 @@ func valueToStay(o *Observation) float64 {
 func (d *draft) call(push rule.Push, active bool) call {
 	f := &d.facts
 	countIsUnknown := standby.CountIsUnknown(f, d.evidence(push, active), &d.memory.standby)
+	// A new leader has no readings for a moment. That is no outage, and must not count toward a fallback.
+	isBlind := d.hasNothingToSay(push) && !d.observation.TakingOver
 	return call{
 		Observation:  d.observation,
 		shadow:       f.Policy.Shadow,
-		cannotDecide: countIsUnknown || d.hasNothingToSay(push) && !d.observation.TakingOver,
+		cannotDecide: countIsUnknown || isBlind,
 		mayRun:       f.HighestPossibleReplicas,
 	}
 }

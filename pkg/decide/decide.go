@@ -140,7 +140,7 @@ func (d *draft) finish() Decision {
 	floor := d.effect.WindowFloor
 
 	d.count.Fold(d.budgets.Constrain(floor))
-	active := d.count.Replicas > 0 && d.count.Awake
+	active := d.count.Replicas > 0 && d.count.Awake // before the bounds, since minReplicaCount wakes nothing
 	d.count.Fold(bounds.Limit(f, d.count.Replicas, floor))
 
 	push := d.asked.Push.Within(d.budgets.Ceilings())
@@ -148,7 +148,7 @@ func (d *draft) finish() Decision {
 	answer, outOfReach := report.Aim(f, goal)
 	d.count.Note(outOfReach)
 	call := d.call(push, active)
-	d.remember(answer, active)
+	d.remember(answer, active) // the HPA acts on this answer until cooldownPeriod is over
 
 	if !active {
 		var ofKEDA rule.Ruling

@@ -85,7 +85,9 @@ func (c *Count) apply(next *Constraint) {
 	c.add(next)
 
 	kind := next.Rule.Kind
-	binds := c.Replicas != before || next.Low == before && c.losesTieTo(next)
+	moved := c.Replicas != before
+	winsATie := next.Low == before && c.losesTieTo(next)
+	binds := moved || winsATie
 	if binds || kind.alwaysExplained() {
 		c.explain(next)
 	}
@@ -94,8 +96,9 @@ func (c *Count) apply(next *Constraint) {
 	}
 
 	isFirstSignal := kind == BySignal && c.Driver == Rule{}
-	isTiedSignal := kind == BySignal && c.Replicas == before
-	if isFirstSignal || binds && kind.drives() && !isTiedSignal {
+	isTiedSignal := kind == BySignal && !moved
+	drives := binds && kind.drives() && !isTiedSignal
+	if isFirstSignal || drives {
 		c.Driver = next.Rule
 	}
 }
@@ -121,7 +124,7 @@ func (c *Count) explain(next *Constraint) {
 	switch {
 	case next.Rule.Kind == BySignal:
 		c.Steps = append(c.Steps, Step{next.Rule, next.Low, next.Reason})
-	case next.Reason.Code() == "":
+	case next.Reason.Code() == "": // it is another term of the same override
 		c.Steps[len(c.Steps)-1].Replicas = c.Replicas
 	default:
 		c.Steps = append(c.Steps, Step{next.Rule, c.Replicas, next.Reason})

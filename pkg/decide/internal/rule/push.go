@@ -4,11 +4,13 @@ import "github.com/headroom/headroom/pkg/hpa"
 
 // Push is the moves that have to get through the HPA's tolerance. The HPA ignores a change of under a tenth, so 22
 // replicas would never become a promo's 24, nor 11 a budget's 10, if the count were simply reported as it is.
+//
+// A push can only reach a count outside the tolerance. From 50 replicas, the nearest are 44 and 56.
 type Push struct {
-	Floor   int // must be reached
-	Ceiling int // must be reached, unless the nearest count is under Floor. No push goes over it
-	Hard    int // must be reached, whatever the nearest count is under
-	Room    int // is what the budgets allow. No push goes over it
+	Floor   int // a floor of 52 pushes up to 56, unless that passes Ceiling or Room
+	Ceiling int // a window's max of 48 pushes down to 44, unless that is under Floor
+	Hard    int // an override's max or a budget of 48 pushes down to 44, whatever the Floor
+	Room    int // what the budgets have room for. It stops a push up, and never pushes down
 
 	StepUp   bool
 	CatchUp  bool
@@ -17,7 +19,8 @@ type Push struct {
 }
 
 func (p *Push) add(c *Constraint) {
-	if c.Low > p.Ceiling {
+	overrulesTheCeiling := c.Low > p.Ceiling
+	if overrulesTheCeiling {
 		p.Ceiling = Unlimited
 	}
 	p.Floor = min(p.Floor, c.High)

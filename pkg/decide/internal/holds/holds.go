@@ -1,7 +1,13 @@
 // Package holds keeps the count from following the signals when they may be wrong, or have not asked for long enough.
 //
 // To add a hold, write a function in a file of its own, list it in [All], and give its sentences to the locales.
-// If it returns a [rule.Hold], no other rule has to know of it.
+// If it returns a [rule.Hold], no other rule has to know of it. There are four choices to make:
+//
+//   - If it distrusts readings, it skips a policy with no signals, whose windows may then still close.
+//   - It keeps Facts.Replicas. Only one that is about a lost cluster needs HighestPossibleReplicas, since
+//     whileOutdated keeps that for all of them.
+//   - It sets Doubt if the readings themselves may be too low. A replica that is cut off then does not trust its count.
+//   - Its rule is [rule.ByHold], unless users need a boundBy of its own, which is a new [rule.Kind].
 package holds
 
 import (

@@ -5,11 +5,11 @@ import "github.com/headroom/headroom/pkg/hpa"
 // Push is the moves that have to get through the HPA's tolerance. The HPA ignores a change of under a tenth, so 22
 // replicas would never become a promo's 24, nor 11 a budget's 10, if the count were simply reported as it is.
 //
-// A push can only reach a count outside the tolerance. From 50 replicas, the nearest are 44 and 56.
+// A push can only reach a count outside the tolerance. From 50 replicas, the nearest are 45 and 56.
 type Push struct {
 	Floor   int // a floor of 52 pushes up to 56, unless that passes Ceiling or Room
-	Ceiling int // a window's max of 48 pushes down to 44, unless that is under Floor
-	Hard    int // an override's max or a budget of 48 pushes down to 44, whatever the Floor
+	Ceiling int // a window's max of 48 pushes down to 45, unless that is under Floor
+	Hard    int // an override's max or a budget of 48 pushes down to 45, whatever the Floor
 	Room    int // what the budgets have room for. It stops a push up, and never pushes down
 
 	StepUp   bool

@@ -74,3 +74,20 @@ func TestShadowTriggerChangesNoCount(t *testing.T) {
 	}
 	went(t, alone, 4)
 }
+
+// KEDA ignores a cpu trigger when it judges activity, unless the object has no other kind.
+func TestOnlyAShadowKeepsAnObjectWithACPUTriggerAwake(t *testing.T) {
+	t.Parallel()
+	ns := cluster.Namespace(t)
+	headroom := ns.Headroom()
+	object := stack.ScaledObject{Min: 3, Max: 20, Spec: "  idleReplicaCount: 0"}
+	cpu := stack.Trigger{Type: "cpu", MetricType: "Utilization", Metadata: map[string]string{"value": "60"}}
+	const noLoad = "signals: [{name: qps, total: 0, perReplica: 100}]"
+
+	shadowed, live := ns.Deployment("shadowed", 6), ns.Deployment("live", 6)
+	shadowed.Scale(object, cpu, headroom.Trigger("shadow: true\n"+noLoad))
+	live.Scale(object, cpu, headroom.Trigger(noLoad))
+	live.WaitFor(0)
+	shadowed.Stays(6)
+	went(t, shadowed, 6)
+}

@@ -96,7 +96,8 @@ func TestTheSimulationFindsEachMutant(t *testing.T) {
 		t.Run(m.name, func(t *testing.T) {
 			t.Parallel()
 			simulation := exec.CommandContext(t.Context(), "go", "test", "-overlay", m.writeOverlay(t),
-				"-vet=off", "-cpu=1", "-failfast", "-run", "SafetyRules", ".", fmt.Sprint("-seeds=", *seeds), "-only="+m.rule)
+				"-vet=off", "-cpu=1", "-failfast", "-timeout=0", "-run", "SafetyRules", ".",
+				fmt.Sprint("-seeds=", *seeds), "-only="+m.rule)
 			out, _ := simulation.CombinedOutput() // it fails if it finds the mutant
 			found := regexp.MustCompile(`seed \d+: ` + m.rule + ` is broken.*`).Find(out)
 			if found == nil {

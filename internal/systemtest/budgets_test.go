@@ -38,8 +38,13 @@ func (w *world) mostNeed(t *tenant) float64 {
 	return w.mostAskedFor(t, load)
 }
 
-// mostLive is mostNeed without any catching up.
-func (w *world) mostLive(t *tenant) float64 { return w.mostAskedFor(t, w.highest(t, t.loadQuery())) }
+// mostLive is mostNeed without any catching up. All that an override's factor asks for counts as live traffic.
+func (w *world) mostLive(t *tenant) float64 {
+	if w.factor(t, w.mayHaveActed(time.Minute)) > 1 {
+		return w.mostNeed(t)
+	}
+	return w.mostAskedFor(t, w.highest(t, t.loadQuery()))
+}
 
 func (w *world) highest(t *tenant, query string) float64 {
 	_, high := w.extremes(query, 2*t.scaleDown+2*time.Minute)
@@ -188,7 +193,11 @@ func (w *world) checkGetsItsRoom(t *tenant) {
 	capacity, _ := w.extremes(sharedCapacity, runFor)
 	left, troubled := capacity, false
 	for _, m := range w.others(t) {
-		use := w.mostNeed(m) * w.highestCost(m)
+		charged := w.mostNeed(m)
+		if m.behavior == nil { // its HPA may still climb back to any count that it was sent toward
+			charged = max(charged, float64(m.mostRunning(hpaRecall)))
+		}
+		use := charged * w.highestCost(m)
 		left -= min(use, m.share*capacity)
 		overShare := float64(m.replicas)*m.cost(0) > m.share*capacity
 		troubled = troubled || overShare || w.recently(settle, ofKind(m.name, troubles...))

@@ -2,6 +2,7 @@ package message
 
 import (
 	"embed"
+	"io/fs"
 	"path"
 	"regexp"
 	"slices"
@@ -17,12 +18,15 @@ import (
 	"github.com/headroom/headroom/internal/text/format"
 )
 
+// locales has a folder for each language, and in it a file for each subject. Every language has the same codes.
+// Each %v is an argument, in order; %[2]v picks one. CODE.one is the form for a count of 1.
+//
 //go:embed locales
 var locales embed.FS
 
 // Language puts messages into words.
 type Language struct {
-	Tag     string // as its file is named: en, zh
+	Tag     string // as its folder is named: en, zh
 	formats func() map[string]string
 	printer func() *xmessage.Printer
 	public  bool
@@ -31,27 +35,30 @@ type Language struct {
 var (
 	// English is the language of the command line, the logs, the API and Events.
 	English = load("en")
-	// Languages has one for each file in locales/, with English first.
+	// Languages has one for each folder in locales/, with English first.
 	Languages = loadAll()
 )
 
 func loadAll() []*Language {
 	all := []*Language{English}
-	files, _ := locales.ReadDir("locales") // it is embedded
-	for _, f := range files {
-		if tag := strings.TrimSuffix(f.Name(), path.Ext(f.Name())); tag != English.Tag {
-			all = append(all, load(tag))
+	folders, _ := locales.ReadDir("locales") // it is embedded
+	for _, folder := range folders {
+		if folder.Name() != English.Tag {
+			all = append(all, load(folder.Name()))
 		}
 	}
 	return all
 }
 
-// load puts off reading the file until it is needed. It cannot fail then, since a test reads every one.
+// load puts off reading the files until they are needed. It cannot fail then, since a test reads every one.
 func load(name string) *Language {
 	l := &Language{Tag: name}
 	l.formats = sync.OnceValue(func() (formats map[string]string) {
-		text, _ := locales.ReadFile("locales/" + name + ".yaml")
-		_ = yaml.Unmarshal(text, &formats)
+		files, _ := fs.Glob(locales, path.Join("locales", name, "*.yaml"))
+		for _, file := range files {
+			text, _ := locales.ReadFile(file)
+			_ = yaml.Unmarshal(text, &formats)
+		}
 		return formats
 	})
 	l.printer = sync.OnceValue(func() *xmessage.Printer {

@@ -28,12 +28,12 @@ func TestEveryCodeHasEveryLanguage(t *testing.T) {
 	for _, l := range Languages {
 		for code := range l.formats() {
 			if english[code] == "" {
-				t.Errorf("%s.yaml has %s, which en.yaml lacks", l.Tag, code)
+				t.Errorf("locales/%s has %s, which locales/en lacks", l.Tag, code)
 			}
 		}
 		for code := range english {
 			if l.Format(code) == "" {
-				t.Errorf("%s.yaml lacks %s", l.Tag, code)
+				t.Errorf("locales/%s lacks %s", l.Tag, code)
 				continue
 			}
 			args := make([]any, arguments(code))
@@ -42,10 +42,10 @@ func TestEveryCodeHasEveryLanguage(t *testing.T) {
 			}
 			got := fmt.Sprintf(l.Format(code), args...)
 			if strings.Contains(got, "%!") || slices.ContainsFunc(args, func(arg any) bool { return !strings.Contains(got, arg.(string)) }) {
-				t.Errorf("%s in %s.yaml does not use each argument once: %s", code, l.Tag, got)
+				t.Errorf("%s in locales/%s does not use each argument once: %s", code, l.Tag, got)
 			}
 			if words := l.Words(code, args...); words != got && english[code+".one"] == "" {
-				t.Errorf("%s in %s.yaml comes out as %q", code, l.Tag, words)
+				t.Errorf("%s in locales/%s comes out as %q", code, l.Tag, words)
 			}
 		}
 	}
@@ -70,7 +70,7 @@ func usedCodes(t *testing.T) map[string]bool {
 		if path.Ext(name) == ".html" {
 			for _, match := range inTemplate.FindAllSubmatch(text, -1) {
 				if used[string(match[1])] = true; English.Format(string(match[1])) == "" {
-					t.Errorf("%s: en.yaml lacks %q", name, match[1])
+					t.Errorf("%s: locales/en lacks %q", name, match[1])
 				}
 			}
 		}
@@ -110,7 +110,7 @@ func checkCall(t *testing.T, file, function string, call *ast.CallExpr) {
 	}
 	code, given := literal(call.Args[sayer.before]), len(call.Args)-sayer.before-1+sayer.added
 	if English.Format(code) == "" {
-		t.Errorf("%s: en.yaml lacks %q", file, code)
+		t.Errorf("%s: locales/en lacks %q", file, code)
 	} else if given != arguments(code) {
 		t.Errorf("%s: %s takes %d arguments, and is given %d", file, code, arguments(code), given)
 	}
@@ -128,7 +128,7 @@ func TestTheSourceAndTheLocalesHaveTheSameCodes(t *testing.T) {
 	for text := range used {
 		group, name, _ := strings.Cut(text, ".")
 		if groups[group] && token.IsIdentifier(name) && English.Format(text) == "" && text != "page.html" && text != "keda.sh" {
-			t.Errorf("en.yaml lacks %q", text)
+			t.Errorf("locales/en lacks %q", text)
 		}
 	}
 }

@@ -1,0 +1,25 @@
+# Pods, and what KEDA does
+pods.unready: only %v of the %v pods that had started are ready, so signals do not scale down; look for overload or a crash loop
+pods.unschedulable: '%v of the %v cannot be scheduled; add nodes, or lower the pods'' requests'
+pods.notStarted: '%v of the %v have not started; see the pods'' events, and the namespace''s ResourceQuota'
+pods.noneReady: 'none of the %v is ready after %v; see the pods'' events and their readiness probe'
+pods.rolloutStalled: the rollout has created no pod for %v, and signals do not scale down until it ends; finish it, or roll it back
+keda.pausedAt: the annotation paused-replicas sets the count
+keda.pausedScaleOut: the annotation paused-scale-out stops a scale-up
+keda.pausedScaleIn: the annotation paused-scale-in stops a scale-down
+keda.idle: the object is not active, so KEDA takes it to idleReplicaCount
+keda.minimum: the ScaledObject keeps at least %v
+keda.maximum: the ScaledObject allows at most %v
+keda.formula: 'the object is not active, which under a formula only a value of 0 can tell KEDA'
+
+# Objects and their targets
+object.tooManyTriggers: more than %v headroom triggers; merge them into one policy
+object.tooManyObjects: headroom takes at most %v objects, and %v in a namespace; remove some and apply this one again
+object.metricType: '%v multiplies headroom''s answer by the ready pods; remove metricType, or set it to AverageValue'
+object.justChanged: has just changed; ask again
+target.missing: its target, %v %v, does not exist; create it, or fix scaleTargetRef
+target.loading: headroom is still loading every %v
+target.cannotWatch: 'headroom cannot watch %v %v: %v; check scaleTargetRef, and that headroom''s role may list and watch the kind'
+target.noSuchKind: the cluster has no such kind
+target.noScale: it has no /scale
+target.noSuchVersion: its definition lacks this version

@@ -1,0 +1,25 @@
+# Pods, and what KEDA does
+pods.unready: 已启动过的 %[2]v 个 Pod 中只有 %[1]v 个就绪，信号不触发缩容；请排查过载或反复崩溃
+pods.unschedulable: '%[2]v中有 %[1]v 个无法调度；请增加节点，或调低 Pod 的 requests'
+pods.notStarted: '%[2]v中有 %[1]v 个没有启动；请查看 Pod 的事件和命名空间的 ResourceQuota'
+pods.noneReady: '%v 在 %v 之后仍无一就绪；请查看 Pod 的事件和就绪探针'
+pods.rolloutStalled: 发布已有 %v 没有创建 Pod，结束之前信号不触发缩容；请完成发布或回滚
+keda.pausedAt: 副本数由注解 paused-replicas 决定
+keda.pausedScaleOut: 注解 paused-scale-out 阻止了扩容
+keda.pausedScaleIn: 注解 paused-scale-in 阻止了缩容
+keda.idle: 对象不活跃，KEDA 会把它缩到 idleReplicaCount
+keda.minimum: ScaledObject 至少保留 %v 个
+keda.maximum: ScaledObject 至多允许 %v 个
+keda.formula: '对象未激活；使用公式时，只有返回 0 才能让 KEDA 知道这一点'
+
+# Objects and their targets
+object.tooManyTriggers: headroom 触发器超过 %v 个；请把它们合并为一个策略
+object.tooManyObjects: headroom 至多接受 %v 个对象，每个命名空间至多 %v 个；请删除一些，再重新应用此对象
+object.metricType: '%v 会把 headroom 的结果乘以就绪的 Pod 数；请去掉 metricType，或设为 AverageValue'
+object.justChanged: 刚刚发生变更；请重试
+target.missing: 它的目标 %v %v 不存在；请创建它，或修正 scaleTargetRef
+target.loading: headroom 仍在加载所有 %v
+target.cannotWatch: headroom 无法监听 %v %v：%v；请检查 scaleTargetRef，并确认 headroom 的角色可以 list 和 watch 这种资源
+target.noSuchKind: 集群中没有这种资源
+target.noScale: 它没有 /scale 子资源
+target.noSuchVersion: 它的定义中没有这个版本

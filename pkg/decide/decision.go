@@ -82,6 +82,7 @@ const (
 // The kinds of warning that callers act on. The manual lists them all.
 const (
 	BadReading    = rule.BadReading
+	SuddenDrop    = rule.SuddenDrop
 	CannotCatchUp = rule.CannotCatchUp
 	Stuck         = rule.Stuck
 	FloorHeldBack = rule.FloorHeldBack

@@ -8,6 +8,8 @@ type WarningKind string
 // The kinds of warning.
 const (
 	BadReading      WarningKind = "bad-reading"
+	SuddenDrop      WarningKind = "sudden-drop" // replicas are kept for a load that fell too fast to be believed
+	Saturated       WarningKind = "saturated"   // a load is read at what the ready pods can serve, and may be higher
 	CannotCatchUp   WarningKind = "cannot-catch-up"
 	SlowDrain       WarningKind = "slow-drain"
 	Stuck           WarningKind = "stuck"

@@ -133,7 +133,7 @@ func (a *Answer) pick(in *policy.Input) decide.Reading {
 		m := message.Of(a.notNumbers)
 		return unusable(decide.BadValue, m.Code(), m.Args()...)
 	case count == 0 && q.ZeroOnEmpty:
-		return decide.Read(in, 0)
+		return emptyAsZero(in)
 	case count == 0 && len(q.Match) > 0:
 		return unusable(decide.Empty, "reading.noRow", message.Subject, describe(q.Match))
 	case count == 0:
@@ -150,9 +150,15 @@ func (a *Answer) pick(in *policy.Input) decide.Reading {
 
 func sample(in *policy.Input, v float64) decide.Reading {
 	if math.IsNaN(v) && in.Query.ZeroOnEmpty {
-		v = 0
+		return emptyAsZero(in)
 	}
 	return decide.Read(in, v)
+}
+
+func emptyAsZero(in *policy.Input) decide.Reading {
+	r := decide.Read(in, 0)
+	r.Empty = true
+	return r
 }
 
 // perPod reads one series for each pod. A bad sample affects only its own pod.

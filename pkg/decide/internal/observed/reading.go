@@ -27,6 +27,7 @@ type Reading struct {
 
 	Value    float64
 	Negative float64            // what was really read, if that was under 0 and is forgiven
+	Empty    bool               // the answer was empty or NaN, and onEmpty made that a Value of 0
 	Age      time.Duration      // of a Kept reading; of another trigger's value, the most that it can be
 	Pods     map[string]float64 // by pod name, usable samples only; if nil, every pod reads Value
 	Forecast *Forecast

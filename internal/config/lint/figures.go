@@ -13,12 +13,12 @@ import (
 // This file checks whether a policy's figures mean what their keys need.
 
 var (
-	latency = regexp.MustCompile(`(?s)^[\s(\d.*]*(\w+\s*(by\s*\([^)]*\))?\s*\(\s*)*histogram_(quantile|avg)\s*\(` +
-		`|\bquantile\s*=~?\s*"|(seconds|duration|latency)\w*_sum\b.*/.*_count\b`)
-	throughput = regexp.MustCompile(`\b(i?rate|increase)\s*\(|:i?rate\d`)
-	busyTime   = regexp.MustCompile(`(?i)seconds|duration|time|busy|_sum\b|utili[sz]ation`)
-	counter    = regexp.MustCompile(`\w_total\b`)
-	lookback   = regexp.MustCompile(`\[(\w+)[\]:]`)
+	percentile = regexp.MustCompile(`(?s)^[\s(\d.*]*(\w+\s*(by\s*\([^)]*\))?\s*\(\s*)*histogram_(quantile|avg)\s*\(` +
+		`|\bquantile\s*=~?\s*"`)
+	meanLatency = regexp.MustCompile(`(?s)(seconds|duration|latency)\w*_sum\b.*/.*_count\b`)
+	throughput  = regexp.MustCompile(`\b(i?rate|increase)\s*\(|:i?rate\d`)
+	busyTime    = regexp.MustCompile(`(?i)seconds|duration|time|busy|_sum\b|utili[sz]ation`)
+	lookback    = regexp.MustCompile(`\[(\w+)[\]:]`)
 )
 
 func query(in *policy.Input) string {
@@ -30,14 +30,45 @@ func query(in *policy.Input) string {
 
 func (c *checker) signals() {
 	for _, s := range c.Policy.Signals {
-		if s.Kind == policy.Total && latency.MatchString(query(s.Main)) {
-			c.warn("lint.latencyAsTotal", s.Name)
+		switch s.Kind {
+		case policy.Total:
+			c.total(s.Name, query(s.Main))
+		case policy.PodUsage:
+			c.notACounter(s.Name, s.Main)
+		default:
+			c.notACounter(s.Name+".arrivalRate", s.ArrivalRate)
+			c.notACounter(s.Name+".processedRate", s.ProcessedRate)
 		}
 		// Events over the time spent on them is a capacity. Events over the pods is not.
 		rate := query(s.PerReplica)
 		if throughput.MatchString(rate) && !busyTime.MatchString(rate) {
 			c.warn("lint.throughputAsCapacity", s.Name)
 		}
+	}
+}
+
+// total looks for a figure that replicas do not share. Twenty full pods have an avg(busy / max) of 1,
+// which at 0.7 per replica asks for 2.
+func (c *checker) total(name, query string) {
+	measures := meaningOf(query)
+	isLatency := percentile.MatchString(query) || meanLatency.MatchString(query) && !isWeightedLoad(query)
+	switch {
+	case isLatency:
+		c.warn("lint.latencyAsTotal", name)
+	case measures == average:
+		c.warn("lint.averageAsTotal", name)
+	case measures == ratio:
+		c.warn("lint.ratioAsTotal", name)
+	case measures == age:
+		c.warn("lint.ageAsTotal", name)
+	case measures == counter:
+		c.warn("lint.counterAsRate", name)
+	}
+}
+
+func (c *checker) notACounter(name string, in *policy.Input) {
+	if meaningOf(query(in)) == counter {
+		c.warn("lint.counterAsRate", name)
 	}
 }
 
@@ -48,7 +79,7 @@ func (c *checker) budgets() {
 			c.warn("lint.allReserved", b.Name)
 		}
 		measured := query(b.Measured)
-		if counter.MatchString(measured) && !throughput.MatchString(measured) && !lookback.MatchString(measured) {
+		if meaningOf(measured) == counter {
 			c.warn("lint.counterAsMeasured", b.Name)
 		}
 		for _, found := range lookback.FindAllStringSubmatch(measured, -1) {

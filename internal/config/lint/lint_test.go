@@ -102,6 +102,76 @@ func TestFiguresThatDoNotMeanWhatTheirKeysNeed(t *testing.T) {
 	})
 }
 
+func TestATotalThatReplicasDoNotShare(t *testing.T) {
+	const average, ratio, age, counter, fine = "an average", "a ratio", "an age", "a counter", ""
+	for query, want := range map[string]string{
+		`avg(threads_busy / threads_max)`:                   average,
+		`100 * AVG by (app) (rate(x_total[1m]))`:            average,
+		`sum(avg(busy)) or vector(0)`:                       average,
+		`quantile(0.9, busy)`:                               average,
+		`job:busy:avg`:                                      average,
+		`sum(busy) / sum(slots)`:                            ratio,
+		`max(busy / slots)`:                                 ratio,
+		`1 - sum(idle) / sum(slots)`:                        ratio,
+		`sum(rate(x_total[1m])) / scalar(count(up))`:        ratio,
+		`clamp_max(max_over_time(pool_usage_ratio[5m]), 1)`: ratio,
+		`job:errors:ratio_rate5m`:                           ratio,
+		`time() - min(enqueued_timestamp_seconds)`:          age,
+		`(time() - last_run_seconds) / 60`:                  age,
+		`sum(oldest_message_age_seconds)`:                   age,
+		`x_total`:                                           counter,
+		`sum({__name__="x_total"}) / 60`:                    counter,
+		`sum(took_seconds_count)`:                           counter,
+		`sum(last_over_time(x_total[1m]))`:                  counter,
+		`sum(x_total) + sum(rate(y_total[1m]))`:             counter,
+		`sum(x_total * on (pod) group_left pod_info)`:       counter,
+		`job:x_total:sum`:                                   counter,
+
+		`sum(rate(x_total[1m]))`:                              fine,
+		`sum(increase(x_total[1m])) / 60`:                     fine,
+		`sum(x) / 1000`:                                       fine,
+		`sum(avg_over_time(x[5m]))`:                           fine,
+		`sum(avg by (pod) (x))`:                               fine,
+		`sum(busy / slots)`:                                   fine, // in pods
+		`avg(busy) * count(busy)`:                             fine,
+		`sum(queue_bytes) / avg(message_bytes)`:               fine,
+		`sum(rate(a[1m])) * (sum(cost) / sum(events))`:        fine,
+		`sum(rate(a[1m])) * sum(cost) / sum(events)`:          fine,
+		`sum(rate(a[1m])) * job:cost:ratio`:                   fine,
+		`sum(a) * sum(t_seconds_sum) / sum(t_seconds_count)`:  fine,
+		`sum(published_total) - sum(consumed_total)`:          fine,
+		`sum(x_total - x_total offset 1m)`:                    fine,
+		`count(time() - started_seconds > 60)`:                fine,
+		`sum(x) and on () (sum(up) / count(up) > 0.5)`:        fine,
+		`job:x_total:rate1m`:                                  fine,
+		`job:x_total:sum_irate`:                               fine,
+		`job:x:avg_over_time5m`:                               fine,
+		`max(queue_message_count{path="/a_total", b="avg("})`: fine,
+		`sum(page_usage) + sum(storage_operations)`:           fine,
+		`count(x_total)`:                                      fine,
+		`vector(5)`:                                           fine,
+		`sum() + abs()`:                                       fine,
+	} {
+		policy := fmt.Sprintf("signals: [{name: pool, total: '%s', perReplica: 2}]", query)
+		if want != fine {
+			want = "pool looks like " + want
+		}
+		t.Run(query, func(t *testing.T) { check(t, []pitfall{{"minReplicaCount: 1", policy, want}}) })
+	}
+}
+
+func TestACounterInPlaceOfAnyOtherRate(t *testing.T) {
+	const one, queue = "minReplicaCount: 1", "signals: [{name: q, backlog: q, perReplica: 2, drainWithin: 1m, %s}]"
+	check(t, []pitfall{
+		{one, fmt.Sprintf(queue, "arrivalRate: sum(sent_total)"), "q.arrivalRate looks like a counter"},
+		{one, fmt.Sprintf(queue, "processedRate: sum(done_total)"), "q.processedRate looks like a counter"},
+		{one, fmt.Sprintf(queue, "arrivalRate: 'sum(rate(sent_total[1m]))'"), ""},
+		{one, "signals: [{name: cpu, podUsage: cpu_seconds_total, target: 1}]", "cpu looks like a counter"},
+		{one, "signals: [{name: pool, podUsage: busy / slots, target: 1}]", ""},
+		{one, qps + "budgets: [{name: own, capacity: 600, accesses: 3, measured: 'max_over_time(calls_total[9s])'}]", "a counter"},
+	})
+}
+
 func TestSettingsThatKEDAWouldRefuseOrIgnore(t *testing.T) {
 	check(t, []pitfall{
 		{"maxReplicas: 30", qps, "spec.maxReplicas: is not a field of KEDA's, so the API server refuses or drops it; did you mean maxReplicaCount"},

@@ -41,8 +41,10 @@ func (r *Report) CheckQueries(place, object string, queries []decode.Written) {
 	}
 }
 
+func withoutStrings(query string) string { return stringOrComment.ReplaceAllString(query, `""`) }
+
 func parseQuery(query string) (fault message.Message, certain bool) {
-	bare := stringOrComment.ReplaceAllString(query, `""`)
+	bare := withoutStrings(query)
 	quote := func(text string) string { return format.Quoted(format.Clip(text, 40)) }
 	switch {
 	case variable.MatchString(bare):

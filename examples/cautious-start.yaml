@@ -22,7 +22,9 @@ spec:
           scaleDown: {for: 60m}
           signals:
             - name: qps
-              total: sum(rate(http_requests_total{app="cart"}[1m]))
+              total:
+                query: sum(rate(http_requests_total{namespace="shop", app="cart"}[1m]))
+                freshness: http_requests_total{namespace="shop", app="cart"} # notices pods that are not scraped
               perReplica: 500
               headroom: 10%
 ---

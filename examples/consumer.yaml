@@ -31,7 +31,7 @@ spec:
               accesses: 3
               classes:
                 - name: poison
-                  share: 2% # sum(rate(events_poisoned_total[5m])) / sum(rate(events_total[5m]))
+                  share: 2% # sum(rate(orders_poisoned_total[5m])) / sum(rate(orders_total[5m]))
                   factor: 3
 ---
 apiVersion: apps/v1

@@ -17,7 +17,9 @@ spec:
           startup: 6m
           signals:
             - name: qps
-              total: sum(rate(http_requests_total{app="checkout"}[1m]))
+              total:
+                query: sum(rate(http_requests_total{namespace="shop", app="checkout"}[1m]))
+                freshness: http_requests_total{namespace="shop", app="checkout"} # notices pods that are not scraped
               perReplica: 100
               headroom: 30%
           windows:

@@ -16,13 +16,13 @@ spec:
           signals:
             - name: qps
               total:
-                query: sum(rate(http_requests_total{app="search"}[1m]))
-                freshness: http_requests_total{app="search"}
+                query: sum(rate(http_requests_total{namespace="shop", app="search"}[1m]))
+                freshness: http_requests_total{namespace="shop", app="search"}
               perReplica: 500
               headroom: 30%
             - name: p99
               level:
-                query: histogram_quantile(0.99, sum by (le) (rate(http_request_duration_seconds_bucket{app="search"}[2m])))
+                query: histogram_quantile(0.99, sum by (le) (rate(http_request_duration_seconds_bucket{namespace="shop", app="search"}[2m])))
                 onEmpty: zero # no requests, no latency
               above: 0.4
               step: 25%

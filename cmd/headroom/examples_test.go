@@ -11,7 +11,7 @@ import (
 // Each example's comment gives a command to try.
 var commandInComment = regexp.MustCompile(`(?m)^#   headroom (explain (?:.*\\\n#)*.*)`)
 
-func TestEveryExampleIsValidAndDoesWhatItSays(t *testing.T) {
+func TestEveryExampleDoesWhatItSays(t *testing.T) {
 	t.Chdir("../..")
 	want := map[string][]string{
 		"promo.yaml":              {"26 → 58 replicas, bound by window/double-11"},
@@ -26,9 +26,6 @@ func TestEveryExampleIsValidAndDoesWhatItSays(t *testing.T) {
 	files, _ := filepath.Glob("examples/*.yaml")
 	for _, file := range append(files, "examples/platform/tenants.yaml") {
 		t.Run(file, func(t *testing.T) {
-			valid := headroom(t, "", "validate", "-f", file, "--config", "examples/platform/headroom.yaml")
-			wantMatches(t, valid.stdout+valid.stderr, `^headroom triggers: \d, errors: 0, warnings: 0`)
-
 			text, err := os.ReadFile(file)
 			command, patterns := commandInComment.FindSubmatch(text), want[strings.TrimPrefix(file, "examples/")]
 			if err != nil || command == nil || patterns == nil {

@@ -15,6 +15,9 @@ metrics:
   - name: queue
     query: sum by (namespace, queue) (queue_depth)
     match: {namespace: "${namespace}", queue: "${name}"}
+  - name: arrivals
+    query: sum by (namespace, queue) (rate(queue_published_total[1m]))
+    match: {namespace: "${namespace}", queue: "${name}"}
 profiles:
   - name: web
     policy:
@@ -27,6 +30,6 @@ budgets:
     capacity: 3600
     reserved: [{name: online, amount: 400}, {name: rebuild, amount: 200}]
     connections: {max: 200}
-    members:
-      - {namespace: shop, name: invoices, weight: 2}
-      - {namespace: shop}
+    members: # max keeps one member's minimum or cost from taking the whole budget
+      - {namespace: shop, name: invoices, weight: 2, max: 80%}
+      - {namespace: shop, max: 50%}

@@ -15,7 +15,7 @@ spec:
       metadata:
         scalerAddress: headroom.headroom.svc:9090
         policy: |
-          startup: 0s
+          startup: 0s # for this rehearsal; in a cluster, give the real time or leave it out
           scaleDown: {for: 5m}
           signals:
             - name: orders

@@ -1,4 +1,5 @@
 # headroom preflight --window double-11 -f preflight.yaml --at 2027-11-01T00:00:00Z
+# Do not apply this file: all but the ScaledObject stand for what a cluster already has.
 apiVersion: keda.sh/v1alpha1
 kind: ScaledObject
 metadata: {name: cart, namespace: shop}

@@ -30,11 +30,16 @@ spec:
   scaleTargetRef: {name: orders}
   minReplicaCount: 1 # the workers report the backlog, so one must run
   maxReplicaCount: 30
+  advanced:
+    horizontalPodAutoscalerConfig:
+      behavior:
+        scaleDown: {stabilizationWindowSeconds: 0} # the policy's scaleDown waits instead, and delays no ceiling
   triggers:
     - type: external
       metadata:
         scalerAddress: headroom.headroom.svc:9090
         policy: |
+          scaleDown: {for: 5m}
           signals:
             - name: orders
               backlog: max(worker_backlog{namespace="shop", queue="orders"})

@@ -151,7 +151,14 @@ func TestDiffDoesNotCountOnAnotherTriggerToKeepWhatHeadroomAskedFor(t *testing.T
 func TestTheFlagsOfAnOverride(t *testing.T) {
 	for args, want := range map[string]string{
 		"-n shop --for 2h --reason r --factor 1.5x cart":    `(?s)kind: Override.*namespace: shop.*factor: 1.5.*- cart`,
-		"-A --for 2h --reason r --hold all":                 `(?s)kind: ClusterOverride.*hold: all`,
+		"-A --for 2h --reason r --hold all --all":           `(?s)kind: ClusterOverride.*all: true.*hold: all`,
+		"-A --for 2h --reason r --hold all":                 `must say which objects.*--all`,
+		"-n shop --for 2h --reason r --max 2":               `must say which objects.*--all`,
+		"-n shop --for 2h --reason r --max 2 --all=false":   `must say which objects.*--all`,
+		"-n shop --for 2h --reason r --max 2 shop/":         `names\[0\]: has no value`,
+		"-n shop --for 2h --reason r --max 2 --all cart":    `--all: .*keep one`,
+		"-n shop --for 2h --reason r --max 2 --all -l a=b":  `--all: .*keep one`,
+		"-n shop --for 2h --reason r --hold scaleDown":      `(?s)kind: Override.*hold: scaleDown`,
 		"-n shop --reason r --min 3":                        `--for: .*how long`,
 		"-n shop --for 8d --reason r --min 3":               `--for: .*over the limit`,
 		"-n shop --for 2h --min 3":                          `--reason: .*say why`,

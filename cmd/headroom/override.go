@@ -22,9 +22,10 @@ import (
 
 func overrideCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "override [-n NAMESPACE | -A] [-l SELECTOR] [NAME...] --for DURATION --reason TEXT",
+		Use:   "override [-n NAMESPACE | -A] [-l SELECTOR] [NAME...] [--all] --for DURATION --reason TEXT",
 		Short: "Raise, limit or hold some objects' counts for a while",
 		Long: `Raise, limit or hold some objects' counts for a while. With no names and no selector, it applies to the whole namespace.
+For --max and --hold all, say so with --all.
 
 It creates an Override, or with -A a ClusterOverride, with your own kubeconfig. With --server it first shows each count before and after.`,
 		Example: `  headroom override -n shop -l tier=web --factor 1.5 --for 2h --reason "payment provider is retrying"
@@ -45,6 +46,7 @@ It creates an Override, or with -A a ClusterOverride, with your own kubeconfig. 
 
 	flags := cmd.Flags()
 	selectors := flags.StringArrayP("selector", "l", nil, "a label `selector` for ScaledObjects; an object must match all that are given")
+	all := flags.Bool("all", false, "select every object; --max and --hold all need this, names or a selector")
 	flags.String("factor", "", "multiply what load and floors ask for by this `number`, such as 1.5 or +50%")
 	flags.String("min", "", "run at least this `count`")
 	flags.String("max", "", "run at most this `count`")
@@ -59,7 +61,7 @@ It creates an Override, or with -A a ClusterOverride, with your own kubeconfig. 
 		if err := errors.Join(errNames, errScope); err != nil {
 			return err
 		}
-		described := override.Flags{Namespace: namespace, Objects: objects, Given: map[string]string{}}
+		described := override.Flags{Namespace: namespace, Objects: objects, All: *all, Given: map[string]string{}}
 		cmd.Flags().Visit(func(f *pflag.Flag) { described.Given[f.Name] = f.Value.String() })
 		if *selectors != nil {
 			described.Given["selector"] = strings.Join(*selectors, ",")

@@ -6,6 +6,9 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+	"time"
+
+	"github.com/headroom/headroom/internal/config/manifest"
 )
 
 func scaledObject(spec, trigger, policy string) string {
@@ -175,6 +178,29 @@ func TestStrictFindsAnObjectThatCouldNeverScale(t *testing.T) {
 		got := headroom(t, strings.Replace(good, edit[0], edit[1], 1), "validate", "-f", "-", "--strict")
 		if wantMatches(t, got.stdout, want); got.code != 1 {
 			t.Errorf("%+v", got)
+		}
+	}
+}
+
+func TestValidateRefusesALimitThatDoesNotSayWhatItSelects(t *testing.T) {
+	until := time.Now().Add(time.Hour).Format(time.RFC3339)
+	for spec, refused := range map[string]bool{
+		"max: 0":             true,
+		"hold: all":          true,
+		"max: 2, all: false": true,
+		"max: 2, selector: {matchLabels: {}, matchExpressions: []}": true,
+		"max: 2, all: true":                               false,
+		"max: 2, names: [cart]":                           false,
+		"hold: all, selector: {matchLabels: {tier: web}}": false,
+		"hold: scaleDown, factor: 2, min: 3":              false,
+	} {
+		for _, kind := range []string{"Override", "ClusterOverride"} {
+			document := fmt.Sprintf("{apiVersion: %s/%s, kind: %s, metadata: {name: inc}, spec: {until: %s, reason: r, %s}}",
+				manifest.OverrideGroup, manifest.OverrideVersion, kind, until, spec)
+			got := headroom(t, document, "validate", "-f", "-")
+			if (got.code == 1) != refused || strings.Contains(got.stderr, "all: true") != refused {
+				t.Errorf("%s with %s: %+v", kind, spec, got)
+			}
 		}
 	}
 }

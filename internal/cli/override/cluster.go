@@ -20,6 +20,7 @@ import (
 	"github.com/headroom/headroom/internal/config/manifest"
 	"github.com/headroom/headroom/internal/kube"
 	"github.com/headroom/headroom/internal/text/format"
+	"github.com/headroom/headroom/internal/text/message"
 	"github.com/headroom/headroom/pkg/decide"
 )
 
@@ -79,8 +80,11 @@ func (c *Cluster) own() (dynamic.ResourceInterface, error) {
 	return namespaced, err
 }
 
-// advise tells a missing CRD from a missing object or namespace, which the API server names.
+// advise tells a missing or old CRD from a missing object or namespace, which the API server names.
 func advise(err error) error {
+	if apierrors.IsBadRequest(err) && strings.Contains(err.Error(), "unknown field") {
+		return errors.New(message.New("override.oldCRDs", err.Error()).String())
+	}
 	if status, ok := errors.AsType[*apierrors.StatusError](err); ok && apierrors.IsNotFound(err) && (status.ErrStatus.Details == nil || status.ErrStatus.Details.Name == "") {
 		return errors.New("this cluster has no CRDs for overrides; have the platform run kubectl apply -f deploy/chart/crds")
 	}

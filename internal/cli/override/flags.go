@@ -17,6 +17,7 @@ import (
 	"github.com/headroom/headroom/internal/config/manifest"
 	"github.com/headroom/headroom/internal/config/yamlcheck"
 	"github.com/headroom/headroom/internal/kube"
+	"github.com/headroom/headroom/internal/text/message"
 	"github.com/headroom/headroom/pkg/policy"
 )
 
@@ -24,6 +25,7 @@ import (
 type Flags struct {
 	Namespace string // empty for a ClusterOverride
 	Objects   []string
+	All       bool
 	Given     map[string]string
 }
 
@@ -65,6 +67,9 @@ func (f Flags) Document(now time.Time) (*unstructured.Unstructured, *manifest.Ov
 	if len(f.Objects) > 0 {
 		spec["names"] = anyOf(f.Objects)
 	}
+	if f.All {
+		spec["all"] = true
+	}
 	name, named := flag("name").Text()
 	if named && validation.IsDNS1123Subdomain(name) != nil {
 		flag("name").Reject("flag.notAnObjectName")
@@ -82,6 +87,9 @@ func (f Flags) Document(now time.Time) (*unstructured.Unstructured, *manifest.Ov
 	if err != nil {
 		key := strings.TrimPrefix(f.Namespace+"/"+u.GetName(), "/")
 		return nil, nil, errors.New(strings.NewReplacer(key+": spec.names", "names", key+": spec.", "--", key+": spec: ", "the override ").Replace(err.Error()))
+	}
+	if o.LimitsAllUnasked() {
+		return nil, nil, errors.New(message.New("override.flagsSelectNothing").String())
 	}
 	return u, o, nil
 }

@@ -49,9 +49,7 @@ func Check(files []*manifest.File, platform *decode.Platform, now time.Time) Rep
 	var ours []manifest.Found
 	for _, f := range files {
 		for _, o := range f.Overrides {
-			if r.Overrides++; !now.Before(o.Until) {
-				r.warn(o.Place, o.Key(), message.New("lint.overrideEnded", o.Until))
-			}
+			r.checkOverride(o, now)
 		}
 		for _, o := range f.Objects {
 			triggers := o.Compile(platform)
@@ -68,6 +66,16 @@ func Check(files []*manifest.File, platform *decode.Platform, now time.Time) Rep
 	}
 	r.checkTargets(ours, files)
 	return r
+}
+
+func (r *Report) checkOverride(o manifest.FoundOverride, now time.Time) {
+	r.Overrides++
+	if o.LimitsAllUnasked() {
+		r.reject(o.Place, o.Key(), message.New("override.selectsNothing").At("spec"))
+	}
+	if !now.Before(o.Until) {
+		r.warn(o.Place, o.Key(), message.New("lint.overrideEnded", o.Until))
+	}
 }
 
 func (r *Report) checkTrigger(o manifest.Found, t *manifest.Trigger, platform *decode.Platform, now time.Time) {

@@ -41,6 +41,7 @@ type Override struct {
 
 	selector          labels.Selector
 	names, namespaces map[string]bool // nil selects all
+	all               bool            // it says that it means every object
 }
 
 // Key returns namespace/name, or the name of a ClusterOverride.
@@ -71,6 +72,15 @@ func (o *Override) CheckEnd(now time.Time) error {
 	}
 	return nil
 }
+
+// LimitsAllUnasked reports whether the override would lower or freeze every object without saying so, as when a
+// template left its names empty. A new one like that is refused, here and by the CRDs. One that is stored still acts.
+func (o *Override) LimitsAllUnasked() bool {
+	limits := o.Max != nil || o.Hold == policy.HoldAll
+	return limits && !o.all && !o.selectsSome()
+}
+
+func (o *Override) selectsSome() bool { return o.names != nil || !o.selector.Empty() }
 
 // Limit ends an override that is in a cluster within seven days of its creation, whatever its until says.
 func (o *Override) Limit(now time.Time) {
@@ -120,6 +130,10 @@ func decodeOverride(kind string, m *yamlcheck.Map) *Override {
 	}
 	o.names = nameSet(spec.Get("names"))
 	o.readSelector(spec.Get("selector").Map())
+	o.all = spec.Get("all").Bool()
+	if o.all && o.selectsSome() {
+		spec.Get("all").Fail("override.allAndSome")
+	}
 	o.Until = instant(spec.Get("until").Need("give.until"))
 	reason, _ := spec.Get("reason").Need("give.reason").Text()
 	o.Reason = format.Clip(format.OneLine(reason), longestReason)

@@ -40,6 +40,30 @@ spec:
                   message: does nothing; give it factor, min, max or hold
                 - rule: "!has(self.min) || !has(self.max) || self.min <= self.max"
                   message: max is under min; swap them
+                # The API server drops empty and misspelled fields, and what is left would select everything.
+                # The rule's second half lets one that was stored without a selection be edited.
+                - optionalOldSelf: true
+                  rule: >-
+                    !has(self.max) && self.?hold.orValue('') != 'all'
+                    || self.?all.orValue(false)
+                    || has(self.names)
+                    || size(self.?selector.?matchLabels.orValue({})) > 0
+                    || size(self.?selector.?matchExpressions.orValue([])) > 0
+                    || oldSelf.hasValue()
+                    && (oldSelf.?max.hasValue() || oldSelf.?hold.orValue('') == 'all')
+                    && !oldSelf.?all.orValue(false)
+                    && !oldSelf.?names.hasValue()
+                    && size(oldSelf.?selector.?matchLabels.orValue({})) == 0
+                    && size(oldSelf.?selector.?matchExpressions.orValue([])) == 0
+                  message: >-
+                    max and hold: all must say which objects they limit;
+                    give names, a selector that is not empty, or all: true
+                - rule: >-
+                    !self.?all.orValue(false)
+                    || !has(self.names)
+                    && size(self.?selector.?matchLabels.orValue({})) == 0
+                    && size(self.?selector.?matchExpressions.orValue([])) == 0
+                  message: "all: true cannot be used with names or a selector; keep one"
               properties:
                 until:
                   description: When it ends. headroom ends it seven days after its creation at the latest.
@@ -57,6 +81,9 @@ spec:
                   minItems: 1
                   maxItems: 1000
                   items: {type: string, pattern: '^[a-z0-9-]+$', maxLength: 63}
+                all:
+                  description: "Selects every ScaledObject. max and hold: all need this, names or a selector."
+                  type: boolean
                 names:
                   description: The names of ScaledObjects. With neither names nor a selector, it applies to all.
                   type: array
@@ -74,8 +101,11 @@ spec:
                       items:
                         type: object
                         required: [key, operator]
+                        x-kubernetes-validations:
+                          - rule: (self.operator in ['In', 'NotIn']) == (size(self.?values.orValue([])) > 0)
+                            message: In and NotIn need values, and Exists and DoesNotExist take none
                         properties:
-                          key: {type: string}
+                          key: {type: string, minLength: 1}
                           operator: {type: string, enum: [In, NotIn, Exists, DoesNotExist]}
                           values: {type: array, maxItems: 1000, items: {type: string, minLength: 1, maxLength: 63}}
 
@@ -114,6 +144,30 @@ spec:
                   message: does nothing; give it factor, min, max or hold
                 - rule: "!has(self.min) || !has(self.max) || self.min <= self.max"
                   message: max is under min; swap them
+                # The API server drops empty and misspelled fields, and what is left would select everything.
+                # The rule's second half lets one that was stored without a selection be edited.
+                - optionalOldSelf: true
+                  rule: >-
+                    !has(self.max) && self.?hold.orValue('') != 'all'
+                    || self.?all.orValue(false)
+                    || has(self.names)
+                    || size(self.?selector.?matchLabels.orValue({})) > 0
+                    || size(self.?selector.?matchExpressions.orValue([])) > 0
+                    || oldSelf.hasValue()
+                    && (oldSelf.?max.hasValue() || oldSelf.?hold.orValue('') == 'all')
+                    && !oldSelf.?all.orValue(false)
+                    && !oldSelf.?names.hasValue()
+                    && size(oldSelf.?selector.?matchLabels.orValue({})) == 0
+                    && size(oldSelf.?selector.?matchExpressions.orValue([])) == 0
+                  message: >-
+                    max and hold: all must say which objects they limit;
+                    give names, a selector that is not empty, or all: true
+                - rule: >-
+                    !self.?all.orValue(false)
+                    || !has(self.names)
+                    && size(self.?selector.?matchLabels.orValue({})) == 0
+                    && size(self.?selector.?matchExpressions.orValue([])) == 0
+                  message: "all: true cannot be used with names or a selector; keep one"
               properties:
                 until:
                   description: When it ends. headroom ends it seven days after its creation at the latest.
@@ -125,6 +179,9 @@ spec:
                 min: {description: A floor that beats a window's ceiling., type: integer, minimum: 1, maximum: 1000000}
                 max: {description: A ceiling that beats every floor., type: integer, minimum: 0, maximum: 1000000}
                 hold: {description: "Keeps the count from falling, or from moving.", type: string, enum: [scaleDown, all]}
+                all:
+                  description: "Selects every ScaledObject. max and hold: all need this, names or a selector."
+                  type: boolean
                 names:
                   description: The names of ScaledObjects. With neither names nor a selector, it applies to all.
                   type: array
@@ -142,8 +199,11 @@ spec:
                       items:
                         type: object
                         required: [key, operator]
+                        x-kubernetes-validations:
+                          - rule: (self.operator in ['In', 'NotIn']) == (size(self.?values.orValue([])) > 0)
+                            message: In and NotIn need values, and Exists and DoesNotExist take none
                         properties:
-                          key: {type: string}
+                          key: {type: string, minLength: 1}
                           operator: {type: string, enum: [In, NotIn, Exists, DoesNotExist]}
                           values: {type: array, maxItems: 1000, items: {type: string, minLength: 1, maxLength: 63}}
 

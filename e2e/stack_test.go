@@ -44,3 +44,42 @@ func TestStackKeepsAPrivatePrometheusThroughARestart(t *testing.T) {
 		t.Errorf("the backfilled sample is %v (%v), want 42", got, err)
 	}
 }
+
+func TestStackCountsOnlyWhatPodsServe(t *testing.T) {
+	t.Parallel()
+	ns := cluster.Namespace(t)
+	web := ns.Deployment("web", 4)
+	web.SetStartup(time.Hour)
+	traffic := web.Serve(stack.Service{Capacity: 100, FailsProbes: true}, 300)
+	gives := func(query string, low, high float64) {
+		t.Helper()
+		ns.Eventually(func() error {
+			got, err := traffic.Prometheus.Value(query)
+			if err == nil && (got < low || got > high) {
+				err = fmt.Errorf("%s is %v, want %v to %v", query, got, low, high)
+			}
+			return err
+		})
+	}
+	served, series := "sum(rate("+traffic.Counter+"[8s]))", "count("+traffic.Counter+")"
+	gives(served, 295, 305)
+	if traffic.Lost() > 0 {
+		t.Error("requests were lost with capacity to spare")
+	}
+
+	pods := web.Pods()
+	traffic.BreakScrapes(pods[0])
+	gives(series, 3, 3)
+	traffic.RepairScrapes(pods[0])
+	gives(series, 4, 4)
+
+	web.Lose(pods[:2]...)
+	gives(series, 2, 2)
+	gives(served, 195, 205)
+	if traffic.Lost() == 0 {
+		t.Error("two pods served 300 requests per second")
+	}
+
+	traffic.Send(500)
+	gives(served, 0, 150) // they are unready for 5s of every 8s
+}

@@ -1,5 +1,5 @@
 // Package stack runs a real Kubernetes control plane, KEDA, Argo Rollouts, Prometheus and
-// VictoriaMetrics as child processes on loopback. Only the kubelet is a stand-in.
+// VictoriaMetrics as child processes on loopback. The kubelet and a service's [Traffic] are stand-ins.
 //
 // A test takes a [Namespace] of the one shared [Cluster], and works through that:
 //

@@ -77,6 +77,7 @@ type Decision struct {
 	CurrentReplicas, DesiredReplicas int
 	BoundBy                          string
 	Warnings                         []string
+	WarningDetails                   []struct{ Kind string }
 	Drains                           []struct{ DrainSeconds float64 }
 }
 

@@ -1,6 +1,7 @@
 package stack
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -43,6 +44,8 @@ type kubelet struct {
 	lastIP  netip.Addr
 	deleted map[types.UID]context.CancelFunc
 	targets map[types.UID]scrapeTarget
+
+	startups map[types.NamespacedName]time.Duration // by workload, in place of ReadyAfter
 }
 
 // scrapeTarget is an entry of Prometheus's file-based service discovery.
@@ -57,6 +60,7 @@ func (c *Cluster) startKubelet() error {
 	k := &kubelet{
 		cluster: c, pods: informer.GetStore(), lastIP: netip.MustParseAddr("127.1.0.0"),
 		deleted: map[types.UID]context.CancelFunc{}, targets: map[types.UID]scrapeTarget{},
+		startups: map[types.NamespacedName]time.Duration{},
 	}
 	_, err := informer.AddEventHandler(cache.ResourceEventHandlerFuncs{
 		AddFunc:    func(pod any) { k.observe(ctx, pod.(*corev1.Pod)) },
@@ -111,7 +115,7 @@ func (k *kubelet) live(ctx, wanted context.Context, pod *corev1.Pod, ip string) 
 		}, metav1.CreateOptions{})
 	})
 	started := time.Now()
-	if delay := annotatedDelay(pod, ReadyAfter); delay > 0 {
+	if delay := k.startup(pod); delay > 0 {
 		k.report(wanted, pod, RunningStatus(pod, ip, started, false))
 		pause(wanted, delay)
 	}
@@ -127,6 +131,13 @@ func (k *kubelet) live(ctx, wanted context.Context, pod *corev1.Pod, ip string) 
 	insist(ctx, func() error {
 		return pods.Delete(ctx, pod.Name, metav1.DeleteOptions{GracePeriodSeconds: new(int64), Preconditions: &metav1.Preconditions{UID: &pod.UID}})
 	})
+}
+
+func (k *kubelet) startup(pod *corev1.Pod) time.Duration {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	workload := types.NamespacedName{Namespace: pod.Namespace, Name: pod.Labels["app"]}
+	return cmp.Or(k.startups[workload], annotatedDelay(pod, ReadyAfter))
 }
 
 // run starts the pod's program, if it has one and is still wanted.

@@ -179,11 +179,33 @@ func (w *Workload) Pods() []*corev1.Pod {
 func (w *Workload) Ready() int {
 	ready := 0
 	for _, pod := range w.Pods() {
-		if containers := pod.Status.ContainerStatuses; len(containers) > 0 && containers[0].Ready && pod.DeletionTimestamp == nil {
+		if isReady(pod) {
 			ready++
 		}
 	}
 	return ready
+}
+
+func isReady(pod *corev1.Pod) bool {
+	containers := pod.Status.ContainerStatuses
+	return len(containers) > 0 && containers[0].Ready && pod.DeletionTimestamp == nil
+}
+
+// SetStartup makes the pods that are created from now on take d to get ready. Unlike [ReadyAfter], it starts no rollout.
+func (w *Workload) SetStartup(d time.Duration) {
+	k := w.ns.cluster.kubelet
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	k.startups[types.NamespacedName{Namespace: w.ns.Name, Name: w.Name}] = d
+}
+
+// Lose removes pods with no time to terminate, as the loss of their node does.
+func (w *Workload) Lose(pods ...*corev1.Pod) {
+	w.ns.t.Helper()
+	atOnce := metav1.DeleteOptions{GracePeriodSeconds: new(int64)}
+	for _, pod := range pods {
+		w.ns.Must(w.ns.cluster.Client.CoreV1().Pods(pod.Namespace).Delete(w.ns.t.Context(), pod.Name, atOnce))
+	}
 }
 
 // Age makes the containers of the pods that run now look as if they had started d ago.

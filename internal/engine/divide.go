@@ -116,6 +116,7 @@ func sameTarget(a, b *decide.Target) bool {
 		a.Stale == b.Stale &&
 		a.LastScaled.Equal(b.LastScaled) &&
 		a.Startup == b.Startup &&
+		a.Order == b.Order &&
 		slices.Equal(a.Pods, b.Pods)
 }
 

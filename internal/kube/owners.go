@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"k8s.io/client-go/tools/cache"
+
+	"github.com/headroom/headroom/pkg/decide"
 )
 
 // owners says what each object owns, whatever its kind. With an informer's own indexes a target's
@@ -60,6 +62,19 @@ func (o *owners) podsOf(t *target, now time.Time) (pods []*Pod, rollingOut bool)
 	defer o.mu.RUnlock()
 	const generations = 4 // which also ends a circle of owners
 	return o.appendTarget(make([]*Pod, 0, min(t.state.Running, 1000)), t, generations, now)
+}
+
+// orderOf returns how a target starts its pods, or how a StatefulSet that an operator made for it does.
+func (o *owners) orderOf(t *target) decide.StartOrder {
+	o.mu.RLock()
+	defer o.mu.RUnlock()
+	for _, child := range o.owned[t.uid] {
+		workload, ok := child.(*target)
+		if ok && workload.state.Order.InTurn {
+			return workload.state.Order
+		}
+	}
+	return t.state.Order
 }
 
 // appendTarget judges each workload's rollout by itself. Those of one operator may well run different revisions.

@@ -150,6 +150,8 @@ func (p scalePaths) slimTarget(u *unstructured.Unstructured) identified {
 	}
 	t.state.Replicas = replicas
 
+	minReadySeconds, _ := number(u, ".spec.minReadySeconds")
+	t.state.Order = manifest.StartOrder(u.GetKind(), text(u, "spec", "podManagementPolicy"), minReadySeconds)
 	t.readRollout(u)
 	return t
 }

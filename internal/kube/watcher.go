@@ -177,6 +177,7 @@ func (w *Watcher) Workload(o *manifest.ScaledObject) (manifest.Workload, error) 
 	pods, rollingOut := w.owners.podsOf(t, time.Now())
 	Describe(&workload, pods)
 	workload.Target.RollingOut = rollingOut
+	workload.Target.Order = w.owners.orderOf(t)
 	workload.Target.Stale = targets.stale() || w.pods.stale()
 
 	if found, ok, _ := w.hpas.GetStore().GetByKey(namespace + "/" + cmp.Or(o.Status.HPAName, "keda-hpa-"+o.Metadata.Name)); ok {

@@ -15,7 +15,8 @@ import (
 func Calm(o *decide.Observation) {
 	o.Overrides = nil
 	o.KEDA.Pause = keda.Pause{}
-	o.Target = decide.Target{Replicas: o.Target.Replicas, Running: o.Target.Replicas, Startup: o.Target.Startup}
+	t := o.Target
+	o.Target = decide.Target{Replicas: t.Replicas, Running: t.Replicas, Startup: t.Startup, Order: t.Order}
 	o.Readings = slices.Clone(o.Readings)
 	for i := range o.Readings {
 		if o.Readings[i].Quality == decide.Kept {

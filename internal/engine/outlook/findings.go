@@ -3,6 +3,7 @@ package outlook
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	"github.com/headroom/headroom/internal/round"
 	"github.com/headroom/headroom/internal/text/format"
@@ -155,24 +156,47 @@ func (b *Booking) doubtsOfSize() (found []Finding) {
 // doubtsOfTime finds a floor that will not be serving at its start. The lead that a recurring window gives is taken as meant.
 func (b *Booking) doubtsOfTime() []Finding {
 	seen, w := &b.Observation, b.Window
-	if !b.grows() || w.Lead != nil && !w.Schedule.Once() {
+	if b.podsToCreate() <= 0 || w.Lead != nil && !w.Schedule.Once() {
 		return nil
 	}
 	if w.Lead == nil && b.Policy.Startup == nil && seen.Target.Startup == 0 {
 		return []Finding{finding(Startup, "floor.unknownStartup", b.Next.Name)}
 	}
-	needed := *cmp.Or(b.Policy.Startup, &seen.Target.Startup)
-	if w.Ramp == 0 {
-		needed += seen.HPA.ClimbTime(max(b.startingCount(), seen.HPA.Min), b.reachable())
-	}
+	needed := b.timeNeeded()
 	left := b.Next.Start.Sub(later(seen.Now, b.Next.Opens))
 	neverClimbs := seen.HPA.Behavior != nil && seen.HPA.Behavior.Up.Select == hpa.SelectDisabled
 	switch {
 	case needed <= left || neverClimbs:
 	case w.Lead != nil && *w.Lead < needed:
 		return []Finding{finding(Startup, "outlook.shortLead", b.Next.Name, *w.Lead, needed)}
+	case seen.Now.After(b.Next.Opens) && seen.Target.Order.InTurn:
+		return []Finding{finding(Startup, "outlook.tooLateInTurn", b.Next.Name, left, needed)}
 	case seen.Now.After(b.Next.Opens):
 		return []Finding{finding(Startup, "outlook.tooLate", b.Next.Name, left, needed)}
 	}
 	return nil
+}
+
+// podsToCreate includes the replicas that a StatefulSet has been given, and that still wait for their turn.
+func (b *Booking) podsToCreate() int {
+	target := &b.Observation.Target
+	if target.Order.InTurn {
+		return b.reachable() - min(b.startingCount(), max(target.Running, len(target.Pods)))
+	}
+	return b.reachable() - b.startingCount()
+}
+
+// timeNeeded is how long the floor's replicas take to be serving, once it has opened.
+func (b *Booking) timeNeeded() time.Duration {
+	seen := &b.Observation
+	startup := *cmp.Or(b.Policy.Startup, &seen.Target.Startup)
+	starts := seen.Target.Order.Time(b.podsToCreate(), startup)
+	switch {
+	case b.Window.Ramp > 0:
+		rampLeft := max(0, min(b.Window.Ramp, b.Next.Opens.Sub(seen.Now)))
+		return max(startup, starts-rampLeft)
+	case b.grows():
+		return starts + seen.HPA.ClimbTime(max(b.startingCount(), seen.HPA.Min), b.reachable())
+	}
+	return starts
 }

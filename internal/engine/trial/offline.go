@@ -38,8 +38,9 @@ func (f *Offline) Decide(
 	}
 	now := time.Now()
 	at = cmp.Or(at, now.Truncate(time.Second))
-	overrides, err := manifest.Overrides(files, at)
-	if err != nil {
+	overrides, errOverrides := manifest.Overrides(files, at)
+	surroundings, errSurroundings := manifest.ReadSurroundings(files)
+	if err := errors.Join(errOverrides, errSurroundings); err != nil {
 		return nil, errors.Join(broken, err)
 	}
 
@@ -58,6 +59,7 @@ func (f *Offline) Decide(
 		target.Replicas = f.count(t.Object, counts[i])
 		target.Running = target.Replicas
 		statuses[i] = Observe(t, &c.Server, target, at)
+		surroundings.Describe(&statuses[i].Observation.Target, t.Object)
 		statuses[i].Observation.Overrides = manifest.Selecting(overrides, t.Object)
 	}
 	if at.Before(now) {

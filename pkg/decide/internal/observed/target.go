@@ -14,8 +14,9 @@ type Target struct {
 	Pods      []Pod
 
 	LastScaled     time.Time     // zero if unknown
-	Startup        time.Duration // as learned from its pods, or 0
+	Startup        time.Duration // of one pod, as learned from its pods, or 0
 	SlowestStartup time.Duration // of any of its pods, or 0
+	Order          StartOrder
 }
 
 // Pod is one of the target's pods.

@@ -23,8 +23,9 @@ func (c *Calendar) opensAt(w *policy.Window, o *Opening, isNew bool) time.Time {
 	return earliest
 }
 
-// lead is how early a window must open for its replicas to be serving at its start. The HPA's climb is
-// timed from the object's minimum, not from N, so that the lead does not shrink as the climb goes on.
+// lead is how early a window must open for its replicas to be serving at its start. The HPA's climb, and
+// pods that start in turn, are counted from the object's minimum and not from N, so that the lead does not shrink as
+// the climb goes on.
 func (c *Calendar) lead(w *policy.Window, floor int, startup time.Duration) time.Duration {
 	const margin = 5 * time.Second // for the calls, and the pods' creation
 	switch {
@@ -39,9 +40,20 @@ func (c *Calendar) lead(w *policy.Window, floor int, startup time.Duration) time
 		floor = round.Up(float64(max(spec.Min, 1)) / (1 - w.Headroom))
 	}
 	climb := spec.ClimbTime(spec.Min, min(floor, spec.Max))
-	lead := c.handover + climb + startup + f.Policy.Warmup + margin
+	starts := f.Target.Order.Time(c.mostNewPods(w, floor), startup)
+	lead := c.handover + climb + starts + f.Policy.Warmup + margin
 	if f.KEDA.ReachesZero(spec) {
 		lead += f.KEDA.Polling
 	}
 	return lead
+}
+
+// mostNewPods returns how many pods a window can add. A headroom of 30% adds at most 30 of a maximum of 100.
+func (c *Calendar) mostNewPods(w *policy.Window, floor int) int {
+	spec := c.facts.HPA
+	fewest := spec.Min
+	if c.facts.KEDA.Idle != nil {
+		fewest = *c.facts.KEDA.Idle
+	}
+	return max(min(floor, spec.Max)-fewest, round.Up(float64(spec.Max)*w.Headroom))
 }

@@ -132,5 +132,12 @@ func (r *risks) podsReadyBy(start time.Time) int {
 	if newPodsWouldBeLate {
 		return max(created, r.Target.Running) - late
 	}
-	return max(created, r.desired) - late
+	if !r.Target.Order.InTurn {
+		return max(created, r.desired) - late
+	}
+	if late > 0 {
+		return created - late // no pod is created while one is late
+	}
+	turnsLeft := int(start.Sub(r.Now) / r.Target.Order.Turn(r.Startup()))
+	return max(created, r.Target.Running) + turnsLeft
 }

@@ -43,6 +43,7 @@ outlook.underTodays: 'window %v expects %v times the usual peak of %v, which is 
 outlook.fewPartitions: 'window %v expects %v/s on %v, which takes %v consumers, and there are %v partitions; add partitions'
 outlook.shortLead: 'window %v has a lead of %v, and its replicas take %v to be serving; remove lead, or raise it'
 outlook.tooLate: 'window %v starts in %v, and its replicas take %v to be serving; let the HPA''s behavior.scaleUp add more at a time'
+outlook.tooLateInTurn: 'window %v starts in %v, and its replicas take %v to be serving, since they start one at a time; recreate the StatefulSet with podManagementPolicy: Parallel'
 outlook.noFloor: 'its window %v has max and no floor, since a calendar''s multiple does not apply beside max; give it an expect of its own if it needs one'
 outlook.underCeiling: 'window %v limits it to %v meanwhile, so signals cannot take it above its floor; add the date to that window''s except'
 outlook.shadow: 'its trigger with window %v is a shadow, which changes no count; remove shadow'

@@ -43,6 +43,7 @@ outlook.underTodays: '窗口 %v 预期为 %[3]v 日常峰值（%[4]v）的 %[2]v
 outlook.fewPartitions: '窗口 %v 预期 %[3]v 每秒到达 %[2]v，需要 %[4]v 个消费者，但只有 %[5]v 个分区；请增加分区'
 outlook.shortLead: '窗口 %v 的 lead 为 %v，但副本需要 %v 才能提供服务；请删除或调大 lead'
 outlook.tooLate: '窗口 %v 将在 %v 后开始，但副本需要 %v 才能提供服务；请让 HPA 的 behavior.scaleUp 每次增加更多副本'
+outlook.tooLateInTurn: '窗口 %v 将在 %v 后开始，而它的副本逐个启动，需要 %v 才能提供服务；请用 podManagementPolicy: Parallel 重建 StatefulSet'
 outlook.noFloor: '它的窗口 %v 有 max 而没有下限，因为日历的倍数不适用于带 max 的窗口；如果需要下限，请为它单独设置 expect'
 outlook.underCeiling: '窗口 %v 在此期间把它限制为 %v，信号无法让它超过下限；请把该日期加入那个窗口的 except'
 outlook.shadow: '带有窗口 %v 的触发器是影子触发器，不会改变副本数；请删除 shadow'

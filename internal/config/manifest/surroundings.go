@@ -1,0 +1,50 @@
+package manifest
+
+import (
+	"errors"
+	"fmt"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/headroom/headroom/internal/config/yamlcheck"
+	"github.com/headroom/headroom/pkg/decide"
+)
+
+// Surroundings is what the other documents in files say of the ScaledObjects' targets.
+type Surroundings struct {
+	orders map[string]decide.StartOrder // of the StatefulSets, by namespace/name
+}
+
+// ReadSurroundings returns what it could read, even beside an error.
+func ReadSurroundings(files []*File) (*Surroundings, error) {
+	s := &Surroundings{orders: map[string]decide.StartOrder{}}
+	var errs []error
+	for _, f := range files {
+		for _, doc := range f.Others {
+			kind, _ := new(yamlcheck.Problems).Root(doc, "").Map().Get("kind").Text()
+			err := s.add(kind, doc)
+			if err != nil {
+				errs = append(errs, fmt.Errorf("%s:%d: not a valid %s: %w; give it as kubectl get -o yaml prints it",
+					f.Name, doc.Line, kind, err))
+			}
+		}
+	}
+	return s, errors.Join(errs...)
+}
+
+func (s *Surroundings) add(kind string, doc *yaml.Node) error {
+	if kind != "StatefulSet" {
+		return nil
+	}
+	var set statefulSet
+	err := yamlcheck.Decode(doc, &set)
+	s.orders[set.key()] = StartOrder(kind, set.Spec.PodManagementPolicy, set.Spec.MinReadySeconds)
+	return err
+}
+
+// Describe fills in what they say of an object's target.
+func (s *Surroundings) Describe(target *decide.Target, o *ScaledObject) {
+	if ref := o.Target(); ref.Kind == "StatefulSet" {
+		target.Order = s.orders[o.Metadata.Namespace+"/"+ref.Name]
+	}
+}

@@ -187,3 +187,17 @@ tests:
       - {expr: *firing, eval_time: 4m}
       - {expr: *firing, eval_time: 10m, exp_samples: [&unreachable {labels: '{alertname="HeadroomLeaderUnreachable", alertstate="firing", severity="critical"}', value: 1}]}
       - {expr: *firing, eval_time: 18m, exp_samples: [*unreachable, {labels: '{alertname="HeadroomStateNotSaved", alertstate="firing", severity="warning"}', value: 1}]}
+
+  - name: an HPA that cannot act, but not for a moment and not for a shadow
+    interval: 1m
+    input_series:
+      - *ready
+      - {series: 'headroom_warning{object_namespace="shop", object="web", shadow="false", kind="hpa-cannot-act"}', values: 1x10 stale}
+      - {series: 'headroom_warning{object_namespace="shop", object="api", shadow="false", kind="hpa-cannot-act"}', values: _x3 1x2 stale}
+      - {series: 'headroom_warning{object_namespace="shop", object="pay", shadow="true", kind="hpa-cannot-act"}', values: 1x20}
+    promql_expr_test:
+      - {expr: *firing, eval_time: 4m}
+      - expr: *firing
+        eval_time: 5m
+        exp_samples: [{labels: '{alertname="HeadroomHPACannotAct", alertstate="firing", severity="critical", namespace="shop", object_namespace="shop", object="web"}', value: 1}]
+      - {expr: *firing, eval_time: 12m}

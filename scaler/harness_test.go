@@ -23,6 +23,7 @@ import (
 	"github.com/headroom/headroom/internal/engine/leader"
 	"github.com/headroom/headroom/internal/source"
 	"github.com/headroom/headroom/internal/source/prometheus"
+	"github.com/headroom/headroom/pkg/decide"
 )
 
 // world is a stand-in cluster and source around a running Scaler, on synctest's clock.
@@ -39,6 +40,7 @@ type world struct {
 	down     bool
 	delay    time.Duration // of every answer
 	queries  []time.Time
+	observe  func(name string, target *decide.Target) // if set, has the last word on each target
 }
 
 func inWorld(t *testing.T, platform string, withCluster bool, test func(*world)) {
@@ -110,9 +112,14 @@ func (w *world) Workload(o *manifest.ScaledObject) (workload manifest.Workload, 
 		if workload.Target.Replicas, workload.Target.Running = n, n; !ok {
 			err = errors.New("its target does not exist")
 		}
+		if w.observe != nil {
+			w.observe(o.Metadata.Name, &workload.Target)
+		}
 	})
 	return workload, err
 }
+
+func (w *world) observeWith(edit func(string, *decide.Target)) { w.with(func() { w.observe = edit }) }
 
 func (w *world) become(role leader.Role) { w.role.Store(int64(role)) }
 

@@ -117,6 +117,7 @@ func sameTarget(a, b *decide.Target) bool {
 		a.LastScaled.Equal(b.LastScaled) &&
 		a.Startup == b.Startup &&
 		a.Order == b.Order &&
+		sameHPAFault(a.HPAFault, b.HPAFault) &&
 		slices.Equal(a.Pods, b.Pods)
 }
 

@@ -111,6 +111,7 @@ func (e *Engine) observeTarget(t *Trigger, o *decide.Observation) error {
 	o.HPA.Behavior = workload.Behavior
 	o.Target.Stale = o.Target.Stale || e.cutOff(now)
 	t.addHistory(&o.Target, workload.StartupWatched, now)
+	t.dropPassingHPAFault(o)
 
 	o.Resumed = e.hpaMayRecallAnother(t, o)
 

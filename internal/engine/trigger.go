@@ -42,18 +42,19 @@ func (t *Trigger) interrupt() {
 
 // state is what a trigger carries from one decision to the next, and across edits.
 type state struct {
-	mu           sync.Mutex
-	memory       decide.Memory
-	rememberedAt time.Time // when memory was last decided on, or inherited
-	decidedAt    time.Time
-	replicas     int           // at the last decision
-	scaledAt     time.Time     // when they were last seen to change
-	startup      time.Duration // the last that its pods showed, which outlives them
-	suspendedAt  time.Time     // when the object was last paused or in fallback
-	usuals       []forecasts.Usual
-	comparison   status.Comparison
-	active       bool
-	changed      chan struct{} // closed when active flips or the trigger is replaced; nil if nobody listens
+	mu            sync.Mutex
+	memory        decide.Memory
+	rememberedAt  time.Time // when memory was last decided on, or inherited
+	decidedAt     time.Time
+	replicas      int           // at the last decision
+	scaledAt      time.Time     // when they were last seen to change
+	startup       time.Duration // the last that its pods showed, which outlives them
+	suspendedAt   time.Time     // when the object was last paused or in fallback
+	hpaFaultSince time.Time     // zero while its HPA has no fault of its own
+	usuals        []forecasts.Usual
+	comparison    status.Comparison
+	active        bool
+	changed       chan struct{} // closed when active flips or the trigger is replaced; nil if nobody listens
 
 	calledAt atomic.Int64 // by KEDA, in Unix nanoseconds
 	streams  atomic.Int32

@@ -6,7 +6,6 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"time"
 	"unique"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -17,7 +16,6 @@ import (
 
 	"github.com/headroom/headroom/internal/config/manifest"
 	"github.com/headroom/headroom/pkg/decide"
-	"github.com/headroom/headroom/pkg/hpa"
 )
 
 // identity is what the caches need of any object.
@@ -81,7 +79,7 @@ type scaledObject struct {
 func slimObject(u *unstructured.Unstructured) identified {
 	o := &scaledObject{identity: identify(u), ScaledObject: new(manifest.ScaledObject)}
 	u.SetManagedFields(nil)
-	unstructured.RemoveNestedField(u.Object, "spec", "advanced", "horizontalPodAutoscalerConfig") // the HPA has it
+	unstructured.RemoveNestedField(u.Object, "spec", "advanced", "horizontalPodAutoscalerConfig", "behavior") // see slimHPA
 	o.err = recast(u.Object, o.ScaledObject)
 	o.Status.Failing = isFailing(u)
 	for i := range o.Spec.Triggers {
@@ -111,22 +109,6 @@ func isFailing(u *unstructured.Unstructured) bool {
 
 func (o *scaledObject) hasExternalTrigger() bool {
 	return slices.ContainsFunc(o.Spec.Triggers, func(t manifest.TriggerSpec) bool { return t.External() })
-}
-
-type autoscaler struct {
-	identity
-	behavior   *hpa.Behavior
-	lastScaled time.Time
-}
-
-func slimHPA(u *unstructured.Unstructured) identified {
-	h := &autoscaler{identity: identify(u)}
-	var behavior *manifest.Behavior
-	if written, _, _ := unstructured.NestedFieldNoCopy(u.Object, "spec", "behavior"); recast(written, &behavior) == nil {
-		h.behavior = behavior.Model()
-	}
-	h.lastScaled, _ = time.Parse(time.RFC3339, text(u, "status", "lastScaleTime")) // zero if it has never scaled
-	return h
 }
 
 func slimReplicaSet(m *metav1.PartialObjectMetadata) identified { return new(identify(m)) }

@@ -3,7 +3,6 @@
 package kube
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"log/slog"
@@ -78,6 +77,7 @@ func NewWatcher(config *rest.Config, log *slog.Logger) (*Watcher, error) {
 	w.objects = w.watch(schema.GroupVersionResource{Group: "keda.sh", Version: "v1alpha1", Resource: "scaledobjects"}, slimObject)
 	_ = w.objects.AddIndexers(cache.Indexers{byTarget: targetOf}) // fails only for a name that is taken
 	w.hpas = w.watch(schema.GroupVersionResource{Group: "autoscaling", Version: "v2", Resource: "horizontalpodautoscalers"}, slimHPA)
+	_ = w.hpas.AddIndexers(cache.Indexers{byTarget: workloadOf}) // as above
 	w.pods = newMirror(cache.NewListWatchFromClient(core, "pods", metav1.NamespaceAll, fields.Everything()), &corev1.Pod{}, slimPod)
 
 	replicaSets := meta.Resource(apps.WithResource("replicasets"))
@@ -179,10 +179,6 @@ func (w *Watcher) Workload(o *manifest.ScaledObject) (manifest.Workload, error) 
 	workload.Target.RollingOut = rollingOut
 	workload.Target.Order = w.owners.orderOf(t)
 	workload.Target.Stale = targets.stale() || w.pods.stale()
-
-	if found, ok, _ := w.hpas.GetStore().GetByKey(namespace + "/" + cmp.Or(o.Status.HPAName, "keda-hpa-"+o.Metadata.Name)); ok {
-		h := found.(*autoscaler)
-		workload.Behavior, workload.Target.LastScaled = h.behavior, h.lastScaled
-	}
+	w.describeHPA(&workload, o)
 	return workload, nil
 }

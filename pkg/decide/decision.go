@@ -90,6 +90,7 @@ const (
 	Overdrawn     = rule.Overdrawn
 	OutOfReach    = rule.OutOfReach
 	PodsNotReady  = rule.PodsNotReady
+	HPACannotAct  = rule.HPACannotAct
 	InvalidEdit   = rule.InvalidEdit
 	InvalidCall   = rule.InvalidCall
 )

@@ -126,6 +126,14 @@ groups:
           summary: "{{ $labels.object_namespace }}/{{ $labels.object }} has an error in its {{ $labels.cause }}."
           runbook: It runs on its last valid policy or, with none, its count is frozen. `kubectl describe scaledobject` gives the error and the fix.
 
+      - alert: HeadroomHPACannotAct
+        expr: max by (object_namespace, object) (headroom_warning{kind="hpa-cannot-act", shadow="false"})
+        for: 5m
+        labels: {severity: critical, namespace: "{{ $labels.object_namespace }}"}
+        annotations:
+          summary: "The HPA of {{ $labels.object_namespace }}/{{ $labels.object }} cannot act, so its count follows neither its load nor its windows."
+          runbook: "`headroom explain` names the cause. Delete any other HPA on the same pods; otherwise `kubectl describe hpa` gives the error."
+
       - alert: HeadroomCannotCatchUp
         expr: max by (object_namespace, object) (headroom_warning{kind="cannot-catch-up", shadow="false"})
         for: 10m

@@ -51,6 +51,7 @@ type Spec struct {
 	Fallback         *Fallback
 	Advanced         struct {
 		HPAConfig struct {
+			Name string `json:",omitzero"`
 			// In a cluster it is read from the HPA, since the API server may have dropped its tolerance.
 			Behavior *Behavior
 		} `json:"horizontalPodAutoscalerConfig,omitzero" yaml:"horizontalPodAutoscalerConfig"`

@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 
@@ -10,14 +11,15 @@ import (
 	"github.com/headroom/headroom/pkg/decide"
 )
 
-// Surroundings is what the other documents in files say of the ScaledObjects' targets.
+// Surroundings is what the other documents in files say of the ScaledObjects' targets and HPAs.
 type Surroundings struct {
 	orders map[string]decide.StartOrder // of the StatefulSets, by namespace/name
+	hpas   map[string][]*Autoscaler     // by their Workload
 }
 
 // ReadSurroundings returns what it could read, even beside an error.
 func ReadSurroundings(files []*File) (*Surroundings, error) {
-	s := &Surroundings{orders: map[string]decide.StartOrder{}}
+	s := &Surroundings{orders: map[string]decide.StartOrder{}, hpas: map[string][]*Autoscaler{}}
 	var errs []error
 	for _, f := range files {
 		for _, doc := range f.Others {
@@ -32,13 +34,17 @@ func ReadSurroundings(files []*File) (*Surroundings, error) {
 	return s, errors.Join(errs...)
 }
 
-func (s *Surroundings) add(kind string, doc *yaml.Node) error {
-	if kind != "StatefulSet" {
-		return nil
+func (s *Surroundings) add(kind string, doc *yaml.Node) (err error) {
+	switch kind {
+	case "StatefulSet":
+		var set statefulSet
+		err = yamlcheck.Decode(doc, &set)
+		s.orders[set.key()] = StartOrder(kind, set.Spec.PodManagementPolicy, set.Spec.MinReadySeconds)
+	case "HorizontalPodAutoscaler":
+		a := new(Autoscaler)
+		err = yamlcheck.Decode(doc, a)
+		s.hpas[a.Workload()] = append(s.hpas[a.Workload()], a)
 	}
-	var set statefulSet
-	err := yamlcheck.Decode(doc, &set)
-	s.orders[set.key()] = StartOrder(kind, set.Spec.PodManagementPolicy, set.Spec.MinReadySeconds)
 	return err
 }
 
@@ -47,4 +53,13 @@ func (s *Surroundings) Describe(target *decide.Target, o *ScaledObject) {
 	if ref := o.Target(); ref.Kind == "StatefulSet" {
 		target.Order = s.orders[o.Metadata.Namespace+"/"+ref.Name]
 	}
+	var names []string
+	var ownFault *decide.HPAFault
+	for _, a := range s.hpas[o.Workload()] {
+		names = append(names, a.Metadata.Name)
+		if a.Metadata.Name == o.HPAName() {
+			ownFault = a.Fault()
+		}
+	}
+	target.HPAFault = cmp.Or(o.Rival(names), ownFault)
 }

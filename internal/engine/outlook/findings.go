@@ -20,6 +20,7 @@ type Check string
 const (
 	Bounds  Check = "bounds"
 	Budget  Check = "budget"
+	HPA     Check = "hpa"
 	Paused  Check = "paused"
 	Reading Check = "reading"
 	Startup Check = "startup"
@@ -49,6 +50,9 @@ func (o *Outlook) Findings(b *Booking) (found []Finding) {
 	}
 	if b.Short != nil {
 		found = append(found, Finding{Budget, o.advisor.explain(b)})
+	}
+	if stopped := b.Warning(decide.HPACannotAct); stopped != nil {
+		found = append(found, Finding{HPA, stopped.Message})
 	}
 	found = slices.Concat(found, b.pauses(), b.overrides(), b.badReadings())
 	if !b.Observation.Now.Before(next.Start) {

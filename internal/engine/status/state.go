@@ -42,7 +42,7 @@ func (s State) Severity() Severity {
 		return Busy
 	case BrokenPolicy, NoTarget, NoReadings, WindowNotReady,
 		State(decide.CannotCatchUp), State(decide.FloorHeldBack),
-		State(decide.Stuck), State(decide.Overdrawn), State(decide.InvalidEdit):
+		State(decide.Stuck), State(decide.Overdrawn), State(decide.InvalidEdit), State(decide.HPACannotAct):
 		return Critical
 	default:
 		return Warning

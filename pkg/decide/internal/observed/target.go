@@ -17,6 +17,8 @@ type Target struct {
 	Startup        time.Duration // of one pod, as learned from its pods, or 0
 	SlowestStartup time.Duration // of any of its pods, or 0
 	Order          StartOrder
+
+	HPAFault *HPAFault // nil unless its HPA is known to be unable to act
 }
 
 // Pod is one of the target's pods.

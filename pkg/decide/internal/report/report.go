@@ -25,7 +25,7 @@ type Answer struct {
 // Exactly returns the answer of an object that the HPA does not move.
 func Exactly(replicas int) Answer { return Answer{Value: float64(replicas), Landing: replicas} }
 
-// Aim returns the answer that takes the HPA to a goal, and warns if it will stop short.
+// Aim returns the answer that takes the HPA to a goal, and warns if it will stop short or cannot act.
 func Aim(f *observed.Facts, goal Goal) (a Answer, w rule.Warnings) {
 	move := rule.Move{From: f.Replicas, To: goal.Replicas, Running: f.Target.Running}
 	a.Value, a.Landing = goal.Push.Aim(f.HPA, move)
@@ -44,7 +44,7 @@ func Aim(f *observed.Facts, goal Goal) (a Answer, w rule.Warnings) {
 	if f.Policy.Shadow {
 		a = shadow(f)
 	}
-	return a, w
+	return a, append(warnIfHPACannotAct(f, goal), w...)
 }
 
 // isForbidden reports whether a pause or the HPA's behavior stops the move to a count.

@@ -22,6 +22,7 @@ const (
 	FloorAtRisk     WarningKind = "floor-at-risk" // from a pause, an unknown startup or usual peak, or late pods
 	PodsNotReady    WarningKind = "pods-not-ready"
 	RolloutStalled  WarningKind = "rollout-stalled"
+	HPACannotAct    WarningKind = "hpa-cannot-act" // so no answer moves the count
 	NoLeader        WarningKind = "no-leader"
 	OverrideLimited WarningKind = "override-limited"
 	InvalidEdit     WarningKind = "invalid-edit" // a running scaler is deciding by the last valid policy

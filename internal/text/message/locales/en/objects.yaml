@@ -11,6 +11,11 @@ keda.idle: the object is not active, so KEDA takes it to idleReplicaCount
 keda.minimum: the ScaledObject keeps at least %v
 keda.maximum: the ScaledObject allows at most %v
 keda.formula: 'the object is not active, which under a formula only a value of 0 can tell KEDA'
+hpa.hasRival: 'HPA %v cannot act, since HPA %v has the same target and Kubernetes stops both with AmbiguousSelector; delete the other one'
+hpa.ambiguous: 'HPA %v cannot act, since another HPA selects the same pods (AmbiguousSelector); kubectl describe hpa names it, so delete it or change the selectors'
+hpa.stopped: 'HPA %v cannot act (%v), so the count does not follow headroom; kubectl describe hpa gives the error to fix'
+hpa.lacksMetrics: 'HPA %v cannot act, since it gets no metrics (%v); check KEDA''s metrics adapter, its way to headroom, and any other trigger'
+hpa.missing: 'HPA %v does not exist, so the count does not follow headroom; see the ScaledObject''s events, and the log of KEDA''s operator'
 
 # Objects and their targets
 object.tooManyTriggers: more than %v headroom triggers; merge them into one policy

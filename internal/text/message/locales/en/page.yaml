@@ -21,6 +21,7 @@ state.out-of-reach: Out of reach
 state.floor-at-risk: Window at risk
 state.pods-not-ready: Pods not ready
 state.rollout-stalled: Rollout stalled
+state.hpa-cannot-act: 'HPA cannot act'
 state.no-leader: No leader
 state.invalid-call: Invalid call
 state.overridden: 'Overridden'

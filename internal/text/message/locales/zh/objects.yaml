@@ -11,6 +11,11 @@ keda.idle: 对象不活跃，KEDA 会把它缩到 idleReplicaCount
 keda.minimum: ScaledObject 至少保留 %v 个
 keda.maximum: ScaledObject 至多允许 %v 个
 keda.formula: '对象未激活；使用公式时，只有返回 0 才能让 KEDA 知道这一点'
+hpa.hasRival: 'HPA %v 无法生效：HPA %v 的目标与它相同，Kubernetes 会以 AmbiguousSelector 停用两者；请删除另一个 HPA'
+hpa.ambiguous: 'HPA %v 无法生效：另一个 HPA 选中了相同的 Pod（AmbiguousSelector）；请用 kubectl describe hpa 找到并删除它，或修改选择器'
+hpa.stopped: 'HPA %v 无法生效（%v），副本数不会跟随 headroom；请用 kubectl describe hpa 查看并修复错误'
+hpa.lacksMetrics: 'HPA %v 无法生效：它取不到指标（%v）；请检查 KEDA 的指标适配器、它到 headroom 的连接以及其他触发器'
+hpa.missing: 'HPA %v 不存在，副本数不会跟随 headroom；请查看 ScaledObject 的事件和 KEDA operator 的日志'
 
 # Objects and their targets
 object.tooManyTriggers: headroom 触发器超过 %v 个；请把它们合并为一个策略

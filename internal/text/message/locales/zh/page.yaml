@@ -21,6 +21,7 @@ state.out-of-reach: 无法达到
 state.floor-at-risk: 窗口有风险
 state.pods-not-ready: Pod 未就绪
 state.rollout-stalled: 发布停滞
+state.hpa-cannot-act: 'HPA 无法生效'
 state.no-leader: 没有 leader
 state.invalid-call: 调用无效
 state.overridden: '人工干预中'

@@ -92,6 +92,8 @@ func (w *world) RoundTrip(r *http.Request) (*http.Response, error) {
 	case strings.HasPrefix(query, "hang"):
 		<-r.Context().Done()
 		return nil, r.Context().Err()
+	case strings.HasPrefix(query, "panic"):
+		panic("a reply that cannot be read")
 	case strings.HasPrefix(query, "poison") && !down:
 		value = 0
 	case down:

@@ -64,12 +64,12 @@ func (e *Engine) divide(g *group) {
 	periodPassed := now.Sub(g.dividedAt).Abs() >= e.Config().Server.HPASyncPeriod/3
 	edgePassed := !g.nextEdge.IsZero() && !now.Before(g.nextEdge)
 	if periodPassed || edgePassed || !slices.EqualFunc(g.members, evaluations, sameInputs) {
-		decideTogether(evaluations)
+		contain(evaluations, decideTogether)
 		g.dividedAt = now
 		g.nextEdge = nextEdge(evaluations, now)
 		for i, t := range g.members {
 			t.mu.Lock()
-			t.publish(evaluations[i])
+			e.publish(t, evaluations[i])
 			t.mu.Unlock()
 		}
 	}
@@ -85,7 +85,13 @@ func decideTogether(evaluations []*evaluation) {
 	for i, ev := range decidable {
 		objects[i] = decide.Object{Key: ev.Object.Key(), Policy: ev.Runs, Observation: ev.Observation}
 	}
-	for i, d := range decide.Together(objects) {
+	for _, ev := range evaluations {
+		if ev.Crashed() && !ev.Decidable() {
+			ev.Decide()
+			objects = append(objects, decide.Object{}) // a member of unknown cost, beside which nobody grows
+		}
+	}
+	for i, d := range decide.Together(objects)[:len(decidable)] {
 		decidable[i].Take(d)
 	}
 }

@@ -4,6 +4,8 @@
 // An Engine that does not lead and that nobody asks is asleep, and sends no queries. The first call wakes it
 // for every object.
 //
+// A panic in the work on one object makes that object hold its count, and stops no other.
+//
 // # Locks
 //
 // A goroutine may take a lock only while those that it has are further up this list.
@@ -80,12 +82,6 @@ type Engine struct {
 	waking  sync.Mutex
 }
 
-// setup is a config and its sources, which change together.
-type setup struct {
-	config  *config.Config
-	sources source.Set
-}
-
 // New returns an Engine. It needs Run to keep its readings fresh.
 func New(o Options) *Engine {
 	e := &Engine{
@@ -105,7 +101,7 @@ func New(o Options) *Engine {
 	}
 	e.registry.init()
 	e.SetOverrides(nil)
-	e.setup.Store(&setup{o.Config, o.Sources})
+	e.setup.Store(e.newSetup(o.Config, o.Sources))
 	e.feeds = refresh.New(o.Config.Server.Interval, e.now, e.Sources, e.log)
 	e.models = forecasts.New(e.now, e.Sources)
 	return e

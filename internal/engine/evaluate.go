@@ -36,8 +36,8 @@ func (e *Engine) current(t *Trigger, now time.Time, maxAge time.Duration) *statu
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	ev := e.observe(t, now)
-	ev.Decide()
-	return t.publish(&ev)
+	ev.decideAlone()
+	return e.publish(t, &ev)
 }
 
 // usableLatest returns nil if there has been no decision, or if the readings that it had to do without have come.
@@ -78,9 +78,8 @@ func (t *Trigger) streamAwaitsActivity() bool {
 	return latest != nil && !latest.active
 }
 
-// observe gathers what a decision needs. The caller holds t.mu.
-func (e *Engine) observe(t *Trigger, now time.Time) evaluation {
-	ev := evaluation{Status: status.Status{Trigger: t.Trigger, Runs: t.runs, Fault: t.Err, Observation: t.Observe(now)}}
+// gather fills in an evaluation's observation. The caller holds t.mu.
+func (e *Engine) gather(t *Trigger, ev *evaluation) {
 	o := &ev.Observation
 	o.Memory = t.memory
 	o.Standby = e.standby()
@@ -89,16 +88,15 @@ func (e *Engine) observe(t *Trigger, now time.Time) evaluation {
 
 	if err := e.observeTarget(t, o); err != nil {
 		ev.Fault = cmp.Or(ev.Fault, err)
-		return ev
+		return
 	}
 	ev.TargetKnown = true
 	if t.runs == nil {
-		return ev
+		return
 	}
 	ev.lacksFirstReadings = t.inputs.Pending()
 	o.TakingOver = ev.lacksFirstReadings && e.role() != leader.Sole && !o.Target.Stale
 	e.observeReadings(t, o)
-	return ev
 }
 
 func (e *Engine) observeTarget(t *Trigger, o *decide.Observation) error {
@@ -155,14 +153,17 @@ func (e *Engine) observeAll(triggers []*Trigger, now time.Time) []*evaluation {
 }
 
 // publish makes an evaluation the latest. The caller holds t.mu.
-func (t *Trigger) publish(ev *evaluation) *status.Summary {
+func (e *Engine) publish(t *Trigger, ev *evaluation) *status.Summary {
 	if ev.Decidable() {
 		t.remember(&ev.Status)
 	} else if !t.rememberedAt.IsZero() {
 		t.memory = t.memory.Interrupted() // what it remembers of its readings is no longer being refreshed
 	}
 	ev.Comparison = t.comparison
-	latest := &published{Summary: ev.Summary(), lacksFirstReadings: ev.lacksFirstReadings, active: ev.Decision.Active}
+	latest := &published{lacksFirstReadings: ev.lacksFirstReadings}
+	ev.holdIfItPanics(func() { latest.Summary = ev.Summary() })
+	latest.active = ev.Decision.Active
+	e.logCrash(t, ev)
 	t.latest.Store(latest)
 	if t.active != latest.active {
 		t.active = latest.active

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/headroom/headroom/internal/config/manifest"
+	"github.com/headroom/headroom/internal/crash"
 	"github.com/headroom/headroom/internal/engine/forecasts"
 	"github.com/headroom/headroom/internal/engine/leader"
 	"github.com/headroom/headroom/pkg/decide"
@@ -47,7 +48,8 @@ func (e *Engine) Records() []leader.Record {
 	room := min(roomForAllPolicies/max(len(objects), 1), roomForOneObject)
 	records := make([]leader.Record, 0, len(objects))
 	for _, o := range objects {
-		r := o.record(now, room)
+		var r record
+		_ = crash.Log(e.log, "cannot save an object's state", func() { r = o.record(now, room) }, "object", o.Key())
 		if len(r.Triggers) == 0 && r.Startup == 0 {
 			continue
 		}
@@ -152,8 +154,10 @@ func (e *Engine) restore(t *Trigger, saved *triggerRecord, savedAt time.Time) {
 	if saved.Memory == nil {
 		return
 	}
-	memory, err := decide.RestoreMemory(saved.Memory, savedAt)
-	if err != nil {
+	var memory decide.Memory
+	var err error
+	caught := crash.Catch(func() { memory, err = decide.RestoreMemory(saved.Memory, savedAt) })
+	if err := cmp.Or(caught, err); err != nil {
 		e.log.Warn(corruptRecord, "object", t.Object.Key(), "error", err)
 		return
 	}

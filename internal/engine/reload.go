@@ -28,7 +28,7 @@ func (e *Engine) Reload(c *config.Config, sources source.Set) error {
 		return fmt.Errorf("it would break %d of the live triggers; change them first:\n%s", len(broken), named)
 	}
 
-	old := e.setup.Swap(&setup{c, sources})
+	old := e.setup.Swap(e.newSetup(c, sources))
 	for o, triggers := range compiled {
 		e.replace(keyOf(o.ScaledObject), e.build(o.ScaledObject, triggers))
 	}

@@ -65,7 +65,7 @@ func (e *Engine) objectsBeside(triggers []*Trigger) (others []*Trigger) {
 
 // settle gives evaluations their decisions at a time, with no history. It publishes nothing.
 func settle(evaluations []*evaluation, at time.Time) {
-	status.Settle(statusesOf(evaluations), at)
+	contain(evaluations, func(some []*evaluation) { status.Settle(statusesOf(some), at) })
 	for _, ev := range evaluations {
 		if ev.Decidable() {
 			ev.Take(ev.Decision)

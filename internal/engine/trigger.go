@@ -47,12 +47,14 @@ type state struct {
 	rememberedAt  time.Time // when memory was last decided on, or inherited
 	decidedAt     time.Time
 	replicas      int           // at the last decision
+	landing       int           // that the last decision led to
 	scaledAt      time.Time     // when they were last seen to change
 	startup       time.Duration // the last that its pods showed, which outlives them
 	suspendedAt   time.Time     // when the object was last paused or in fallback
 	hpaFaultSince time.Time     // zero while its HPA has no fault of its own
 	usuals        []forecasts.Usual
 	comparison    status.Comparison
+	crashed       bool // at the last decision
 	active        bool
 	changed       chan struct{} // closed when active flips or the trigger is replaced; nil if nobody listens
 
@@ -118,4 +120,5 @@ func (st *state) remember(s *status.Status) {
 	st.rememberedAt = now
 	st.decidedAt = now
 	st.replicas = d.Current
+	st.landing = d.Landing
 }

@@ -1,6 +1,7 @@
 package kube
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"sync"
@@ -14,6 +15,7 @@ import (
 	"k8s.io/client-go/tools/cache"
 
 	"github.com/headroom/headroom/internal/config/manifest"
+	"github.com/headroom/headroom/internal/crash"
 )
 
 // The resources of the two kinds of override.
@@ -42,8 +44,10 @@ type override struct {
 }
 
 func (w *Watcher) slimOverride(u *unstructured.Unstructured) identified {
-	written, err := ReadOverride(u)
-	if err != nil {
+	var written *manifest.Override
+	var err error
+	caught := crash.Catch(func() { written, err = ReadOverride(u) })
+	if err := cmp.Or(caught, err); err != nil {
 		w.log.Warn("ignoring an invalid override", "namespace", u.GetNamespace(), "name", u.GetName(), "error", err)
 	}
 	return &override{identify(u), written}

@@ -24,6 +24,7 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 
 	"github.com/headroom/headroom/internal/config/manifest"
+	"github.com/headroom/headroom/internal/crash"
 	"github.com/headroom/headroom/internal/text/message"
 )
 
@@ -126,7 +127,8 @@ func (w *Watcher) Run(ctx context.Context, sink Sink) error {
 		if o.hasExternalTrigger() {
 			_, _ = w.kinds.find(o.Target()) // starts the watch before KEDA first asks
 		}
-		sink.Apply(o.ScaledObject)
+		_ = crash.Log(w.log, "cannot apply a ScaledObject, so its last version stays",
+			func() { sink.Apply(o.ScaledObject) }, "object", o.Key())
 	}
 	handler, err := w.objects.AddEventHandler(cache.ResourceEventHandlerFuncs{
 		AddFunc:    apply,

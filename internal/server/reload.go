@@ -1,9 +1,11 @@
 package server
 
 import (
+	"cmp"
 	"context"
 	"time"
 
+	"github.com/headroom/headroom/internal/crash"
 	"github.com/headroom/headroom/internal/server/setup"
 )
 
@@ -54,8 +56,10 @@ func (s *server) reload(ctx context.Context, loader *setup.Loader, inForce strin
 }
 
 func (s *server) reconfigure(loader *setup.Loader, text string) error {
-	c, err := loader.Parse(text)
-	if err != nil {
+	var c *setup.Setup
+	var err error
+	caught := crash.Log(s.log, "reading the config panicked", func() { c, err = loader.Parse(text) })
+	if err := cmp.Or(caught, err); err != nil {
 		return err
 	}
 	if c.Server != s.settings {

@@ -135,8 +135,8 @@ func (s *server) newGRPC() *grpc.Server {
 		grpc.NumStreamWorkers(16),
 		// With windows of a set size, gRPC sends no pings to measure the link.
 		grpc.StaticStreamWindowSize(maxMessageBytes), grpc.StaticConnWindowSize(maxMessageBytes),
-		grpc.ChainUnaryInterceptor(unlessForwarded(metrics.Calls(s.registry)), s.replica.Unary),
-		grpc.StreamInterceptor(s.replica.Stream),
+		grpc.ChainUnaryInterceptor(unlessForwarded(metrics.Calls(s.registry)), s.containUnary, s.replica.Unary),
+		grpc.ChainStreamInterceptor(s.containStream, s.replica.Stream),
 		// Streams from a KEDA that has vanished would keep this replica awake.
 		grpc.KeepaliveParams(keepalive.ServerParameters{Time: time.Minute}),
 	}

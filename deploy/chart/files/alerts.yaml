@@ -124,7 +124,9 @@ groups:
         labels: *warning
         annotations:
           summary: "{{ $labels.object_namespace }}/{{ $labels.object }} has an error in its {{ $labels.cause }}."
-          runbook: It runs on its last valid policy or, with none, its count is frozen. `kubectl describe scaledobject` gives the error and the fix.
+          runbook: >-
+            It runs on its last valid policy or, with none, its count is frozen. `headroom explain` gives the error and the fix.
+            An error in its decision is a bug in headroom, whose log has the stack.
 
       - alert: HeadroomHPACannotAct
         expr: max by (object_namespace, object) (headroom_warning{kind="hpa-cannot-act", shadow="false"})

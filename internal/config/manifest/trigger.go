@@ -87,7 +87,8 @@ func (t *Trigger) OthersExcept(isLeftOut func(index int) bool) (others keda.Othe
 // CompileTrigger decodes one trigger, whatever it looks like.
 func (o *ScaledObject) CompileTrigger(platform *decode.Platform, index int) *Trigger {
 	t := &Trigger{Object: o, Index: index}
-	if t.Policy, t.Err = platform.Trigger(o.Owner(), t.Spec().Metadata); t.Err != nil {
+	t.Policy, t.Err = platform.ContainedTrigger(o.Owner(), t.Spec().Metadata)
+	if t.Err != nil {
 		t.Shadow = decode.Salvage(t.Err).Shadow
 		return t
 	}
@@ -123,7 +124,8 @@ func (t *Trigger) FallBack(platform *decode.Platform, earlier map[string]string)
 	if decode.Salvage(t.Err) == nil || !t.Spec().IsAverageValue() {
 		return
 	}
-	if p, err := platform.Trigger(t.Object.Owner(), earlier); err == nil && p.Shadow == t.Shadow {
+	p, err := platform.ContainedTrigger(t.Object.Owner(), earlier)
+	if err == nil && p.Shadow == t.Shadow {
 		t.Policy, t.Err, t.Rejected = p, nil, t.Err
 	}
 }

@@ -22,6 +22,9 @@ func (s *Status) answer() Answer {
 			ValuePerPod:   s.Spec().MetricType == "Value",
 		}
 		a = trigger.Answer(&s.Observation)
+		if s.Crashed() {
+			a = trigger.Hold(&s.Observation)
+		}
 	}
 	if !a.NoValue {
 		return Answer{Answer: a}

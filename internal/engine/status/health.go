@@ -40,6 +40,8 @@ func (h Health) Late() *Floor {
 // Health works out the trigger's state.
 func (s *Status) Health() Health {
 	switch {
+	case s.Crashed():
+		return Health{State: InternalError, status: s}
 	case s.Err != nil:
 		return Health{State: BrokenPolicy, status: s}
 	case s.Fault != nil:

@@ -20,6 +20,7 @@ const (
 	NoReadings     State = "no-readings"
 	NoTarget       State = "no-target"
 	BrokenPolicy   State = "broken-policy"
+	InternalError  State = "internal-error"
 )
 
 // Severity is how much a state should worry its reader. The worst sorts first.
@@ -40,7 +41,7 @@ func (s State) Severity() Severity {
 		return Calm
 	case ScalingUp, ScalingDown, WarmingUp, Overridden:
 		return Busy
-	case BrokenPolicy, NoTarget, NoReadings, WindowNotReady,
+	case BrokenPolicy, InternalError, NoTarget, NoReadings, WindowNotReady,
 		State(decide.CannotCatchUp), State(decide.FloorHeldBack),
 		State(decide.Stuck), State(decide.Overdrawn), State(decide.InvalidEdit), State(decide.HPACannotAct):
 		return Critical

@@ -24,7 +24,7 @@ type Status struct {
 	Observation decide.Observation
 	// With a Fault, the Decision says only what the object uses of shared budgets.
 	Decision    decide.Decision
-	Fault       error // the trigger's own Err, or why its target cannot be read
+	Fault       error // the trigger's own Err, why its target cannot be read, or a panic
 	TargetKnown bool
 
 	Comparison Comparison      // of a shadow trigger

@@ -13,6 +13,7 @@ import (
 	"google.golang.org/protobuf/encoding/protojson"
 
 	"github.com/headroom/headroom/internal/config/manifest"
+	"github.com/headroom/headroom/internal/crash"
 	"github.com/headroom/headroom/internal/engine/status"
 )
 
@@ -71,7 +72,7 @@ type Reporter struct {
 	lanes   [lanes]chan *Item // an object keeps to one, so its changes stay in order
 	seed    maphash.Seed
 
-	failing, overflowing rate.Sometimes // their log lines
+	failing, overflowing, crashing rate.Sometimes // their log lines
 
 	mu       sync.Mutex
 	scalings []scaling
@@ -82,6 +83,7 @@ type Reporter struct {
 func NewReporter(o Options) *Reporter {
 	r := &Reporter{o: o, tracker: tracker{interval: o.Interval, alone: o.Ledger == nil}, seed: maphash.MakeSeed()}
 	r.failing.Interval, r.overflowing.Interval = time.Minute, time.Minute
+	r.crashing.Interval = time.Minute
 	r.claims = prometheus.NewCounterVec(prometheus.CounterOpts{
 		Name: "headroom_notifications_events_total",
 		Help: "Kubernetes Events that this replica set out to write: written, taken by another replica, failed, or dropped from a full queue.",
@@ -120,9 +122,9 @@ func (r *Reporter) Run(ctx context.Context) {
 		running.Go(func() { r.recall(ctx) })
 	}
 	for sleep(ctx, time.Second) {
-		r.look()
+		r.lookSafely()
 	}
-	r.look()
+	r.lookSafely()
 	for _, lane := range r.lanes {
 		close(lane)
 	}
@@ -136,6 +138,17 @@ func sleep(ctx context.Context, d time.Duration) bool {
 		return false
 	case <-time.After(d):
 		return true
+	}
+}
+
+func (r *Reporter) lookSafely() {
+	r.tracker.contain(r.look)
+	caught := r.tracker.crash
+	r.tracker.crash = nil
+	if caught != nil {
+		r.crashing.Do(func() {
+			r.o.Log.Error("a report panicked (logged at most once a minute)", "error", caught, "stack", crash.Stack(caught))
+		})
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/headroom/headroom/internal/config/manifest"
+	"github.com/headroom/headroom/internal/crash"
 	"github.com/headroom/headroom/internal/engine/status"
 	"github.com/headroom/headroom/internal/text/message"
 )
@@ -29,6 +30,7 @@ type tracker struct {
 	scalings []scaling // not yet reported, oldest first
 	noticed  map[notice]time.Time
 	recalled []OpenProblem // until their objects are next looked at
+	crash    error         // the latest panic, until it is logged
 }
 
 type identity struct{ namespace, name, uid string }
@@ -79,17 +81,28 @@ func (t *tracker) look(now time.Time, summaries []*status.Summary) []Item {
 		if !o.seen.Equal(now) || o.isResting(now) {
 			continue
 		}
-		statuses := status.Explain(o.summaries)
-		t.findNotices(&due, statuses, now)
-		o.followWindow(statuses)
-		problems = t.reportProblems(problems, o, statuses, now)
-		o.endLook(statuses, now)
+		t.contain(func() {
+			statuses := status.Explain(o.summaries)
+			t.findNotices(&due, statuses, now)
+			o.followWindow(statuses)
+			problems = t.reportProblems(problems, o, statuses, now)
+			o.endLook(statuses, now)
+		})
 	}
-	preflights := t.preflights(now, due)
+	var preflights []Item
+	t.contain(func() { preflights = t.preflights(now, due) })
 	for _, o := range t.objects {
 		o.summaries = slices.Delete(o.summaries, 0, len(o.summaries)) // or the fleet's decisions would be kept twice
 	}
 	return slices.Concat(scalings, preflights, problems)
+}
+
+// contain keeps a panic in one part of a look from losing the Items of the rest.
+func (t *tracker) contain(part func()) {
+	caught := crash.Catch(part)
+	if caught != nil {
+		t.crash = caught
+	}
 }
 
 func (t *tracker) gather(now time.Time, summaries []*status.Summary) {

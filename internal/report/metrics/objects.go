@@ -34,7 +34,7 @@ var gauges = []gauge{
 	})},
 	{"headroom_signal_proposed_replicas", "The replicas that a signal asks for.", []string{"signal"}, decided(proposals)},
 	{"headroom_warning", "1 for each kind of warning in the decision.", []string{"kind"}, decided(warnings)},
-	{"headroom_fault", "1 while the object's policy is invalid, or its target cannot be read.", []string{"cause"}, fault},
+	{"headroom_fault", "1 while the object's policy is invalid, its target cannot be read, or its decision panics.", []string{"cause"}, fault},
 	{"headroom_reading", "The value of a query, if it is usable. Of a series for each pod, the mean.", []string{"reading"}, decided(readings)},
 	{"headroom_policy_info", "1 for the hash of the policy in force.", []string{"hash"}, decided(func(st *status.Status, s *series) {
 		s.add(1, st.PolicyHash())
@@ -134,6 +134,9 @@ func fault(st *status.Status, s *series) {
 	}
 	if h.State == status.NoTarget {
 		s.add(1, "target")
+	}
+	if h.State == status.InternalError {
+		s.add(1, "decision")
 	}
 }
 

@@ -22,6 +22,9 @@ object.tooManyTriggers: more than %v headroom triggers; merge them into one poli
 object.tooManyObjects: headroom takes at most %v objects, and %v in a namespace; remove some and apply this one again
 object.metricType: '%v multiplies headroom''s answer by the ready pods; remove metricType, or set it to AverageValue'
 object.justChanged: has just changed; ask again
+object.crashed: 'its count holds, because of %v'
+crash.caught: 'a bug in headroom (%v, at %v); report it, with headroom''s log'
+crash.inQuery: '%v could not be read, because of %v'
 target.missing: its target, %v %v, does not exist; create it, or fix scaleTargetRef
 target.loading: headroom is still loading every %v
 target.cannotWatch: 'headroom cannot watch %v %v: %v; check scaleTargetRef, and that headroom''s role may list and watch the kind'

@@ -9,6 +9,7 @@ state.window-not-ready: Window not ready
 state.no-readings: No readings
 state.no-target: No target
 state.broken-policy: Broken policy
+state.internal-error: 'Internal error'
 state.bad-reading: Bad reading
 state.cannot-catch-up: Cannot catch up
 state.slow-drain: Slow drain

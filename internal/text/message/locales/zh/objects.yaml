@@ -22,6 +22,9 @@ object.tooManyTriggers: headroom 触发器超过 %v 个；请把它们合并为�
 object.tooManyObjects: headroom 至多接受 %v 个对象，每个命名空间至多 %v 个；请删除一些，再重新应用此对象
 object.metricType: '%v 会把 headroom 的结果乘以就绪的 Pod 数；请去掉 metricType，或设为 AverageValue'
 object.justChanged: 刚刚发生变更；请重试
+object.crashed: '副本数保持不变，原因是%v'
+crash.caught: 'headroom 的缺陷（%v，位于 %v）；请附上 headroom 的日志报告此问题'
+crash.inQuery: '%v 无法读取，原因是%v'
 target.missing: 它的目标 %v %v 不存在；请创建它，或修正 scaleTargetRef
 target.loading: headroom 仍在加载所有 %v
 target.cannotWatch: headroom 无法监听 %v %v：%v；请检查 scaleTargetRef，并确认 headroom 的角色可以 list 和 watch 这种资源

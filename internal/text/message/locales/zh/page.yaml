@@ -9,6 +9,7 @@ state.window-not-ready: 窗口未就绪
 state.no-readings: 没有读数
 state.no-target: 目标不可用
 state.broken-policy: 策略有误
+state.internal-error: '内部错误'
 state.bad-reading: 读数异常
 state.cannot-catch-up: 消费追不上
 state.slow-drain: 清空偏慢

@@ -35,20 +35,20 @@ func (c *Client) call(ctx context.Context, e *endpoint, form url.Values, maxByte
 	}
 	ctx, cancel := context.WithTimeout(ctx, c.settings.Timeout)
 	defer cancel()
-	status := 0
+	status, query := 0, form.Get("query")
 	defer func() {
 		if err != nil {
-			err = source.WithOutcome(err, outcomeOf(ctx, form.Get("query"), status, err))
+			err = source.WithOutcome(err, outcomeOf(ctx, query, status, err))
 		}
 	}()
 
 	req, err := c.request(ctx, e, form)
 	if err != nil {
-		return result{}, c.failure(err)
+		return result{}, c.failure(err, query)
 	}
 	resp, err := c.http.Do(req)
 	if err != nil {
-		return result{}, c.failure(err)
+		return result{}, c.failure(err, query)
 	}
 	defer resp.Body.Close()
 	if status = resp.StatusCode; status == http.StatusTooManyRequests || status == http.StatusServiceUnavailable {
@@ -57,7 +57,7 @@ func (c *Client) call(ctx context.Context, e *endpoint, form url.Values, maxByte
 	body, err := read(resp, maxBytes+1)
 	switch {
 	case err != nil:
-		return result{}, c.failure(err)
+		return result{}, c.failure(err, query)
 	case resp.Request != nil && resp.Request.Method != req.Method:
 		status = http.StatusBadRequest
 		return result{}, message.NewError("source.redirected", message.Subject, c.settings.Name)
@@ -65,11 +65,7 @@ func (c *Client) call(ctx context.Context, e *endpoint, form url.Values, maxByte
 		status = http.StatusRequestEntityTooLarge
 		return result{}, message.NewError("source.tooLarge", message.Subject, int(maxBytes>>20))
 	}
-	return c.open(status, body)
-}
-
-func (c *Client) failure(err error) error {
-	return source.NetworkError(c.settings.Name, c.settings.Timeout, err)
+	return c.open(status, body, query)
 }
 
 // request is a GET where that fits, since a redirect drops a POST's body and some proxies want more rights for one.

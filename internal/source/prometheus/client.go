@@ -93,7 +93,7 @@ type result struct {
 	Result     json.RawMessage
 }
 
-func (c *Client) open(status int, body []byte) (result, error) {
+func (c *Client) open(status int, body []byte, query string) (result, error) {
 	var reply struct {
 		Status    string
 		Error     string
@@ -104,7 +104,8 @@ func (c *Client) open(status int, body []byte) (result, error) {
 	err := json.Unmarshal(body, &reply)
 	switch {
 	case err == nil && reply.Error != "":
-		return result{}, &sourceError{message.NewError("source.refused", message.Subject, c.settings.Name, source.Excerpt(reply.Error)), []string{reply.Error}}
+		refused := message.NewError("source.refused", message.Subject, c.settings.Name, c.excerpt(reply.Error, query))
+		return result{}, &sourceError{refused, []string{reply.Error}}
 	case status != http.StatusOK:
 		return result{}, source.StatusError(c.settings.Name, status)
 	case err != nil || reply.Status != "success":
@@ -115,7 +116,8 @@ func (c *Client) open(status int, body []byte) (result, error) {
 	for _, warning := range reply.Warnings {
 		// Thanos reports a partial answer as a warning. Some versions of Prometheus put advice there too.
 		if !strings.HasPrefix(warning, "PromQL info") {
-			return result{}, &sourceError{message.NewError("source.maybePartial", message.Subject, c.settings.Name, source.Excerpt(warning)), reply.Warnings}
+			partial := message.NewError("source.maybePartial", message.Subject, c.settings.Name, c.excerpt(warning, query))
+			return result{}, &sourceError{partial, reply.Warnings}
 		}
 	}
 	return reply.Data, nil

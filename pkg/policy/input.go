@@ -55,10 +55,12 @@ const (
 // Query is where an input's reading comes from, and what replaces it when it fails.
 type Query struct {
 	Expr     string
-	Source   string  // empty when the platform has none
-	Platform bool    // one of the platform's own queries, which serves many objects
-	Match    []Label // picks this object's rows out of the answer; sorted by name
-	Trigger  string  // if set, the reading is KEDA's latest value of the object's trigger with this name, and has no history
+	Lookback time.Duration // the longest range in Expr: 5m for rate(x[5m])
+	Source   string        // empty when the platform has none
+	Platform bool          // one of the platform's own queries, which serves many objects
+	Match    []Label       // picks this object's rows out of the answer; sorted by name
+	CountBy  []string      // with Freshness: the labels of the catalog's own match, by which its series are counted
+	Trigger  string        // if set, the reading is KEDA's latest value of the object's trigger with this name, and has no history
 
 	ZeroOnEmpty bool
 	Default     *float64

@@ -23,11 +23,39 @@ type Policy struct {
 	Warmup       time.Duration
 	ScaleUpFor   time.Duration
 	ScaleDownFor time.Duration
+	NoWait       bool           // scaleDown.for was written as 0s, so no default takes its place
+	AfterDrop    *time.Duration // how long replicas are kept after a sudden drop; nil means DefaultAfterDrop
 	Shadow       bool
 	Hash         uint32 // of its text and its profile's, leaving out layout and comments; 0 if it was not decoded
 
 	// Inputs lists every Input that the fields above point to, each at its Index.
 	Inputs []*Input
+}
+
+// The waits of a policy that gives none.
+const (
+	DefaultAfterDrop     = time.Hour
+	DefaultScaleDownWait = 5 * time.Minute
+)
+
+// ScaleDownWait returns how long the signals must ask for fewer replicas, under an HPA that has a scale-down window.
+// If neither waited, one low reading would remove pods at once. A signal with MaxUnserved chooses its own wait.
+func (p *Policy) ScaleDownWait(hpaWindow time.Duration) time.Duration {
+	if p.ScaleDownFor > 0 || p.NoWait || hpaWindow > 0 {
+		return p.ScaleDownFor
+	}
+	if slices.ContainsFunc(p.Signals, func(s Signal) bool { return s.MaxUnserved > 0 }) {
+		return 0
+	}
+	return DefaultScaleDownWait
+}
+
+// WaitAfterDrop returns how long replicas are kept after a sudden drop.
+func (p *Policy) WaitAfterDrop() time.Duration {
+	if p.AfterDrop == nil {
+		return DefaultAfterDrop
+	}
+	return *p.AfterDrop
 }
 
 // Shares reports whether the policy claims any of the platform's budgets.
@@ -84,6 +112,19 @@ type Signal struct {
 	Partitions    *Input // this and the next two may be nil
 	OldestAge     *Input
 	ProcessedRate *Input
+}
+
+// Inputs returns all that the signal reads. Those that it lacks are nil.
+func (s *Signal) Inputs() []*Input {
+	return []*Input{s.Main, s.PerReplica, s.ArrivalRate, s.Partitions, s.OldestAge, s.ProcessedRate}
+}
+
+// Most returns the most replicas that the signal may ask for.
+func (s *Signal) Most() int {
+	if s.Max == nil {
+		return MaxReplicas
+	}
+	return *s.Max
 }
 
 // IsGuard reports whether the signal is a level that only adds replicas, and so asks for nothing in calm times.

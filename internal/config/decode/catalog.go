@@ -17,6 +17,9 @@ func (d *decoder) catalogQuery(key, labels node, q *policy.Query) {
 		return
 	}
 	*q = metric.query
+	if q.Freshness != "" {
+		q.CountBy = slices.Sorted(maps.Keys(metric.match))
+	}
 	for name := range match {
 		if name == "namespace" || strings.Contains(metric.match[name], "${namespace}") {
 			labels.Fail("input.foreignRows", name)

@@ -219,18 +219,6 @@ func (d *decoder) document(key yamlcheck.Node, text string, profile yamlcheck.No
 
 func (d *decoder) policyKeys() keys {
 	p := d.policy
-	waiting := func(name, doc string, wait *time.Duration) key {
-		k := section(name, doc, keys{{"for", durationValue, "How long.", required("give.duration", into(wait, node.Duration))}})
-		readMap := k.read
-		k.read = func(n node) {
-			if n.Present() && !n.IsMap() {
-				n.Fail("policy.waitIsNotAMap")
-				return
-			}
-			readMap(n)
-		}
-		return k
-	}
 	budgets := listOf(maxBudgets, func(d *decoder) keys { return d.budgetKeys(new(policy.Budget), false) })
 	return keys{
 		{"profile", textValue, "A policy of the platform's to use as the base.", elsewhere},
@@ -240,8 +228,8 @@ func (d *decoder) policyKeys() keys {
 		}},
 		{"startup", durationValue, "From asking for a replica until it serves. Default: learned from the pods.", optional(&p.Startup, node.Duration)},
 		{"warmup", durationValue, "A pod younger than this is not measured.", into(&p.Warmup, node.Duration)},
-		waiting("scaleUp", "The signals must ask for more for this long.", &p.ScaleUpFor),
-		waiting("scaleDown", "The signals must ask for fewer for this long.", &p.ScaleDownFor),
+		scaleUpKey(p),
+		scaleDownKey(p),
 		{"signals", listOf(MaxSignals, (*decoder).anySignalKeys), "Each proposes a count, and the highest wins.", func(n node) {
 			d.rules(n, MaxSignals, d.signal)
 		}},

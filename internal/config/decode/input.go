@@ -7,6 +7,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/prometheus/common/model"
+
 	"github.com/headroom/headroom/internal/config/yamlcheck"
 	"github.com/headroom/headroom/pkg/policy"
 )
@@ -14,8 +16,22 @@ import (
 // add gives an input its place among the policy's readings.
 func (d *decoder) add(in policy.Input) *policy.Input {
 	in.Index = len(d.policy.Inputs)
+	if in.Query != nil {
+		in.Query.Lookback = longestRange(in.Query.Expr)
+	}
 	d.policy.Inputs = append(d.policy.Inputs, &in)
 	return &in
+}
+
+// rangeForm matches the start of a range or a subquery: [5m] and [1h30m:1m].
+var rangeForm = regexp.MustCompile(`\[\s*((?:\d+[a-z]+)+)\s*[]:]`)
+
+func longestRange(expr string) (longest time.Duration) {
+	for _, found := range rangeForm.FindAllStringSubmatch(expr, -1) {
+		length, _ := model.ParseDuration(found[1]) // 0 for what only looks like a range, in a label's pattern
+		longest = max(longest, time.Duration(length))
+	}
+	return longest
 }
 
 func newQuery() *policy.Query {

@@ -16,8 +16,8 @@ func TestAnEndedSubscriptionLeavesNothingBehind(t *testing.T) {
 	shop, pay := s.Subscribe("shop", inputs), s.Subscribe("pay", inputs)
 	s.Wake()
 	s.Wait()
-	if s.Unsubscribe(shop); len(s.feeds) != 2 {
-		t.Errorf("%d feeds are left for the other namespace, want its value and its freshness", len(s.feeds))
+	if s.Unsubscribe(shop); len(s.feeds) != 3 {
+		t.Errorf("%d feeds are left for the other namespace, want its value, its newest sample and its count of series", len(s.feeds))
 	}
 	if s.Unsubscribe(pay); len(s.feeds)+len(s.pools["main"].lanes) > 0 {
 		t.Errorf("%d feeds and %d lanes are left", len(s.feeds), len(s.pools["main"].lanes))

@@ -13,12 +13,12 @@ import (
 // Subscription is the feeds of each of a policy's inputs.
 type Subscription []inputFeeds
 
-// inputFeeds are the feeds behind one input. A number has neither.
-type inputFeeds struct{ value, freshness *ticket }
+// inputFeeds are the feeds behind one input. A number has none.
+type inputFeeds struct{ value, freshness, series *ticket }
 
 func (sub Subscription) tickets(yield func(*ticket) bool) {
 	for _, in := range sub {
-		for _, t := range [...]*ticket{in.value, in.freshness} {
+		for _, t := range [...]*ticket{in.value, in.freshness, in.series} {
 			if t != nil && !yield(t) {
 				return
 			}
@@ -38,6 +38,7 @@ func (s *Scheduler) Subscribe(namespace string, inputs []*policy.Input) Subscrip
 		feeds[i].value = s.use(namespace, source.ValueRequest(in))
 		if request, ok := source.FreshnessRequest(in); ok {
 			feeds[i].freshness = s.use(namespace, request)
+			feeds[i].series = s.use(namespace, source.SeriesRequest(in))
 		}
 	}
 	s.dispatch()
@@ -89,7 +90,7 @@ func (s *Scheduler) Borrow(inputs []*policy.Input) Subscription {
 	for i, in := range inputs {
 		if in.Query != nil {
 			freshness, _ := source.FreshnessRequest(in)
-			feeds[i] = inputFeeds{borrow(source.ValueRequest(in)), borrow(freshness)}
+			feeds[i] = inputFeeds{value: borrow(source.ValueRequest(in)), freshness: borrow(freshness)}
 		}
 	}
 	return feeds
@@ -153,6 +154,7 @@ func (s *Scheduler) Read(inputs []*policy.Input, feeds Subscription, now time.Ti
 			readings[i] = decide.Read(in, in.Value)
 		} else {
 			readings[i] = source.Reading(in, s.result(feeds[i].value, now), s.result(feeds[i].freshness, now), now)
+			readings[i].Series = source.FreshSeries(in, s.result(feeds[i].series, now))
 		}
 	}
 	return readings

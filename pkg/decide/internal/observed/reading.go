@@ -30,6 +30,7 @@ type Reading struct {
 	Empty    bool               // the answer was empty or NaN, and onEmpty made that a Value of 0
 	Age      time.Duration      // of a Kept reading; of another trigger's value, the most that it can be
 	Pods     map[string]float64 // by pod name, usable samples only; if nil, every pod reads Value
+	Series   int                // of its freshness selector that have a recent sample; 0 if they are not counted
 	Forecast *Forecast
 	Learning bool // its history is not all read, and a forecast may be why the replicas run
 }

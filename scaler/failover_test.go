@@ -32,7 +32,7 @@ func TestAStandbyThatAPageViewWokeLongAgoScalesNothingDown(t *testing.T) {
 				w.scaleTo("app", 16)
 				w.with(func() { fault(w) })
 				for range 20 {
-					if got, err := w.call(r); err == nil && got != 16 {
+					if got, err := w.call(r); err == nil && got < 16 {
 						t.Fatalf("16 replicas are told %v", got)
 					}
 					time.Sleep(15 * time.Second)
@@ -131,7 +131,7 @@ func TestASuccessorGoesOnFromTheRecords(t *testing.T) {
 }
 
 func TestATriggerNeverInheritsAnothersHistory(t *testing.T) {
-	const wait = "scaleDown: {for: 30m}\n"
+	const wait = "scaleDown: {for: 30m, afterDrop: 0s}\n"
 	for name, first := range map[string]string{"a shadow": "shadow: true\n" + wait + total("100"), "a live one": wait + total("100")} {
 		t.Run(name, func(t *testing.T) {
 			inWorld(t, "", true, func(w *world) {

@@ -89,7 +89,7 @@ func TestRetriesBackOffAndTheSourcesReturnBringsNoStampede(t *testing.T) {
 			}
 		}
 		for _, r := range refs {
-			w.expect(r, 0)
+			w.expect(r, 1) // no error, and no scale-down so soon
 		}
 	})
 }

@@ -255,7 +255,7 @@ func counts(t *testing.T, run, object string, args ...string) (replicas []int) {
 }
 
 func TestSimulateGoesToTheIdleCountAndBack(t *testing.T) {
-	object := rehearsed("signals: [{name: qps, total: q, perReplica: 100}]", "idleReplicaCount: 0")
+	object := rehearsed("{scaleDown: {afterDrop: 0s}, signals: [{name: qps, total: q, perReplica: 100}]}", "idleReplicaCount: 0")
 	load := "qps=" + tempFile(t, "load.csv", "time,value\n1800000000,0\n1800000600,0\n1800000601,50\n1800001200,50\n1800001201,0\n1800002400,0\n")
 	for _, run := range []string{"headroom", "keda"} {
 		if got, want := slices.Compact(counts(t, run, object, "--trace", load)), []int{0, 2, 0}; !slices.Equal(got, want) {

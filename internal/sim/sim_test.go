@@ -175,7 +175,7 @@ func TestAStartUpSpikeAddsNoReplicas(t *testing.T) {
 }
 
 func TestToZeroAndBack(t *testing.T) {
-	o := object(t, qps, map[string]trace.Trace{"qps": sketch(0, 560, 1, 0, 20, 0, 20.25, 560, 40, 560)})
+	o := object(t, "scaleDown: {afterDrop: 0s}\n"+qps, map[string]trace.Trace{"qps": sketch(0, 560, 1, 0, 20, 0, 20.25, 560, 40, 560)})
 	o.HPA.Min, o.KEDA.Polling, o.KEDA.Cooldown = 0, 30*time.Second, 5*time.Minute
 	for _, run := range simulate(t, o).Runs() {
 		replicas := run.Objects[0].Replicas
@@ -278,7 +278,7 @@ func TestASteadyQueueStartsAtItsNeedAndStaysThere(t *testing.T) {
 
 func TestKEDAsCronMayStartEarlyForAGoal(t *testing.T) {
 	o := object(t, `{startup: 4m, signals: [{name: qps, total: q, perReplica: 100}], windows: [{name: sale, start: "20:30", end: "21:30", expect: {qps: 9000}}]}`,
-		map[string]trace.Trace{"qps": sketch(0, 1000, 30, 1000, 30.25, 9000, 89, 9000, 90, 1000, 120, 1000)})
+		map[string]trace.Trace{"qps": sketch(0, 1000, 30, 1000, 30.25, 8500, 89, 8500, 90, 1000, 120, 1000)})
 	c := compare(t, Scenario{Objects: []Object{o}}, Options{Goal: new(0.001)})
 	if k := c.KEDA; k.Unserved > 0.001 || k.Settings.Lead < 4*time.Minute || math.Abs(k.ReplicaHours/c.Headroom.ReplicaHours-1) > 0.02 {
 		t.Errorf("KEDA costs %+v at %+v, and headroom %+v", k.Score, k.Settings, c.Headroom.Score)

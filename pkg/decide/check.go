@@ -115,7 +115,7 @@ func (c *checker) owner(in *policy.Input) *policy.Input {
 func (c *checker) signal(s *policy.Signal) {
 	it := part{c, "signal", s.Name}
 	it.need(signals.IsComplete(s), "lacks its Kind, its Main or a field that its kind needs, or has one out of range")
-	c.inputs(s.Main, s.PerReplica, s.ArrivalRate, s.Partitions, s.OldestAge, s.ProcessedRate)
+	c.inputs(s.Inputs()...)
 	if c.err == nil && s.PerReplica != nil {
 		reading := &c.o.Readings[s.PerReplica.Index]
 		it.need(reading.Quality == Unusable || reading.Value > 0, "has a PerReplica of 0")

@@ -19,6 +19,7 @@ import (
 	"github.com/headroom/headroom/pkg/decide/internal/report"
 	"github.com/headroom/headroom/pkg/decide/internal/rule"
 	"github.com/headroom/headroom/pkg/decide/internal/signals"
+	"github.com/headroom/headroom/pkg/decide/internal/suspect"
 	"github.com/headroom/headroom/pkg/decide/internal/windows"
 	"github.com/headroom/headroom/pkg/policy"
 )
@@ -120,9 +121,17 @@ func (d *draft) applyPolicy(handover time.Duration) {
 	d.signals = signals.Propose(f, adjustments, &m.signals)
 	d.count.Fold(d.signals.Ruling)
 
+	suspicion := suspect.Judge(f, suspect.Basis{
+		Loads:    d.signals.Loads,
+		Promo:    d.windows.Promo(),
+		Headroom: adjustments.Headroom,
+		Factor:   adjustments.Factor,
+	}, &m.suspect)
+	d.count.Fold(suspicion.Raises)
 	for _, hold := range holds.All {
 		d.count.Fold(hold(f, d.count.Demand, &m.holds))
 	}
+	d.count.Fold(suspicion.Holds)
 
 	ofWindows, windowBounds := d.windows.Constrain()
 	d.count.Fold(ofWindows)

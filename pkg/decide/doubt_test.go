@@ -163,7 +163,7 @@ func TestTheWaitStartsAgainForWhatNobodySaw(t *testing.T) {
 }
 
 func TestAGuardsHoldAndAnOpenFloorSurviveAFailover(t *testing.T) {
-	l := newTimeline(t, `
+	l := newTimeline(t, atOnce+`
 signals:
   - {name: qps, total: 400, perReplica: 100}
   - {name: p99, level: 0.9, above: 0.4, step: 2, holdFor: 10m}`, 4)

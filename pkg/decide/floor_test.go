@@ -19,7 +19,7 @@ windows: [{name: sale, start: "12:10", end: "12:30", expect: 2.5x, lead: 0s}]`, 
 }
 
 func TestAnUnknownUsualPeakWarnsAheadAndThenHolds(t *testing.T) {
-	l := newTimeline(t, `
+	l := newTimeline(t, atOnce+`
 signals: [{name: qps, total: q, perReplica: 100}]
 windows: [{name: sale, start: "12:10", end: "12:30", expect: 8x, lead: 0s, rampDown: 10m}]`, 30)
 	l.set("qps", 3000)

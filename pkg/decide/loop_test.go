@@ -176,6 +176,9 @@ func (d dice) spec() hpa.Spec {
 	return spec
 }
 
+// atOnce is the part of a policy that turns off every wait before a scale-down.
+const atOnce = "scaleDown: {for: 0s, afterDrop: 0s}\n"
+
 func promptHPA() hpa.Spec {
 	spec := hpa.Spec{Min: 1, Max: 500, Behavior: hpa.DefaultBehavior()}
 	spec.Behavior.Down.Window = 0

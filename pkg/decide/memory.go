@@ -9,6 +9,7 @@ import (
 	"github.com/headroom/headroom/pkg/decide/internal/report"
 	"github.com/headroom/headroom/pkg/decide/internal/signals"
 	"github.com/headroom/headroom/pkg/decide/internal/standby"
+	"github.com/headroom/headroom/pkg/decide/internal/suspect"
 	"github.com/headroom/headroom/pkg/decide/internal/windows"
 )
 
@@ -25,6 +26,7 @@ type memory struct {
 	ownCount int       // the highest count that headroom itself has asked for
 
 	signals signals.Memory
+	suspect suspect.Memory
 	holds   holds.Memory
 	windows windows.Memory
 	budgets budgets.Memory
@@ -58,7 +60,7 @@ func (m Memory) recall(f *observed.Facts, resumed bool) *memory {
 	case isFirst && !resumed && !next.interrupted:
 		*next = memory{}
 	case isFirst || silence > longestSilence || silence < -clockJitter:
-		*next = memory{signals: next.signals, budgets: next.budgets.AfterSilence()}
+		*next = memory{signals: next.signals, suspect: next.suspect.AfterSilence(), budgets: next.budgets.AfterSilence()}
 		next.resume(f)
 	default:
 		f.Elapsed = max(silence, 0)

@@ -58,7 +58,7 @@ budgets: [{name: db, `+capacity+`accesses: 1}]`, 8, promptHPA())
 }
 
 func TestALoadThatStopsBeingNoisySettlesAtItsNeed(t *testing.T) {
-	l := newTimeline(t, "signals: [{name: qps, total: 0, perReplica: 100}]", 4)
+	l := newTimeline(t, atOnce+"signals: [{name: qps, total: 0, perReplica: 100}]", 4)
 	for _, load := range []float64{305, 301, 304, 298} {
 		l.set("qps", load)
 		l.expect(time.Minute, 4)
@@ -70,7 +70,7 @@ func TestALoadThatStopsBeingNoisySettlesAtItsNeed(t *testing.T) {
 func TestRebalancesDoNotKeepConsumersScaling(t *testing.T) {
 	for _, arriving := range []float64{290, 480, 750, 790, 1950} {
 		for _, within := range []string{"2m", "10m"} {
-			const policy = "signals: [{name: q, backlog: 0, arrivalRate: %v, perReplica: 100, drainWithin: %s}]"
+			const policy = atOnce + "signals: [{name: q, backlog: 0, arrivalRate: %v, perReplica: 100, drainWithin: %s}]"
 			a := newApp(t, "", "app", fmt.Sprintf(policy, arriving, within),
 				int(arriving/100)+1, promptHPA())
 			backlog, stalled, late := 0.0, noon.Add(45*time.Second), 0

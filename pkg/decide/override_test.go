@@ -48,7 +48,7 @@ func TestWhichTermPrevails(t *testing.T) {
 		"the object's maximum":     {"", overrides{{Min: 900}}, "500 maxReplicaCount", true},
 		"the object's minimum":     {"", overrides{{Max: new(0)}}, "1 minReplicaCount", true},
 	} {
-		l := newTimeline(t, tenByLoad+c.rest, 14)
+		l := newTimeline(t, atOnce+tenByLoad+c.rest, 14)
 		l.override(time.Hour, c.overrides...)
 		l.last = decide.Decide(l.policy, l.observe(noon))
 		if got := fmt.Sprint(l.last.Desired, " ", l.last.Bound.String()); got != c.want || l.warned("override-limited") != c.limited {

@@ -30,7 +30,7 @@ func TestSignalsDoNotScaleDownWhilePodsAreDown(t *testing.T) {
 		"lost with their nodes": func(p *decide.Pod, now time.Time) { *p = decide.Pod{Created: now} },
 	} {
 		t.Run(name, func(t *testing.T) {
-			l, down := newTimeline(t, "signals: [{name: qps, total: 2000, perReplica: 100}]", 20), false
+			l, down := newTimeline(t, atOnce+"signals: [{name: qps, total: 2000, perReplica: 100}]", 20), false
 			l.pods(func(i int, p *decide.Pod, now time.Time) {
 				if down && i >= 2 {
 					fault(p, now)

@@ -9,6 +9,7 @@ import (
 	"github.com/headroom/headroom/pkg/decide/internal/history"
 	"github.com/headroom/headroom/pkg/decide/internal/holds"
 	"github.com/headroom/headroom/pkg/decide/internal/signals"
+	"github.com/headroom/headroom/pkg/decide/internal/suspect"
 	"github.com/headroom/headroom/pkg/decide/internal/windows"
 )
 
@@ -19,6 +20,7 @@ type savedMemory struct {
 	savedHolds
 	savedBudgets
 	Signals []signals.Saved `json:"signals,omitempty"`
+	Suspect suspect.Saved   `json:"suspect,omitzero"`
 	Floors  []windows.Saved `json:"floors,omitempty"`
 }
 
@@ -41,6 +43,7 @@ func (m *memory) save() savedMemory {
 		savedHolds:   m.holds.Save(),
 		savedBudgets: m.budgets.Save(m.lastDecided),
 		Signals:      m.signals.Save(m.lastDecided),
+		Suspect:      m.suspect.Save(),
 		Floors:       m.windows.Save(),
 	}
 }
@@ -57,6 +60,7 @@ func RestoreMemory(data []byte, at time.Time) (Memory, error) {
 		m.budgets.Restore(saved.savedBudgets),
 		m.holds.Restore(saved.savedHolds),
 		m.signals.Restore(saved.Signals),
+		m.suspect.Restore(saved.Suspect),
 		history.CheckCounts(saved.Replicas),
 	)
 	if err != nil {

@@ -70,7 +70,7 @@ windows: [{name: night, start: "12:25", end: "13:30", max: 6}]`, 10)
 
 func TestAClockThatStepsScalesNothingDown(t *testing.T) {
 	for _, step := range []time.Duration{2 * time.Hour, -2 * time.Hour} {
-		l := newTimeline(t, "{scaleDown: {for: 30m}, signals: [{name: qps, total: 1000, perReplica: 100}]}", 10)
+		l := newTimeline(t, "{scaleDown: {for: 30m, afterDrop: 0s}, signals: [{name: qps, total: 1000, perReplica: 100}]}", 10)
 		l.expect(40*time.Minute, 10)
 		l.set("qps", 100)
 		l.expect(time.Minute, 10)
@@ -81,7 +81,7 @@ func TestAClockThatStepsScalesNothingDown(t *testing.T) {
 }
 
 func TestWithTheAPIServerUnreachableOnlyACeilingScalesDown(t *testing.T) {
-	l := newTimeline(t, `
+	l := newTimeline(t, atOnce+`
 signals: [{name: qps, total: 500, perReplica: 100}, {name: p99, level: 0.1, above: 0.4, step: 2, holdFor: 1m}]
 windows: [{name: night, start: "12:30", end: "13:30", max: 6}]`, 5)
 	l.expect(time.Minute, 5)
@@ -96,11 +96,11 @@ windows: [{name: night, start: "12:30", end: "13:30", max: 6}]`, 5)
 	l.expect(time.Minute, 6)
 	l.lastSeen = 0
 	l.set("p99", 0.1)
-	l.expect(10*time.Minute, 1)
+	l.expect(10*time.Minute, 6, 1) // p99 was doubtful
 }
 
 func TestAGuardKeepsWhatItAddedThenGivesItBack(t *testing.T) {
-	l := newTimeline(t, `
+	l := newTimeline(t, atOnce+`
 signals:
   - {name: qps, total: 400, perReplica: 100}
   - {name: p99, level: 0.9, above: 0.4, step: 2, holdFor: 10m}`, 4)
@@ -238,7 +238,7 @@ func TestUnderAFormulaOnlyAValueOfZeroIsInactive(t *testing.T) {
 		{1, nil, policy, 30, 3}, // it never goes to zero, so activity means nothing
 		{0, nil, policy + "\nshadow: true", 30, 9},
 	} {
-		l := newTimeline(t, c.policy, 9)
+		l := newTimeline(t, atOnce+c.policy, 9)
 		l.set("mail", c.waiting)
 		o := l.observe(noon)
 		o.HPA.Min = c.min

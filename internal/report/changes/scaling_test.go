@@ -11,7 +11,7 @@ import (
 	"github.com/headroom/headroom/internal/report/changes"
 )
 
-const qps = "signals: [{name: qps, total: load, perReplica: 500, headroom: 30%}]\n"
+const qps = "scaleDown: {for: 0s, afterDrop: 0s}\nsignals: [{name: qps, total: load, perReplica: 500, headroom: 30%}]\n"
 
 func TestAScalingIsReportedOnceWhoeverIsAwake(t *testing.T) {
 	inWorld(t, func(w *world) {

@@ -41,7 +41,7 @@ func (m *waitsMemory) waitToScaleUp(f *observed.Facts, asked *rule.Demand, r *ru
 }
 
 func (m *waitsMemory) waitToScaleDown(f *observed.Facts, asked *rule.Demand, r *rule.Ruling) {
-	wait := f.Policy.ScaleDownFor
+	wait := f.Policy.ScaleDownWait(f.HPA.ScaleDownWindow())
 	m.highs = m.highs.Add(f.Now, m.highToRecord(f, asked), wait, history.UnknownHigh)
 	highest, ago := m.highs.Highest(f.Now)
 	kept := min(f.Replicas, highest)
@@ -62,7 +62,7 @@ func (m *waitsMemory) waitToScaleDown(f *observed.Facts, asked *rule.Demand, r *
 // recorded as what was last asked for. Otherwise a failover, or one failed query, every half hour would keep an
 // hour's wait from ending.
 func (m *waitsMemory) highToRecord(f *observed.Facts, asked *rule.Demand) int {
-	wait := f.Policy.ScaleDownFor
+	wait := f.Policy.ScaleDownWait(f.HPA.ScaleDownWindow())
 	isShort := f.Now.Sub(m.doubtedSince) <= min(time.Minute, wait/2)
 	isPassing := asked.Doubt == rule.Learning || asked.Doubt == rule.Doubtful && isShort
 	if isPassing && !f.Target.RollingOut && m.highs.Span() == wait {

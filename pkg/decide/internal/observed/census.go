@@ -6,6 +6,7 @@ import "time"
 type Census struct {
 	Ready          int
 	PastFirstStart int // ready now or earlier, or restarted
+	FailingProbes  int // have served and still run, but are not ready
 	Unschedulable  int
 	Missing        int // replicas that have no pod
 	// Stuck replicas will not serve by themselves: they are unschedulable, crash-looping, overdue or never created.
@@ -60,6 +61,8 @@ func (c *Census) add(pod *Pod, overdue bool) {
 	switch {
 	case pod.Ready:
 		c.Ready++
+	case pod.Stage == HasServed && !pod.Started.IsZero():
+		c.FailingProbes++
 	case pod.Stage == Unschedulable:
 		c.Unschedulable++
 		c.Stuck++

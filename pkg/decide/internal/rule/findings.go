@@ -1,5 +1,7 @@
 package rule
 
+import "time"
+
 // The types in this file are what one family of rules tells a later one, besides its constraints.
 
 // Multiplied is what the signals ask for under an override's factor.
@@ -7,6 +9,19 @@ type Multiplied struct {
 	Replicas int
 	Certain  int  // on good readings alone
 	Unread   bool // a signal has no reading to multiply
+}
+
+// Load is what one signal has read, and what it asks for.
+type Load struct {
+	Value    float64 // for podUsage, the sum over the target's pods
+	Replicas int
+	InDoubt  bool
+}
+
+// Promo is the windows that have a floor, as far as they explain a change of load.
+type Promo struct {
+	IsOn       bool
+	FallsUntil time.Time // set in the last minutes of one, whose load is expected to fall until then
 }
 
 // Floor is the highest floor of the open windows, or the zero value.

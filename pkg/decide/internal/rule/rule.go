@@ -22,18 +22,20 @@ type Kind string
 
 // The kinds of rule, in the order in which they are applied.
 const (
-	BySignal    Kind = "signal"
-	ByRollout   Kind = "rollout"
-	ByHold      Kind = "hold"
-	ByScaleUp   Kind = "scaleUp"
-	ByScaleDown Kind = "scaleDown"
-	ByWindow    Kind = "window"
-	ByOverride  Kind = "override"
-	ByBudget    Kind = "budget"
-	ByMinimum   Kind = "minReplicaCount"
-	ByMaximum   Kind = "maxReplicaCount"
-	ByPause     Kind = "paused"
-	ByIdle      Kind = "idle"
+	BySignal     Kind = "signal"
+	BySaturation Kind = "saturation"
+	ByRollout    Kind = "rollout"
+	ByHold       Kind = "hold"
+	ByScaleUp    Kind = "scaleUp"
+	ByScaleDown  Kind = "scaleDown"
+	ByAfterDrop  Kind = "afterDrop"
+	ByWindow     Kind = "window"
+	ByOverride   Kind = "override"
+	ByBudget     Kind = "budget"
+	ByMinimum    Kind = "minReplicaCount"
+	ByMaximum    Kind = "maxReplicaCount"
+	ByPause      Kind = "paused"
+	ByIdle       Kind = "idle"
 )
 
 // Named returns the rule of this kind that has a name.

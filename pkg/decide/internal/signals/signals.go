@@ -43,6 +43,7 @@ type Adjustments struct {
 type Proposals struct {
 	rule.Ruling
 	Measures   []Measure
+	Loads      []rule.Load
 	Multiplied rule.Multiplied
 
 	NoneUsable    bool // there are signals, and not one has a reading
@@ -55,6 +56,7 @@ func Propose(f *observed.Facts, adjust Adjustments, m *Memory) Proposals {
 	signals := f.Policy.Signals
 	all := Proposals{Measures: make([]Measure, len(signals)), NoneUsable: len(signals) > 0}
 	all.Constraints = make([]rule.Constraint, len(signals))
+	all.Loads = make([]rule.Load, len(signals))
 	e := evaluation{Facts: f, Adjustments: adjust, warnings: warnOfReadings(f)}
 	memories := make([]signalMemory, len(signals))
 	for i := range signals {
@@ -64,6 +66,7 @@ func Propose(f *observed.Facts, adjust Adjustments, m *Memory) Proposals {
 
 		all.Constraints[i] = e.constraint(&p)
 		all.Measures[i] = e.measure()
+		all.Loads[i] = rule.Load{Value: all.Measures[i].Load, Replicas: p.replicas, InDoubt: p.doubt == rule.Doubtful}
 		all.NoneUsable = all.NoneUsable && p.trust == unusable
 		all.BuildsOnCount = all.BuildsOnCount || p.buildsOnCount
 		all.UnknownPods = all.UnknownPods || p.unknownPods
@@ -87,7 +90,7 @@ type evaluation struct {
 
 func (e *evaluation) propose(m *signalMemory) proposal {
 	s := e.signal
-	quality, culprit := e.Worst(s.Main, s.PerReplica, s.ArrivalRate, s.Partitions, s.OldestAge, s.ProcessedRate)
+	quality, culprit := e.Worst(s.Inputs()...)
 	if quality == observed.Unusable {
 		return e.unusable(culprit)
 	}
@@ -126,19 +129,11 @@ func (e *evaluation) unusable(culprit *policy.Input) proposal {
 	}
 }
 
-// most returns the most replicas that the signal may ask for.
-func (e *evaluation) most() int {
-	if e.signal.Max == nil {
-		return policy.MaxReplicas
-	}
-	return *e.signal.Max
-}
-
 func (e *evaluation) limitToMax(p *proposal) {
 	if e.signal.Max == nil {
 		return
 	}
-	most := e.most()
+	most := e.signal.Most()
 	pushWouldPassIt := e.HPA.NearestUp(e.Target.Running) > most
 	if pushWouldPassIt && p.force != rule.StepDown {
 		p.force = rule.Tolerant
@@ -158,7 +153,7 @@ func (e *evaluation) allowForNoise(p *proposal, m *signalMemory) {
 	if m.load.Top() <= p.exact {
 		return
 	}
-	keep := min(e.Replicas, sizing.Evenly(m.load.Top(), p.partitions), e.most())
+	keep := min(e.Replicas, sizing.Evenly(m.load.Top(), p.partitions), e.signal.Most())
 	p.forLoad = max(p.forLoad, keep)
 	if keep > p.replicas {
 		p.revise(keep, "signal.noisy", keep)

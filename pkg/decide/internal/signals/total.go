@@ -3,6 +3,7 @@ package signals
 import (
 	"github.com/headroom/headroom/internal/text/format"
 	"github.com/headroom/headroom/internal/text/message"
+	"github.com/headroom/headroom/pkg/decide/internal/rule"
 	"github.com/headroom/headroom/pkg/decide/internal/sizing"
 	"github.com/headroom/headroom/pkg/policy"
 )
@@ -25,13 +26,18 @@ func (e *evaluation) proposeTotal() proposal {
 	if why.Code() != "" {
 		size.Reason = why.Then(size.Reason)
 	}
-	return proposal{
+	p := proposal{
 		replicas: size.Replicas,
 		reason:   size.Reason,
 		exact:    size.Exact,
 		forLoad:  size.Replicas,
 		activity: e.Value(e.signal.Main),
 	}
+	// Two spare replicas of thirty are within the HPA's tolerance, and would never be added.
+	if e.signal.Spare > 0 && p.replicas > e.Replicas {
+		p.force = rule.StepUp
+	}
+	return p
 }
 
 // loadToServe returns the present load or, if a forecast or a plan asks for more, that load and the reason.

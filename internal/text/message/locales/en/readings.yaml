@@ -8,6 +8,17 @@ hold.unready: signals do not scale down while over a quarter of the pods are unr
 hold.noCluster: signals do not scale down while headroom cannot reach the API server
 hold.standby: only the leader scales down, except for a ceiling
 hold.negative: 'but %v read %v, which can mean unknown, so there is no scale-down; give it an arrivalRate'
+hold.afterDoubt: '%v was doubtful, and may still read low: it has been good for only %v of the %v that a scale-down waits'
+hold.missingSeries: '%v is missing series, so it does not scale down'
+hold.afterDrop: '%v fell suddenly from %v, so the replicas for that are kept until it is back, for at most %v more'
+hold.saturated: '%v is at what %v could serve, so the real load may be higher'
+hold.onePod: no signal has a series without a pod, so one replica stays to count the load
+drop.sudden: '%v fell suddenly from %v to %v, so headroom keeps %v; check its scrapes and its upstream, or shorten scaleDown.afterDrop if such falls are normal'
+saturation.found: '%v is %v, which is all that %v can serve, so load may be going unserved; give the signal more headroom, or count the load at a gateway'
+saturation.step: '%v has stopped at what the ready pods can serve, so a few more will show whether there is more load'
+saturation.back: '%v is at what the ready pods can serve, and was %v before pods were lost or removed'
+saturation.double: '%v rose to what the new pods can serve too, so the count doubles'
+reading.missingSeries: '%v has %v fresh series where it had %v, though its pods are ready; check that every pod is being scraped'
 wait.scaleUp: the signals have not asked for more throughout the last %v
 wait.scaleDown: the signals have not asked for fewer throughout the last %v
 wait.noHistory: headroom has watched the signals for only %v of the %v that scaleDown waits
@@ -72,3 +83,6 @@ trigger.suspended: '%v is stale: the object is or has just been paused, failing 
 trigger.notTheOperator: '%v got no trigger''s value from KEDA''s metrics; check that the URL is the operator''s, and not the metrics server''s'
 trigger.noHistory: '%v is that of another trigger, which has none; give it with --trace'
 trigger.tooLarge: '%v got over %v MiB of metrics from KEDA, which is the limit; check the URL'
+flag.notATotal: '%v is not a total signal; only a total can be limited to what its pods serve'
+state.sudden-drop: Sudden drop
+state.saturated: Saturated

@@ -8,6 +8,17 @@ hold.unready: 超过四分之一的 Pod 未就绪期间及其后不久，信号�
 hold.noCluster: headroom 无法访问 API server 期间，信号不触发缩容
 hold.standby: 除上限外，只有 leader 才会缩容
 hold.negative: '但 %v 的读数是 %v，可能表示未知，因此不缩容；请为它设置 arrivalRate'
+hold.afterDoubt: '%v 刚才不可信，读数可能仍然偏低：它只恢复了 %v，而缩容要等 %v'
+hold.missingSeries: '%v 缺少序列，因此不缩容'
+hold.afterDrop: '%v 从 %v 骤降，因此保留对应的副本直到它恢复，最多再保留 %v'
+hold.saturated: '%v 已达到 %v 的处理上限，真实负载可能更高'
+hold.onePod: 没有 Pod 时所有信号都没有序列，因此保留一个副本来统计负载
+drop.sudden: '%v 从 %v 骤降到 %v，因此 headroom 保留 %v；请检查抓取和上游，若这种下降属于正常情况，请缩短 scaleDown.afterDrop'
+saturation.found: '%v 为 %v，已是 %v 的处理上限，可能有负载未被处理；请为该信号增加 headroom，或在网关处统计负载'
+saturation.step: '%v 停在了就绪 Pod 的处理上限，因此增加少量副本，以判断是否还有更多负载'
+saturation.back: '%v 已达到就绪 Pod 的处理上限，而在 Pod 丢失或被移除之前为 %v'
+saturation.double: '%v 又升到了新增 Pod 的处理上限，因此副本数翻倍'
+reading.missingSeries: '%v 只有 %v 条新鲜序列，此前为 %v 条，而它的 Pod 都已就绪；请检查是否每个 Pod 都被抓取'
 wait.scaleUp: 过去 %v 内，信号并未持续要求扩容
 wait.scaleDown: 过去 %v 内，信号并未持续要求缩容
 wait.noHistory: headroom 只观察了信号 %v，而 scaleDown 需要等待 %v
@@ -72,3 +83,6 @@ trigger.suspended: '%v 已过期：对象正处于或刚结束暂停、失败或
 trigger.notTheOperator: '%v 未从 KEDA 的指标中得到任何触发器的值；请确认 URL 指向 operator，而不是 metrics server'
 trigger.noHistory: '%v 属于另一个触发器，而触发器没有历史；请用 --trace 给出'
 trigger.tooLarge: '%v 从 KEDA 得到的指标超过 %v MiB 的上限；请检查 URL'
+flag.notATotal: '%v 不是 total 信号；只有 total 才能限制为 Pod 实际处理的量'
+state.sudden-drop: 负载骤降
+state.saturated: 已饱和

@@ -1,0 +1,119 @@
+package suspect
+
+import (
+	"cmp"
+	"time"
+
+	"github.com/headroom/headroom/internal/round"
+	"github.com/headroom/headroom/internal/text/format"
+	"github.com/headroom/headroom/internal/text/message"
+	"github.com/headroom/headroom/pkg/decide/internal/history"
+	"github.com/headroom/headroom/pkg/decide/internal/rule"
+)
+
+// sudden is the share of a level under which a load has dropped.
+const sudden = 0.75
+
+// drop is a load that fell from a level too fast to be believed.
+type drop struct {
+	Level    float64           `json:"level"`
+	Replicas int               `json:"replicas"` // that ran just before. It never asks for more
+	Began    history.SavedTime `json:"began"`
+	Back     history.SavedTime `json:"back,omitzero"` // since when the load has been near the level again
+}
+
+// drops are those in force. A load that halves, and stops altogether 50 minutes later, has two.
+type drops struct {
+	First drop `json:"first,omitzero"`
+	Next  drop `json:"next,omitzero"`
+	// Believed is the last that ran out with the load still low. If the load returns, it will be about that high.
+	Believed drop `json:"believed,omitzero"`
+}
+
+// watchLevel records the load, and begins a drop if it has fallen suddenly.
+func (j *judge) watchLevel() {
+	past, load := &j.past, j.load.Value
+	level := past.level.Held()
+	past.level = past.level.Add(load, j.Elapsed)
+	past.noteLevel()
+
+	switch {
+	case j.promoIsEnding && load > 0:
+		return // the fall is planned
+	case j.promoIsEnding:
+		level = min(level, j.episodes.BeforePromo) // but not a fall to nothing
+	case !j.basis.Promo.IsOn:
+		j.episodes.BeforePromo = 0
+	case j.episodes.BeforePromo == 0:
+		j.episodes.BeforePromo = max(level, tinyLoad)
+	}
+
+	wasActive := level > tinyLoad && (j.signal.ActiveAbove == nil || level > *j.signal.ActiveAbove)
+	if wasActive && load < sudden*level {
+		j.episodes.Drops.add(drop{Level: level, Replicas: j.pods.mostReplicas, Began: history.SaveTime(j.Now)})
+		past.level = history.HeldAt(0) // the next level has to last its own ten minutes
+	}
+}
+
+// tinyLoad stands for a load of 0 where 0 would mean that none is known.
+const tinyLoad = 1e-9
+
+// add keeps the oldest drop, whose level is the highest, and the newest, which ends last.
+func (all *drops) add(d drop) {
+	if all.First == (drop{}) {
+		all.First = d
+		return
+	}
+	d.Level = max(d.Level, all.Next.Level)
+	all.Next = d
+}
+
+// holdAfterDrop keeps the replicas for a level until the load is back, or has stayed away for scaleDown.afterDrop.
+// An upstream that is down for 8m would otherwise take 26 replicas to 2, and then send them all of its load at once.
+func (j *judge) holdAfterDrop() {
+	const believedFor = 6 * time.Hour
+	all := &j.episodes.Drops
+	if j.load.Value >= sudden*all.Believed.Level || !j.Within(all.Believed.Began.Restore(), believedFor) {
+		all.Believed = drop{}
+	}
+	j.follow(&all.Next)
+	j.follow(&all.First)
+	if all.First == (drop{}) {
+		all.First, all.Next = all.Next, drop{}
+	}
+	if all.First == (drop{}) {
+		return
+	}
+
+	d, name := &all.First, j.signal.Name
+	replicas := min(round.Up(float64(j.replicasFor(d.Level))*cmp.Or(j.basis.Factor, 1)), d.Replicas)
+	left := (j.Policy.WaitAfterDrop() - j.Now.Sub(d.Began.Restore())).Round(time.Second)
+	keepsSome := j.hold(rule.ByAfterDrop.Named(name), replicas, message.New("hold.afterDrop", name, d.Level, left))
+	if keepsSome && replicas > j.HPA.Min && d.Back == 0 {
+		j.verdict.Holds.Warn(rule.SuddenDrop, name, "drop.sudden", name, d.Level, j.load.Value, format.Replicas(replicas))
+	}
+}
+
+// follow ends a drop that is over.
+func (j *judge) follow(d *drop) {
+	const nearlyBackFor = 5 * time.Minute
+	if *d == (drop{}) {
+		return
+	}
+	load := j.load.Value
+	began := history.Since(d.Began.Restore(), true, j.Now)
+	back := history.Since(d.Back.Restore(), load >= sudden*d.Level, j.Now)
+	d.Began = history.SaveTime(began)
+	d.Back = history.SaveTime(back)
+
+	switch {
+	case load >= 0.99*d.Level, !back.IsZero() && j.Now.Sub(back) >= nearlyBackFor:
+		j.past.level = history.HeldAt(min(load, d.Level)) // an upstream that fails again a minute later is another drop
+		j.past.trend = j.past.trend.Restart(max(load, d.Level))
+		*d = drop{}
+	case j.Now.Sub(began) >= j.Policy.WaitAfterDrop():
+		believed := &j.episodes.Drops.Believed
+		*believed = drop{Level: max(d.Level, believed.Level), Began: history.SaveTime(j.Now)}
+		*d = drop{}
+	}
+}

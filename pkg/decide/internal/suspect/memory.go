@@ -1,0 +1,130 @@
+package suspect
+
+import (
+	"errors"
+	"math"
+	"time"
+
+	"github.com/headroom/headroom/pkg/decide/internal/history"
+	"github.com/headroom/headroom/pkg/policy"
+)
+
+// Memory is what these rules remember. A signal is found by its name, which survives an edit of the policy.
+type Memory struct {
+	signals    []signalMemory
+	pods       podHistory
+	sleep      sleep
+	fallsUntil time.Time // the load of a promo that is ending
+}
+
+type signalMemory struct {
+	name       string
+	written    *policy.Input // what the level and the trend are of, unless they were restored
+	level      history.Level
+	savedLevel float64 // follows the level in steps, so that it is seldom saved
+	trend      history.Trend
+	episodes   *episodes // nil if there are none, as is usual
+}
+
+// episodes are what a signal remembers of something that happened. They are stored as they are.
+type episodes struct {
+	Doubt       doubt       `json:"doubt,omitzero"`
+	Series      seriesCount `json:"series,omitzero"`
+	Drops       drops       `json:"drops,omitzero"`
+	BeforePromo float64     `json:"beforePromo,omitzero"` // the level when a window with a floor started
+	Excess      excess      `json:"excess,omitzero"`
+	Probe       probe       `json:"probe,omitzero"`
+}
+
+// of returns a signal's memory. A load that is a number changes only when someone edits it, and is then believed.
+func (m *Memory) of(s *policy.Signal) signalMemory {
+	for _, past := range m.signals {
+		wasEdited := past.written != nil && s.Main.Query == nil && past.written.Value != s.Main.Value
+		if past.name == s.Name && !wasEdited {
+			past.written = s.Main
+			return past
+		}
+	}
+	return signalMemory{name: s.Name, written: s.Main}
+}
+
+func (m *signalMemory) recall() episodes {
+	if m.episodes == nil {
+		return episodes{}
+	}
+	return *m.episodes
+}
+
+func (m *signalMemory) keep(e episodes) {
+	switch {
+	case e == episodes{}:
+		m.episodes = nil
+	case e != m.recall():
+		m.episodes = new(e)
+	}
+}
+
+func (m *signalMemory) noteLevel() {
+	const leastChange = 0.02
+	level := m.level.Held()
+	if math.Abs(level-m.savedLevel) > leastChange*m.savedLevel {
+		m.savedLevel = level
+	}
+}
+
+// AfterSilence returns what still holds after a time in which no decision was made.
+func (m *Memory) AfterSilence() Memory {
+	kept := *m
+	kept.pods = podHistory{}
+	return kept
+}
+
+// Saved is a Memory as it is stored.
+type Saved struct {
+	Signals    []savedSignal     `json:"signals,omitempty"`
+	Sleep      sleep             `json:"sleep,omitzero"`
+	FallsUntil history.SavedTime `json:"fallsUntil,omitzero"`
+}
+
+type savedSignal struct {
+	Name  string  `json:"name"`
+	Level float32 `json:"level,omitzero"`
+	episodes
+}
+
+// Save leaves out the signals that have nothing to remember.
+func (m *Memory) Save() Saved {
+	saved := Saved{Sleep: m.sleep, FallsUntil: history.SaveTime(m.fallsUntil)}
+	for i := range m.signals {
+		s := &m.signals[i]
+		if s.savedLevel > 0 || s.episodes != nil {
+			saved.Signals = append(saved.Signals, savedSignal{s.name, float32(s.savedLevel), s.recall()})
+		}
+	}
+	return saved
+}
+
+// Restore undoes Save. A level counts as held until then, so a drop during a failover is still one.
+func (m *Memory) Restore(saved Saved) error {
+	*m = Memory{sleep: saved.Sleep, fallsUntil: saved.FallsUntil.Restore()}
+	for i := range saved.Signals {
+		s := &saved.Signals[i]
+		if err := s.check(); err != nil {
+			return err
+		}
+		level := float64(s.Level)
+		restored := signalMemory{name: s.Name, level: history.HeldAt(level), savedLevel: level}
+		restored.trend = restored.trend.Restart(level)
+		restored.keep(s.episodes)
+		m.signals = append(m.signals, restored)
+	}
+	return nil
+}
+
+func (s *savedSignal) check() error {
+	drops, probe := &s.Drops, &s.Probe
+	if min(float64(s.Level), drops.First.Level, drops.Next.Level, drops.Believed.Level, probe.Known) < 0 {
+		return errors.New("a load is negative")
+	}
+	return history.CheckCounts(drops.First.Replicas, drops.Next.Replicas, probe.Replicas, probe.From)
+}

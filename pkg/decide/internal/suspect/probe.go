@@ -1,0 +1,130 @@
+package suspect
+
+import (
+	"time"
+
+	"github.com/headroom/headroom/internal/text/message"
+	"github.com/headroom/headroom/pkg/decide/internal/history"
+	"github.com/headroom/headroom/pkg/decide/internal/rule"
+)
+
+// probe is a scale-up that finds out whether there is more load than the pods can report.
+//
+// It begins with the smallest step that the HPA will take, or goes back to where the load last was. If the reading
+// rises to the limit of the new pods too, the count doubles. If it does not, the load is known, and the probe ends.
+type probe struct {
+	Kind     probeKind         `json:"kind"`
+	Replicas int               `json:"replicas"`
+	From     int               `json:"from"`             // the pods that had served when it began
+	PerPod   float64           `json:"perPod"`           // what each could serve then
+	Known    float64           `json:"known"`            // the highest load that is known to have been sent
+	Arrived  history.SavedTime `json:"arrived,omitzero"` // when its pods began to serve
+}
+
+type probeKind string
+
+const (
+	stepping  probeKind = "step"
+	goingBack probeKind = "back"
+	doubling  probeKind = "double"
+)
+
+func (j *judge) probe() {
+	p := &j.episodes.Probe
+	if *p == (probe{}) {
+		*p = j.firstProbe()
+	} else {
+		*p = j.nextProbe(*p)
+	}
+	if *p == (probe{}) {
+		return
+	}
+
+	replicas := min(p.Replicas, j.signal.Most())
+	c := doubtful(rule.BySaturation.Named(j.signal.Name), replicas, j.describe(p))
+	if replicas > j.Replicas && j.HPA.NearestUp(j.Target.Running) <= j.signal.Most() {
+		c.Force = rule.StepUp
+	}
+	if replicas > j.load.Replicas {
+		j.verdict.Raises.Add(c)
+	}
+	if p.Kind != stepping && p.Arrived == 0 {
+		j.warnOfSaturation()
+	}
+}
+
+func (j *judge) describe(p *probe) message.Message {
+	switch p.Kind {
+	case goingBack:
+		return message.New("saturation.back", j.signal.Name, p.Known)
+	case doubling:
+		return message.New("saturation.double", j.signal.Name)
+	default:
+		return message.New("saturation.step", j.signal.Name)
+	}
+}
+
+// firstProbe returns the zero value unless there is a sign of more load. A load that merely sits at the limit is none:
+// with no headroom, every load does.
+func (j *judge) firstProbe() probe {
+	const (
+		afterAJump, afterARise = 30 * time.Second, 5 * time.Minute
+		atTheVeryLimit         = 0.99
+	)
+	load, trend, ready := j.load.Value, j.past.trend, j.pods.ready
+	earlier := &j.episodes.Drops.Believed
+
+	lostPodsThatItNeeds := j.pods.haveFallen && load > overLimit*j.capacityOf(ready)
+	overloadFailsProbes := j.pods.areFailing && j.isAtLimitOf(ready)
+	jumped := trend.HasJumped() && ready > 0 && j.isAtLimitOf(ready)
+	crept := trend.HasRisen() && ready > 0 && load >= atTheVeryLimit*j.capacityOf(ready)
+	switch {
+	case earlier.Level > 0 && (jumped || overloadFailsProbes):
+		back := j.goBackTo(earlier.Level)
+		*earlier = drop{}
+		return back
+	case overloadFailsProbes, jumped && trend.StoppedFor() >= afterAJump, crept && trend.StoppedFor() >= afterARise:
+		return j.step(max(load, j.past.level.Held()))
+	case lostPodsThatItNeeds:
+		return j.goBackTo(load)
+	}
+	return probe{}
+}
+
+func (j *judge) nextProbe(p probe) probe {
+	const follows, hasLeft, clearlyMore, more = 0.98, 0.9, 1.05, 1.002
+	load, served := j.load.Value, j.pods.served
+	p.From = min(p.From, served)
+	someArrived := served > p.From && float64(served) >= clearlyMore*float64(p.From)
+	allArrived := served > p.From && served >= min(p.Replicas, j.Replicas)
+	arrived := history.Since(p.Arrived.Restore(), allArrived, j.Now)
+	p.Arrived = history.SaveTime(arrived)
+
+	isFull := load >= follows*p.PerPod*float64(j.pods.ready)
+	hasRoom := load < hasLeft*p.PerPod*float64(j.pods.fewestReady)
+	switch {
+	case isFull && someArrived && (load >= clearlyMore*p.Known || j.pods.areFailing):
+		return probe{Kind: doubling, Replicas: 2 * served, From: served, PerPod: p.PerPod, Known: max(load, p.Known)}
+	case isFull && served >= p.Replicas && (load > more*p.Known || j.pods.areFailing):
+		return j.step(max(load, p.Known))
+	case hasRoom, allArrived && !j.Within(arrived, readingLag(j.Policy)):
+		j.past.trend = j.past.trend.Restart(load)
+		return probe{}
+	}
+	return p
+}
+
+func (j *judge) step(known float64) probe {
+	p := j.goBackTo(known)
+	p.Kind = stepping
+	p.Replicas = max(p.Replicas, j.HPA.NearestUp(j.pods.served))
+	isSettled := !j.pods.areFailing && j.pods.ready > 0 && j.pods.fewestReady == j.pods.mostReady
+	if isSettled {
+		p.PerPod = j.load.Value / float64(j.pods.ready)
+	}
+	return p
+}
+
+func (j *judge) goBackTo(load float64) probe {
+	return probe{Kind: goingBack, Replicas: j.replicasFor(load), From: j.pods.served, PerPod: j.capacityOf(1), Known: load}
+}

@@ -1,0 +1,55 @@
+package suspect
+
+import (
+	"time"
+
+	"github.com/headroom/headroom/internal/text/message"
+	"github.com/headroom/headroom/pkg/decide/internal/history"
+	"github.com/headroom/headroom/pkg/decide/internal/rule"
+)
+
+// seriesCount is how many fresh series a signal last had with nothing missing, and from how many pods at most.
+type seriesCount struct {
+	Series int               `json:"series"`
+	Pods   int               `json:"pods"`
+	At     history.SavedTime `json:"at"`
+}
+
+// holdWhileSeriesAreMissing reports whether a signal's fresh series have fallen by clearly more than its pods have.
+// With half the targets down, the sum is half the load, and its newest sample is as fresh as ever.
+func (j *judge) holdWhileSeriesAreMissing() bool {
+	const renewAfter = 10 * time.Minute
+	in := j.signal.Main
+	if j.signal.ArrivalRate != nil && j.Reading(j.signal.ArrivalRate).Series > 0 {
+		in = j.signal.ArrivalRate
+	}
+	series, whole := j.Reading(in).Series, &j.episodes.Series
+	if series == 0 {
+		return false
+	}
+
+	if j.areMissing(series, whole) {
+		j.verdict.Holds.Warn(rule.BadReading, in.Name, "reading.missingSeries", in.Name, series, whole.Series)
+		j.hold(byHold, j.Replicas, message.New("hold.missingSeries", in.Name))
+		return true
+	}
+	if series > whole.Series || !j.Within(whole.At.Restore(), renewAfter) {
+		*whole = seriesCount{Series: series, Pods: j.pods.mostStarted, At: history.SaveTime(j.Now)}
+	}
+	return false
+}
+
+func (j *judge) areMissing(series int, whole *seriesCount) bool {
+	const (
+		clearly = 0.85
+		// A release may have fewer labels for good. That is believed in the end, unless it leaves pods with no series.
+		believedAfter = 6 * time.Hour
+	)
+	ready := j.pods.fewestReady
+	podsLeft := min(1, float64(ready)/float64(max(whole.Pods, 1)))
+	if float64(series) >= clearly*podsLeft*float64(whole.Series) {
+		return false
+	}
+	somePodsHaveNone := series < ready && whole.Series >= whole.Pods
+	return somePodsHaveNone || j.Within(whole.At.Restore(), believedAfter)
+}

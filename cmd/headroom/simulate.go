@@ -55,6 +55,8 @@ func simulateCommand() *cobra.Command {
 	flags.StringVar(&f.ShiftTo, "shift-to", "", "move the traces to start at this `time`")
 	flags.StringArrayVar(&f.Actual, "actual", nil,
 		"the truth where the policy's figure is wrong, as `[OBJECT:]READING=VALUE`")
+	flags.StringArrayVar(&f.Served, "served", nil,
+		"a total that the pods count themselves, so that it reads only what they serve, as `[OBJECT:]SIGNAL`")
 	flags.StringArrayVar(&f.Lose, "lose", nil,
 		"kill a share of the pods, as `SHARE@TIME`; the time may be a duration from the start")
 	flags.StringVar(&f.MaxPods, "max-pods", "", "the `count` of pods that the cluster can place")

@@ -2,6 +2,7 @@ package sim
 
 import (
 	"reflect"
+	"slices"
 	"time"
 
 	"github.com/headroom/headroom/pkg/policy"
@@ -19,7 +20,16 @@ var features = []struct {
 	{"processedRate", eachSignal(func(s *policy.Signal) { s.ProcessedRate = nil })},
 	{"warmup", func(p *policy.Policy) { p.Warmup = 0 }},
 	{"scaleUp", func(p *policy.Policy) { p.ScaleUpFor = 0 }},
-	{"scaleDown", func(p *policy.Policy) { p.ScaleDownFor = 0 }},
+	{"scaleDown", func(p *policy.Policy) {
+		p.NoWait = p.NoWait || p.ScaleDownFor > 0
+		p.ScaleDownFor = 0
+	}},
+	{"afterDrop", func(p *policy.Policy) {
+		isOfPods := func(s policy.Signal) bool { return s.Kind == policy.Total || s.Kind == policy.PodUsage }
+		if p.WaitAfterDrop() > 0 && slices.ContainsFunc(p.Signals, isOfPods) {
+			p.AfterDrop = new(time.Duration)
+		}
+	}},
 	{"windows", func(p *policy.Policy) { p.Windows = p.Windows[:0] }},
 	{"lead", func(p *policy.Policy) {
 		for i := range p.Windows {

@@ -2,6 +2,7 @@ package sim
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"time"
 )
@@ -11,6 +12,7 @@ type Comparison struct {
 	*Simulation
 	Headroom, KEDA *Run
 	Ablations      []*Run
+	Notes          []string // the Simulation's, and those that depend on how the runs came out
 
 	// With a Goal, every run above is the cheapest of its kind that meets it, and AsWritten is headroom untuned.
 	Goal      *float64
@@ -60,7 +62,26 @@ func (s *Simulation) runEach(ctx context.Context, variants []Variant, ended func
 		runs = append(runs, run)
 		ended()
 	}
-	return &Comparison{Simulation: s, Headroom: runs[0], KEDA: runs[1], Ablations: runs[2:]}, nil
+	notes := slices.Concat(s.Notes, s.assumedUpstream(runs[:2]))
+	return &Comparison{Simulation: s, Headroom: runs[0], KEDA: runs[1], Ablations: runs[2:], Notes: notes}, nil
+}
+
+// assumedUpstream has a note for each signal whose reading has counted load that no pod served.
+func (s *Simulation) assumedUpstream(runs []*Run) (notes []string) {
+	const note = "%v: %v is assumed to count the load that goes unserved too; if the pods count it, add --served %[2]v"
+	for i, sub := range s.subjects {
+		for j := range sub.Policy.Signals {
+			lostSome := func(run *Run) bool {
+				signal := &run.Objects[i].Signals[j]
+				return signal.Counts == Lost && slices.Max(signal.Excess) > 0
+			}
+			name := sub.Policy.Signals[j].Name
+			if !slices.Contains(sub.Served, name) && slices.ContainsFunc(runs, lostSome) {
+				notes = append(notes, fmt.Sprintf(note, sub.Key, name))
+			}
+		}
+	}
+	return notes
 }
 
 func (s *Simulation) compareTuned(ctx context.Context, o Options) (*Comparison, error) {

@@ -27,7 +27,7 @@ type fleet struct {
 // reset makes it n pods that have long been serving, with no load so far.
 func (f *fleet) reset(n int, now time.Time) {
 	for i := range f.flows {
-		f.flows[i] = newFlow(f.flows[i].Signal)
+		f.flows[i] = f.newFlow(f.flows[i].Signal)
 	}
 	f.pods = nil
 	f.ready = 0

@@ -1,6 +1,8 @@
 package sim
 
 import (
+	"slices"
+
 	"github.com/headroom/headroom/pkg/decide"
 	"github.com/headroom/headroom/pkg/policy"
 )
@@ -9,6 +11,7 @@ import (
 type flow struct {
 	*policy.Signal
 	kindModel
+	isServed bool // Total: its reading counts only what is completed
 
 	load      float64
 	capacity  float64 // of the ready replicas
@@ -19,12 +22,14 @@ type flow struct {
 	unserved float64 // Total: summed over the steps so far
 
 	waiting []float64 // Backlog: at the start of each step so far, and of the next
-	done    []float64 // Backlog: completed in each step
+	done    []float64 // Backlog, or a Total that is served: completed in each step
 
 	each, spikes []float64 // PodUsage: a ready pod's part of the load in each step, and the sum of the start-up spikes
 }
 
-func newFlow(s *policy.Signal) flow { return flow{Signal: s, kindModel: kindModels[s.Kind]} }
+func (sub *subject) newFlow(s *policy.Signal) flow {
+	return flow{Signal: s, kindModel: kindModels[s.Kind], isServed: slices.Contains(sub.Served, s.Name)}
+}
 
 // at returns a value from a history that may not have reached step yet.
 func at(history []float64, step int) float64 { return history[min(step, len(history)-1)] }

@@ -27,8 +27,12 @@ var kindModels = map[policy.Kind]kindModel{
 		offer:  (*world).offerToReplicas,
 		settle: func(fl *flow, _ time.Duration) float64 {
 			fl.unserved += fl.load - fl.completed
+			if fl.isServed {
+				fl.done = append(fl.done, fl.completed)
+			}
 			return fl.load - fl.completed
 		},
+		observe: (*world).observeTotal,
 		stock: func(s *policy.Signal, o *decide.Observation) float64 {
 			return replicasFor(s, o.Readings[s.Main.Index].Value, s.Headroom, o)
 		},
@@ -111,6 +115,15 @@ func (fl *flow) settleQueue(step time.Duration) (waited float64) {
 	fl.waiting = append(fl.waiting, left)
 	fl.done = append(fl.done, fl.completed)
 	return waited
+}
+
+// observeTotal reads what was served, if that is all that the pods can count. A run still starts at the count that its
+// whole load needs.
+func (w *world) observeTotal(_ *fleet, fl *flow, readings []decide.Reading) {
+	if fl.isServed {
+		r := &readings[fl.Main.Index]
+		r.Value = w.readPast(fl.done, r.Value)
+	}
 }
 
 func (w *world) observeQueue(_ *fleet, fl *flow, readings []decide.Reading) {

@@ -59,6 +59,8 @@ type Object struct {
 	Traces map[string]trace.Trace
 	// Actual has the truth about inputs, where what the policy says or reads is wrong.
 	Actual map[string]float64
+	// Served names the total signals whose reading counts only what the ready pods serve.
+	Served []string
 
 	Baseline *Baseline
 }

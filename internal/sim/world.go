@@ -67,7 +67,7 @@ func (s *Simulation) newWorld(v Variant) *world {
 		f := &w.fleets[i]
 		*f = fleet{subject: sub, controller: keda.NewController(o.KEDA, o.HPA, s.From), waitsForRoom: s.maxPods > 0}
 		for j := range sub.Policy.Signals {
-			f.flows = append(f.flows, newFlow(&sub.Policy.Signals[j]))
+			f.flows = append(f.flows, sub.newFlow(&sub.Policy.Signals[j]))
 		}
 	}
 	w.settleIn(v)

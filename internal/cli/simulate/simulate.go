@@ -32,6 +32,7 @@ type Flags struct {
 
 	Scale, ShiftTo, MaxPods string
 	Actual                  []string // [OBJECT:]READING=VALUE
+	Served                  []string // [OBJECT:]SIGNAL
 	Lose                    []string // SHARE@TIME
 
 	Step, Average, Delay       string

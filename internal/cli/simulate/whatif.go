@@ -20,6 +20,9 @@ func (p *planner) readWhatIfs(f *Flags) (transform func() error) {
 	for _, given := range f.Actual {
 		p.actual(given)
 	}
+	for _, given := range f.Served {
+		p.served(given)
+	}
 	for _, given := range f.Lose {
 		p.lose(given)
 	}
@@ -95,6 +98,19 @@ func (p *planner) actual(given string) {
 			return
 		}
 		o.Actual[r.Input.Name] = value
+	}
+}
+
+func (p *planner) served(given string) {
+	place := p.problems.Flag("--served", given)
+	for _, r := range p.flags.Named(place, given) {
+		o := p.reading(r)
+		isTotal := func(s policy.Signal) bool { return s.Kind == policy.Total && s.Main == r.Input }
+		if !slices.ContainsFunc(o.Policy.Signals, isTotal) {
+			place.Reject("flag.notATotal")
+			return
+		}
+		o.Served = append(o.Served, r.Input.Name)
 	}
 }
 

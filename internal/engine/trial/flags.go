@@ -32,12 +32,17 @@ func (f Flags) Readings(flag, given, placeholder string) (found []Reading, value
 		value.Fail("flag.noValue", placeholder)
 		return nil, value
 	}
+	return f.Named(value, name), value
+}
+
+// Named returns what [OBJECT:]READING names. If that is nothing, it reports a fault at a place.
+func (f Flags) Named(place yamlcheck.Node, name string) (found []Reading) {
 	object, input, qualified := strings.Cut(name, ":")
 	if !qualified {
 		object, input = "", name
 	}
 	var names []string
-	for _, i := range f.objects(value, object) {
+	for _, i := range f.objects(place, object) {
 		for _, in := range f.Triggers[i].Policy.Inputs {
 			names = append(names, in.Name)
 			if in.Name == input {
@@ -47,9 +52,9 @@ func (f Flags) Readings(flag, given, placeholder string) (found []Reading, value
 	}
 	if found == nil && names != nil {
 		slices.Sort(names)
-		value.Fail("flag.notAReading", yamlcheck.Suggest(input, slices.Compact(names)))
+		place.Fail("flag.notAReading", yamlcheck.Suggest(input, slices.Compact(names)))
 	}
-	return found, value
+	return found
 }
 
 // Value is Readings for a flag that gives a number. It returns the flag's place too, for the caller to report a fault at.

@@ -47,16 +47,16 @@ func (w *world) mostLive(t *tenant) float64 {
 }
 
 func (w *world) highest(t *tenant, query string) float64 {
-	_, high := w.extremes(query, 2*t.scaleDown+2*time.Minute)
+	_, high := w.extremes(query, 2*t.wait()+2*time.Minute)
 	return high
 }
 
 func (w *world) mostAskedFor(t *tenant, load float64) float64 {
-	need := load / perReplica
+	need := max(load/perReplica, w.mayKeep(t, 2*t.wait()))
 	if t.promo != nil && w.now() > t.promo.start-20*time.Minute && w.now() < t.floorEnd()+time.Minute {
 		need = max(need, float64(t.promo.replicas))
 	}
-	acted := w.mayHaveActed(2*t.scaleDown + 2*time.Minute)
+	acted := w.mayHaveActed(2*t.wait() + 2*time.Minute)
 	need = max(need*w.factor(t, acted), w.overrideMin(t, acted))
 	need = max(need*1.1+2, float64(len(t.pods))*1.1, float64(t.min), float64(t.edits.pausedAt))
 	return min(need, float64(t.max)*1.2)

@@ -26,6 +26,8 @@ const (
 const (
 	dips          faultKind = "load dips"
 	surges        faultKind = "load triples"
+	upstreamStops faultKind = "gets no traffic from its upstream"
+	losesPods     faultKind = "loses a quarter of its pods"
 	hotDownstream faultKind = "downstream is slow"
 	pending       faultKind = "new pods are unschedulable"
 	crashLoops    faultKind = "pods crash-loop"
@@ -67,7 +69,7 @@ type fault struct {
 	deleted  bool // an override is ended by hand, and not by its until
 
 	begun, over bool
-	applied     bool // a rollout has changed its tenant's revision
+	applied     bool // a rollout or a loss of pods has happened
 }
 
 // during returns a fault that reaches every replica of headroom.
@@ -260,8 +262,8 @@ func ofQuery(query string, kinds ...faultKind) func(*fault) bool {
 
 var (
 	outages       = []faultKind{killed, stopped, noAPI, noPeers}
-	unreadable    = []faultKind{fails, hangs, slow, noRanges}
-	podFaults     = []faultKind{pending, crashLoops, flaps, rollsOut}
+	unreadable    = []faultKind{fails, hangs, slow, noRanges, scrapesFail, halfScrapesFail, scrapesAreLate}
+	podFaults     = []faultKind{pending, crashLoops, flaps, rollsOut, losesPods}
 	pauses        = []faultKind{paused, pausedAt, noScaleIn, noScaleOut}
 	scalingPaused = append([]faultKind{broken}, pauses...) // a typo is like a pause where no valid policy is known
 )

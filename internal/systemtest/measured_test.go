@@ -194,7 +194,7 @@ func (w *world) checkReturnsUnderCapacity() {
 		longest = max(longest, 2*(t.startup+t.hpa.Spec.ScaleDownWindow()+2*measuredLag))
 		if t.kind == web {
 			now := t.metrics[len(t.metrics)-1]
-			turnedAway += (now.qps - now.completed) * t.accesses
+			turnedAway += (now.sent - now.completed) * t.accesses
 		}
 	}
 	if turnedAway > 0 && accesses <= m.declared[len(m.declared)-1]+turnedAway {

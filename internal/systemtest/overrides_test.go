@@ -172,9 +172,9 @@ func (w *world) checkOverridesUp(t *tenant, to int, p *process) {
 }
 
 func (w *world) checkFactor(t *tenant, to int) {
-	span := t.scaleDown + 6*time.Minute
+	span := t.wait() + 6*time.Minute
 	_, qps := w.extremes(t.query("qps"), span)
-	need := math.Ceil(qps / perReplica)
+	need := math.Ceil(max(qps/perReplica, w.mayKeep(t, span)))
 	if t.hasDefault {
 		need = max(need, 30)
 	}
@@ -238,7 +238,7 @@ func (w *world) checkFollowsLoad(t *tenant) {
 	qps, _ := w.extremes(t.query("qps"), settle)
 	if t.edits.broken { // a frozen object asks for no reading, so go by the load, which a source may report a minute late
 		recent := t.metrics[len(t.metrics)-int((settle+time.Minute)/step):]
-		qps = slices.MinFunc(recent, func(a, b metrics) int { return cmp.Compare(a.qps, b.qps) }).qps
+		qps = slices.MinFunc(recent, func(a, b metrics) int { return cmp.Compare(a.load, b.load) }).load
 	}
 	need := max(qps/perReplica*w.factor(t, w.inForceFor(settle)), w.overrideMin(t, w.inForceFor(settle)))
 	need = min(need, w.overrideMax(t, w.mayHaveActed(settle)), float64(t.max))

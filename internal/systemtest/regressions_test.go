@@ -15,6 +15,7 @@ const minute = time.Minute
 func constantLoad(name string, k kind, replicas float64) *plan {
 	return &plan{
 		name: name, kind: k, min: 1, max: 120, accesses: 1, behavior: promptBehavior(),
+		noWait: true, behindGateway: true,
 		startup: 10 * time.Second, declared: true, levels: []level{{0, replicas}},
 	}
 }

@@ -39,10 +39,12 @@ type past struct {
 	turns    int      // from going down to going up
 
 	// Since when each of these has been true, or 0.
-	unready  time.Duration // over a quarter of its pods are unready
-	overload time.Duration // it is overloaded, with no scale-up
-	squeezed time.Duration // it has less of a shared budget than it needs and the others leave
-	sized    time.Duration // its promo's floor is known
+	unready   time.Duration // over a quarter of its pods are unready
+	overload  time.Duration // it is overloaded, with no scale-up
+	saturated time.Duration // it is sent far more requests than it can serve, with no scale-up
+	asleep    time.Duration // it is at zero, where it has no series
+	squeezed  time.Duration // it has less of a shared budget than it needs and the others leave
+	sized     time.Duration // its promo's floor is known
 
 	// When each of these last happened, or 0.
 	rolledOut  time.Duration
@@ -70,6 +72,7 @@ func (w *world) noteAnswer(t *tenant, by *process) {
 // countHolds counts the checks that a sync passed by leaving the count alone, though it had room to fall.
 func (w *world) countHolds(t *tenant, a *answer) {
 	w.countOverrideHolds(t)
+	w.countWrongReadings(t)
 	if len(a.by) == 0 || t.replicas <= max(t.min, 1) {
 		return
 	}
@@ -149,6 +152,7 @@ func (w *world) checkScaleUp(t *tenant, to int, a *answer) {
 		return
 	}
 	t.past.overload = 0
+	t.past.saturated = 0
 	w.checkGuard(t, to)
 	w.checkOverridesUp(t, to, a.decider(to))
 }
@@ -194,7 +198,7 @@ func (w *world) checkScaleDown(t *tenant, to int, a *answer) {
 		return
 	}
 	p := a.decider(to)
-	objections := w.reasonsToHold(t, p)
+	objections := append(w.reasonsToHold(t, p), w.demandsOver(t, to)...)
 	need := min(w.leastNeed(t, p), t.replicas)
 	if to < need {
 		objections = append(objections, keepsItsNeed)
@@ -224,6 +228,8 @@ func (w *world) checkScaleDown(t *tenant, to int, a *answer) {
 			own = append(own, unless("that replica has missed an override", w.missedAnOverride(t, p)))
 		case overrideHoldsUp:
 			own = append(own, w.overridesMayBeUnseen())
+		case keepsLastingDemand:
+			own = append(own, w.floorIsEnding(t))
 		}
 		if w.applies(c, own...) {
 			w.violate(c, t, "is taken to %d by %v, where its load or its floor has needed %d", to, p, need)
@@ -269,12 +275,9 @@ func (w *world) sum(gains []served, d time.Duration) (replicas float64) {
 	return replicas
 }
 
-// loadQuery reads the requests or the events that arrive.
+// loadQuery reads the requests or the events that arrive, or the CPU that they use.
 func (p *plan) loadQuery() string {
-	if p.kind == queue {
-		return p.query("arrivals")
-	}
-	return p.query("qps")
+	return p.query([...]string{web: "qps", queue: "arrivals", cpu: "cpu", guarded: "qps"}[p.kind])
 }
 
 // presentNeed is what a tenant's open floor and its load need now.
@@ -289,15 +292,15 @@ func (p *plan) replicasFor(load float64) int { return min(int(math.Ceil(load/per
 // need within scaleDown's wait, long enough before any failover to have saved that.
 func (w *world) leastNeed(t *tenant, p *process) int {
 	need := w.presentNeed(t)
-	wasPaused := w.recently(t.scaleDown+time.Minute, ofKind(t.name, scalingPaused...))
-	wasBlind := t.kind == queue && w.recently(t.scaleDown+2*time.Minute, t.blinds)
+	wasPaused := w.recently(t.wait()+time.Minute, ofKind(t.name, scalingPaused...))
+	wasBlind := t.kind == queue && w.recently(t.wait()+2*time.Minute, t.blinds)
 	if wasPaused || wasBlind {
 		return need
 	}
 	samples := slices.DeleteFunc(slices.Clone(w.served[t.loadQuery()]), func(s served) bool {
 		beforeItLed := s.to.leading == 0 || s.at < s.to.leading+2*time.Second
 		afterItLed := s.at > s.to.renewed.Sub(began) && s.to != p
-		return w.now()-s.at > t.scaleDown-20*time.Second || beforeItLed || afterItLed
+		return w.now()-s.at > t.wait()-20*time.Second || beforeItLed || afterItLed
 	})
 	for i := 2; i < len(samples); i++ {
 		first, last := samples[i-2], samples[i]
@@ -317,7 +320,7 @@ func (w *world) checkGuard(t *tenant, to int) {
 	_, qps := w.extremes(t.query("qps"), 6*time.Minute)
 	acted := w.mayHaveActed(6 * time.Minute)
 	factor := w.factor(t, acted)
-	if t.promo != nil || float64(to) <= max(qps/perReplica*factor, w.overrideMin(t, acted))*1.1+2*factor {
+	if t.promo != nil || float64(to) <= max(max(qps/perReplica, w.mayKeep(t, 6*time.Minute))*factor, w.overrideMin(t, acted))*1.1+2*factor {
 		return
 	}
 	if w.guardIsBlocked(t) {

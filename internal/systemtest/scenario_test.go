@@ -50,6 +50,15 @@ type plan struct {
 	rampDown   time.Duration
 	ceiling    *window
 
+	afterDrop   time.Duration
+	noWait      bool // its policy has scaleDown.for even if that is 0s
+	zeroOnEmpty bool
+	hasFresh    bool // its load query has freshness
+
+	behindGateway bool    // its load is counted before it reaches the pods
+	reserve       float64 // how much more than perReplica a pod can really serve, as a share of that
+	fragile       bool    // overload makes its pods fail their probes
+
 	shared, ownBudget bool
 	accesses          float64
 	priority          int
@@ -128,6 +137,7 @@ func draw(d dice) *scenario {
 	if d.oneIn(3) {
 		s.plans = append(s.plans, &plan{
 			name: "steady", min: 1, max: 200, behavior: promptBehavior(), startup: 30 * time.Second, steady: true,
+			afterDrop: time.Hour, noWait: true, behindGateway: true,
 			levels: []level{{0, pick(d, 3.0, 5, 8, 10, 40)}},
 		})
 	}
@@ -208,27 +218,24 @@ const sharedCapacity = "platform:capacity"
 func (p *plan) policy() string {
 	var b strings.Builder
 	line := func(format string, args ...any) { fmt.Fprintf(&b, format+"\n", args...) }
-	qps := fmt.Sprintf("{query: %q}", p.query("qps"))
-	if p.hasDefault {
-		qps = fmt.Sprintf("{query: %q, keepLastFor: 30s, default: 3000}", p.query("qps"))
-	}
+	load := p.loadInput()
 	backlog := strconv.Quote(p.query("backlog"))
 	if p.hasBroker {
 		backlog = "{trigger: broker}"
 	}
 	switch p.kind {
 	case web:
-		line("signals: [{name: qps, total: %s, perReplica: 100, forecast: %v}]", qps, p.forecast)
+		line("signals: [{name: qps, total: %s, perReplica: 100, forecast: %v}]", load, p.forecast)
 	case queue:
-		line("signals: [{name: events, backlog: %s, arrivalRate: %q, perReplica: 100, drainWithin: 5m, activeAbove: 100}]",
-			backlog, p.query("arrivals"))
+		line("signals: [{name: events, backlog: %s, arrivalRate: %s, perReplica: 100, drainWithin: 5m, activeAbove: 100}]",
+			backlog, load)
 	case cpu:
-		line("signals: [{name: cpu, podUsage: %q, target: 80}]", p.query("cpu"))
+		line("signals: [{name: cpu, podUsage: %s, target: 80}]", load)
 	case guarded:
 		line("signals: [{name: qps, total: %s, perReplica: 100}, {name: p99, level: %q, above: 0.4, step: 25%%, holdFor: 5m}]",
-			qps, p.query("latency"))
+			load, p.query("latency"))
 	}
-	line("scaleDown: {for: %.0fs}", p.scaleDown.Seconds())
+	line("scaleDown: {%s}", p.scaleDownKeys())
 	if p.declared {
 		line("startup: %.0fs", p.startup.Seconds())
 	}
@@ -249,6 +256,45 @@ func (p *plan) policy() string {
 		line("budgets: [%s]", p.measuredBudget())
 	}
 	return b.String()
+}
+
+func (p *plan) loadInput() string {
+	sum := "sum"
+	if p.kind == cpu {
+		sum = "sum by (pod) "
+	}
+	keys := fmt.Sprintf(`query: "%s(rate(%s[1m]))"`, sum, p.loadQuery())
+	if p.hasDefault {
+		keys += ", keepLastFor: 30s, default: 3000"
+	}
+	if p.zeroOnEmpty {
+		keys += ", onEmpty: zero"
+	}
+	if p.hasFresh {
+		keys += fmt.Sprintf(", freshness: %q", p.loadQuery())
+	}
+	return "{" + keys + "}"
+}
+
+// scaleDownKeys leaves out what is the default.
+func (p *plan) scaleDownKeys() string {
+	var keys []string
+	if p.scaleDown > 0 || p.noWait {
+		keys = append(keys, fmt.Sprintf("for: %.0fs", p.scaleDown.Seconds()))
+	}
+	if p.afterDrop != time.Hour {
+		keys = append(keys, fmt.Sprintf("afterDrop: %.0fs", p.afterDrop.Seconds()))
+	}
+	return strings.Join(keys, ", ")
+}
+
+// wait is how long its signals must ask for fewer replicas.
+func (p *plan) wait() time.Duration {
+	hpaWaits := p.behavior == nil || p.behavior.Down.Window > 0
+	if p.scaleDown > 0 || p.noWait || hpaWaits {
+		return p.scaleDown
+	}
+	return 5 * time.Minute
 }
 
 // edits are the changes to a tenant's ScaledObject that are in force.

@@ -8,6 +8,8 @@ import (
 	"net/http"
 	"net/url"
 	"path"
+	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -17,6 +19,7 @@ import (
 type reads struct {
 	asked, answered time.Duration // last
 	failing         time.Duration // since when its attempts have failed, or 0
+	empty           time.Duration // since when its answers have been empty, or 0
 	woke            time.Duration // when it began to ask again after a silence
 }
 
@@ -27,19 +30,27 @@ type served struct {
 	to    *process
 }
 
+// metricName finds the one metric of a query. The world knows each query by that name.
+var metricName = regexp.MustCompile(`\w+:\w+`)
+
 // RoundTrip is the source, as one replica reaches it.
 func (p *process) RoundTrip(r *http.Request) (*http.Response, error) {
 	form := r.URL.Query()
-	query, ranged := form.Get("query"), path.Base(r.URL.Path) == "query_range"
+	expr, ranged := form.Get("query"), path.Base(r.URL.Path) == "query_range"
+	query := metricName.FindString(expr)
 	if path.Base(r.URL.Path) == "metrics" {
-		query = kedaMetrics
+		query, expr = kedaMetrics, kedaMetrics
 	}
 	hash := fnv.New32a()
-	_, _ = io.WriteString(hash, query)
+	_, _ = io.WriteString(hash, expr)
 
 	key, delay := query, time.Millisecond+time.Duration(hash.Sum32()%900_000)
 	if ranged {
 		key = "history of " + query
+	}
+	isOfFreshness := strings.Contains(expr, "timestamp(")
+	if isOfFreshness {
+		key = expr
 	}
 	p.locked(func() {
 		if p.reads[key] == nil || p.now()-p.reads[key].asked > 100*time.Second {
@@ -71,9 +82,16 @@ func (p *process) RoundTrip(r *http.Request) (*http.Response, error) {
 			reply.StatusCode, reply.Body = http.StatusOK, io.NopCloser(strings.NewReader(p.operatorMetrics()))
 			return
 		}
-		data := `"matrix","result":[` + p.history(query, form) + `]`
-		if !ranged {
-			data = `"vector","result":[` + p.instant(query, form.Get("time"), hash.Sum32()) + `]`
+		var data string
+		switch {
+		case ranged:
+			data = `"matrix","result":[` + p.history(query, form) + `]`
+		case isOfFreshness:
+			data = `"vector","result":[` + p.freshness(query, expr) + `]`
+		default:
+			rows := p.instant(query, form.Get("time"), hash.Sum32())
+			reads.empty = p.since(reads.empty, rows == "")
+			data = `"vector","result":[` + rows + `]`
 		}
 		body := `{"status":"success","data":{"resultType":` + data + `}}`
 		reply.StatusCode, reply.Body = http.StatusOK, io.NopCloser(strings.NewReader(body))
@@ -113,7 +131,13 @@ func (p *process) instant(query, at string, hash uint32) string {
 		}
 		return strings.Join(rows, ",")
 	}
-	value := p.truth(t, query, name, m)
+	if p.isEmpty(t, query, m) {
+		if t.zeroOnEmpty {
+			p.served[query] = append(p.served[query], served{p.now(), 0, p})
+		}
+		return ""
+	}
+	value := p.figure(t, query, name, m)
 	if t != nil && t.steady || p.has(noisy, query) {
 		value *= 0.98 + 0.04*rand.New(rand.NewPCG(uint64(seconds), uint64(hash))).Float64()
 	}
@@ -121,10 +145,38 @@ func (p *process) instant(query, at string, hash uint32) string {
 		value *= 1e6
 	}
 	p.served[query] = append(p.served[query], served{p.now(), value, p})
+	return row(value)
+}
+
+func row(value float64) string {
 	return `{"metric":{},"value":[1,"` + strconv.FormatFloat(value, 'g', -1, 64) + `"]}`
 }
 
-func (w *world) truth(t *tenant, query, name string, m metrics) float64 {
+// isEmpty reports whether a query has no series. A gauge has none as soon as its scrape fails.
+func (w *world) isEmpty(t *tenant, query string, m metrics) bool {
+	if t == nil {
+		return false
+	}
+	if query == t.loadQuery() {
+		return !m.hasLoad
+	}
+	return slices.Contains(t.signalQueries(), query) && w.has(scrapesFail, query)
+}
+
+// freshness answers the count of a selector's series, or the time of their newest sample.
+func (w *world) freshness(query, expr string) string {
+	t, _ := w.tenantOf(query)
+	m := t.metrics[len(t.metrics)-1]
+	switch {
+	case m.series == 0:
+		return ""
+	case strings.HasPrefix(expr, "count"):
+		return row(float64(m.series))
+	}
+	return row(float64(began.Add(m.newest).Unix()))
+}
+
+func (w *world) figure(t *tenant, query, name string, m metrics) float64 {
 	switch name {
 	case "capacity":
 		capacity := w.capacity
@@ -144,12 +196,10 @@ func (w *world) truth(t *tenant, query, name string, m metrics) float64 {
 		return w.meter.read()
 	case "backlog":
 		return m.backlog
-	case "arrivals":
-		return m.arrivals
 	case "latency":
 		return m.latency
 	}
-	return m.qps
+	return m.load
 }
 
 // history has a sample per minute, for just long enough to forecast from or to have a usual peak.
@@ -165,7 +215,7 @@ func (w *world) history(query string, form url.Values) string {
 	}
 	for at := max(int64(start), first.Unix()); form.Has("start") && at <= int64(end); at += 60 {
 		index := int(time.Unix(at, 0).Sub(began) / step)
-		value := w.truth(t, query, name, t.metrics[max(0, min(index, len(t.metrics)-1))])
+		value := w.figure(t, query, name, t.metrics[max(0, min(index, len(t.metrics)-1))])
 		if hasPast && index < 0 {
 			value = t.pastLoad(time.Unix(at, 0).UTC())
 		}
@@ -183,7 +233,9 @@ func (p *process) inDoubt(query string) bool {
 	if r == nil || r.answered == 0 {
 		return true
 	}
-	return p.now()-r.answered > 100*time.Second || r.failing > 0 && p.now()-r.failing > 3*time.Second
+	t, _ := p.tenantOf(query)
+	lasts := func(since time.Duration) bool { return since > 0 && p.now()-since > 3*time.Second }
+	return p.now()-r.answered > 100*time.Second || lasts(r.failing) || lasts(r.empty) && !t.zeroOnEmpty
 }
 
 // extremes returns the lowest and the highest value of a query that any replica was given in the last d.

@@ -55,6 +55,8 @@ func (w *world) checkStep() {
 		w.checkCalm(t)
 		w.checkFloor(t)
 		w.checkOverload(t)
+		w.checkSaturation(t)
+		w.checkWakes(t)
 		w.checkComesDown(t)
 		w.checkFollowsLoad(t)
 		if w.steps%6 == 0 {
@@ -178,7 +180,7 @@ func (w *world) checkOverload(t *tenant) {
 
 // checkComesDown keeps safety from being bought by never scaling down. Failovers must not restart the wait for ever.
 func (w *world) checkComesDown(t *tenant) {
-	wait := t.scaleDown + t.hpa.Spec.ScaleDownWindow() + 4*time.Minute
+	wait := t.wait() + t.hpa.Spec.ScaleDownWindow() + 4*time.Minute
 	if t.kind != web || t.forecast || w.steps%12 != 0 || w.now() < wait {
 		return
 	}
@@ -199,13 +201,14 @@ func (w *world) checkComesDown(t *tenant) {
 		unless("its last valid policy was lost", had(broken) && w.mayHaveLostState()),
 		unless("its pods have been failing or rolling out", w.within(t.past.rolledOut, wait) || had(crashLoops, flaps)),
 		unless("its load could not be read", w.recently(wait+2*time.Minute, ofQuery(t.query("qps"), fails, hangs, slow))),
+		unless("it has just been doubtful", w.wasBlind(t, wait+5*time.Minute)),
 		unless("an outage of headroom began the wait again", w.recently(wait+2*time.Minute, restartsWait)),
 	) {
 		return
 	}
 	_, qps := w.extremes(t.query("qps"), wait)
 	factor := w.factor(t, acted)
-	need := qps / perReplica
+	need := max(qps/perReplica, w.mayKeep(t, wait))
 	if t.promo != nil && w.now() > t.promo.start-15*time.Minute && w.now() < t.floorEnd()+wait {
 		need = max(need, float64(t.promo.replicas))
 	}

@@ -22,6 +22,7 @@ type tenant struct {
 
 	replicas   int // spec.replicas
 	pods       []*pod
+	serving    int // the pods among which this step's load is divided
 	created    int
 	revision   int
 	version    int // changes with anything that a watch would show
@@ -30,6 +31,9 @@ type tenant struct {
 	backlog float64
 	stalled time.Duration // until then its consumers are rebalancing
 	metrics []metrics     // one for each step so far
+
+	upstream *counter   // of the load that is sent
+	counters []*counter // of what each pod has served or used, with those of pods that have just left
 
 	keda keda
 	hpa  hpa.Controller
@@ -47,16 +51,25 @@ type pod struct {
 	restarts                  int
 	leftInScaleDown           bool
 
+	counter *counter  // from when it first starts
 	watched *kube.Pod // what a watch last sent of it; nil after a change
 }
 
 func (p *pod) terminating() bool { return !p.leaves.IsZero() }
 
-// metrics is what the source has scraped of a tenant in one step.
+// metrics is one step of a tenant.
 type metrics struct {
-	qps, backlog, arrivals float64
-	completed, latency     float64
-	usage                  []podUsage
+	// What really happened, per second. The demand is in replicas, and stays as it was while the upstream is down.
+	sent, completed, demand float64
+	ready, served           int // pods; the second have been ready at any time
+
+	// What the source gives.
+	load             float64 // the requests or the events, per second
+	hasLoad          bool
+	usage            []podUsage
+	series           int
+	newest           time.Duration
+	backlog, latency float64
 }
 
 type podUsage struct {
@@ -73,6 +86,13 @@ func newTenant(p *plan) *tenant {
 	for range t.replicas {
 		pod := t.addPod(t.lastScaled)
 		pod.started, pod.changed, pod.ready, pod.wasReady = pod.created.Add(step), pod.created.Add(p.startup), true, true
+	}
+	demand := p.levels[0].replicas
+	t.serving = t.replicas
+	t.upstream = newCounter("", demand*perReplica)
+	for _, pod := range t.pods {
+		pod.counter = newCounter(pod.name, t.countedBy(pod, demand))
+		t.counters = append(t.counters, pod.counter)
 	}
 	return t
 }
@@ -142,10 +162,11 @@ func (w *world) runPods(t *tenant) {
 		t.revision++
 		rollout.applied = true
 	}
+	w.losePods(t)
 	t.reconcile(now)
 
 	// Under overload, two pods in ten fail their probe at any moment.
-	overloaded := t.kind == cpu && w.demand(t) > 1.25*float64(t.ready())
+	overloaded := (t.kind == cpu || t.fragile) && w.demand(t) > 1.25*t.capacity()
 	noRoom, crashes, flapping := w.has(pending, t.name), w.has(crashLoops, t.name), w.has(flaps, t.name)
 	for i, p := range t.pods {
 		was := *p
@@ -172,6 +193,17 @@ func (w *world) runPods(t *tenant) {
 			t.change(p)
 		}
 	}
+}
+
+// losePods takes away a quarter of the pods at once, as the loss of a zone does.
+func (w *world) losePods(t *tenant) {
+	loss := w.find(losesPods, t.name)
+	if loss == nil || loss.applied {
+		return
+	}
+	loss.applied = true
+	t.pods = t.pods[len(t.pods)/4:]
+	t.version++
 }
 
 // watch returns the pod as the API server has it, cut down by headroom's own code.
@@ -202,7 +234,15 @@ func (p *pod) watch() *kube.Pod {
 }
 
 // demand is the load that is sent, in replicas.
-func (w *world) demand(t *tenant) (replicas float64) {
+func (w *world) demand(t *tenant) float64 {
+	if w.has(upstreamStops, t.name) {
+		return 0
+	}
+	return w.usersDemand(t)
+}
+
+// usersDemand is what would be sent if the upstream were working.
+func (w *world) usersDemand(t *tenant) (replicas float64) {
 	for _, l := range t.levels {
 		if w.now() >= l.from {
 			replicas = l.replicas
@@ -217,34 +257,55 @@ func (w *world) demand(t *tenant) (replicas float64) {
 	return replicas
 }
 
+// capacity is the most that the ready pods can serve, in replicas.
+func (t *tenant) capacity() float64 { return float64(t.ready()) * (1 + t.reserve) }
+
+// countedBy returns what a pod adds to its counter each second: the requests that it serves, or the CPU that it uses.
+func (t *tenant) countedBy(p *pod, demand float64) float64 {
+	share := demand / float64(max(t.serving, 1))
+	switch {
+	case t.kind == cpu && !p.wasReady:
+		return 300 // a start-up spike
+	case t.kind == cpu:
+		return min(100, share*cpuTarget)
+	case p.ready && !p.terminating():
+		return min(share, 1+t.reserve) * perReplica
+	}
+	return 0
+}
+
 // serve passes one step's load through the ready pods, and scrapes them.
 func (w *world) serve(t *tenant) {
-	demand, ready := w.demand(t), float64(t.ready())
-	m := metrics{qps: demand * perReplica, arrivals: demand * perReplica, latency: 0.1}
-	if !t.reachesZero() && !t.metered() { // it counts its own requests, so those that no pod takes are not seen
-		m.qps = min(m.qps, 3*ready*perReplica)
-	}
+	t.serving = t.ready()
+	demand, working := w.demand(t), float64(t.serving)
+	m := metrics{sent: demand * perReplica, demand: w.usersDemand(t), ready: t.serving, latency: 0.1}
+	m.served = t.count(func(p *pod) bool { return p.wasReady })
 	if w.now() < t.stalled {
-		ready = 0
+		working = 0
 	}
-	m.completed = min(demand, ready) * perReplica
+	m.completed = min(demand, working*(1+t.reserve)) * perReplica
 	if t.kind == queue {
-		m.completed = min(ready*perReplica, m.arrivals+t.backlog/step.Seconds())
+		m.completed = min(working*perReplica, m.sent+t.backlog/step.Seconds())
 	}
-	t.backlog = max(0, t.backlog+(demand-ready)*perReplica*step.Seconds())
+	t.backlog = max(0, t.backlog+(demand-working)*perReplica*step.Seconds())
 	m.backlog = t.backlog
 	if w.has(hotDownstream, t.name) {
 		m.latency = 0.9
 	}
+
+	t.upstream.add(m.sent)
 	for _, p := range t.pods {
-		if t.kind == cpu && !p.started.IsZero() {
-			usage := min(100, demand*cpuTarget/max(ready, 1))
-			if !p.wasReady {
-				usage = 300 // a start-up spike
-			}
-			m.usage = append(m.usage, podUsage{p.name, usage})
+		if p.started.IsZero() {
+			continue
 		}
+		if p.counter == nil {
+			p.counter = &counter{pod: p.name}
+			t.counters = append(t.counters, p.counter)
+		}
+		p.counter.add(t.countedBy(p, demand))
 	}
+	w.scrape(t)
+	w.evaluate(t, &m)
 	t.metrics = append(t.metrics, m)
 }
 

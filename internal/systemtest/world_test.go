@@ -62,6 +62,7 @@ func runSeed(t *testing.T, seed uint64) *world {
 	drawPromos(stream(12), s)
 	drawBroker(stream(13), s)
 	drawMeasured(stream(14), s)
+	drawWrongReadings(stream(15), s)
 	return run(t, s, d)
 }
 

@@ -1,0 +1,235 @@
+package systemtest
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"time"
+)
+
+// This file has readings that succeed and are wrong, and S8. Its checks go by the true demand, which headroom never sees.
+
+var (
+	keepsLastingDemand = newCheck("S8", "no fall far under a demand that has lasted, whatever is read")
+	keepsWhileRefill   = newCheck("S8", "no fall under the demand just after readings were doubtful")
+	keepsWhileFull     = newCheck("S8", "no fall under the demand while the ready pods cannot serve it")
+	keepsWithoutSeries = newCheck("S8", "with freshness, no fall under the demand while series are missing")
+	growsWhenSaturated = newCheck("S8", "a count grows while its pods serve all that they can")
+	wakesWithoutSeries = newCheck("S8", "an object whose series left with its pods wakes again")
+)
+
+// drawWrongReadings decides where each tenant's load is counted, and adds the faults that make that count wrong.
+func drawWrongReadings(d dice, s *scenario) {
+	for _, p := range s.plans {
+		if p.steady {
+			continue
+		}
+		p.afterDrop = pick(d, time.Hour, time.Hour, 10*time.Minute, 0, 0)
+		p.noWait = !d.oneIn(3)
+		p.behindGateway = p.metered() || d.oneIn(4)
+		if p.kind == web || p.kind == guarded {
+			p.zeroOnEmpty = !p.hasDefault && d.oneIn(5)
+			p.hasFresh = d.oneIn(4)
+		}
+		if p.countsRequests() {
+			p.reserve = pick(d, 0, 0, 0.05, 2)
+			p.fragile = d.oneIn(3)
+		}
+		if !p.calm && d.oneIn(2) {
+			s.faults = append(s.faults, drawWrongReading(d, p))
+		}
+	}
+	if d.oneIn(5) { // the source restarts
+		from := d.duration(6*time.Minute, 34*time.Minute)
+		to := from + pick(d, 70*time.Second, 8*time.Minute)
+		s.faults = append(s.faults, during(from, to, "", fails), during(from, to, "", scrapesFail))
+	}
+}
+
+func drawWrongReading(d dice, p *plan) *fault {
+	from := d.duration(4*time.Minute, 36*time.Minute)
+	to := from + pick(d, 2*time.Minute, 6*time.Minute, 9*time.Minute)
+	kind := pick(d, upstreamStops, losesPods, pick(d, scrapeFaults...), pick(d, scrapeFaults...))
+	switch kind {
+	case losesPods:
+		return during(from, from+p.startup, p.name, kind)
+	case upstreamStops:
+		return during(from, to, p.name, kind)
+	default:
+		return during(from, to, p.loadQuery(), kind)
+	}
+}
+
+// countsItself reports whether a tenant's load query reads its own pods.
+func (p *plan) countsItself() bool { return p.kind == cpu || p.countsRequests() }
+
+func (p *plan) countsRequests() bool { return (p.kind == web || p.kind == guarded) && !p.behindGateway }
+
+// recent returns the steps of the last d.
+func (t *tenant) recent(d time.Duration) []metrics {
+	return t.metrics[max(0, len(t.metrics)-int(d/step)):]
+}
+
+// least returns the lowest of a figure over the last d.
+func (t *tenant) least(d time.Duration, figure func(metrics) float64) float64 {
+	lowest := math.Inf(1)
+	for _, m := range t.recent(d) {
+		lowest = min(lowest, figure(m))
+	}
+	return lowest
+}
+
+func sentReplicas(m metrics) float64 { return m.sent / perReplica }
+
+// readingLag is how old the load behind a reading can be: a rate over a minute that is a minute late, and a refresh.
+const readingLag = 150 * time.Second
+
+// demandsOver returns the checks of S8 that a fall to a count would break.
+func (w *world) demandsOver(t *tenant, to int) (checks []check) {
+	for _, demand := range w.demandsToKeep(t) {
+		if demand.isInForce && float64(to) < math.Floor(min(demand.replicas, float64(t.replicas))) {
+			checks = append(checks, demand.check)
+		}
+	}
+	return checks
+}
+
+// countWrongReadings counts the checks that a sync passed by leaving the count alone.
+func (w *world) countWrongReadings(t *tenant) {
+	for _, c := range w.demandsOver(t, max(t.min, 1)) {
+		w.applies(c)
+	}
+}
+
+// demandToKeep is the replicas that one check requires.
+type demandToKeep struct {
+	check
+	isInForce bool
+	replicas  float64
+}
+
+func (w *world) demandsToKeep(t *tenant) []demandToKeep {
+	present := 0.88 * t.least(readingLag, sentReplicas) // noise and the HPA's tolerance may take a tenth
+	return []demandToKeep{
+		{keepsLastingDemand, w.readsLow(t), w.lastingDemand(t)},
+		{keepsWhileRefill, w.isRefilling(t), present},
+		{keepsWhileFull, w.isFull(t), present},
+		{keepsWithoutSeries, w.lacksSeries(t), present},
+	}
+}
+
+// misleading are the faults under which a load is read as less than its users send.
+var misleading = append([]faultKind{upstreamStops}, scrapeFaults...)
+
+// readsLow reports whether such a fault has lately been in force, for less than afterDrop.
+func (w *world) readsLow(t *tenant) bool {
+	return t.kind != queue && w.recently(readingLag, func(f *fault) bool {
+		return ofKind(t.name, misleading...)(f) && w.now()-f.from < t.afterDrop
+	})
+}
+
+// lastingDemand is three quarters of what a tenant's users have sent, and its pods have served, for long enough that
+// headroom has seen it last. A smaller fall is believed.
+func (w *world) lastingDemand(t *tenant) float64 {
+	const heldFor = 15*time.Minute + readingLag
+	span := heldFor
+	for _, f := range w.faults {
+		if f.begun && f.to > w.now()-heldFor && ofKind(t.name, slices.Concat(misleading, unreadable)...)(f) {
+			span = max(span, w.now()-f.from+heldFor)
+		}
+	}
+	return 0.72 * t.least(span, func(m metrics) float64 { return min(m.demand, float64(m.ready)) })
+}
+
+// isRefilling reports whether a tenant's load could not be read for over a minute, until under four minutes ago.
+func (w *world) isRefilling(t *tenant) bool {
+	return w.recently(4*time.Minute, func(f *fault) bool {
+		isBlind := ofQuery(t.loadQuery(), fails)(f) && f.replica == everyReplica
+		return isBlind && f.over && f.to-f.from > time.Minute
+	}) && !w.recently(readingLag, func(f *fault) bool { return ofKind(t.name, scrapeFaults...)(f) && f.subject != "" })
+}
+
+// isFull reports whether a tenant that counts its own requests has had more than its ready pods could serve.
+func (w *world) isFull(t *tenant) bool {
+	wasFull := func(m metrics) bool { return m.completed < m.sent }
+	isReadTruly := !w.recently(readingLag, ofKind(t.name, misleading...))
+	return t.countsRequests() && isReadTruly && slices.ContainsFunc(t.recent(time.Minute), wasFull)
+}
+
+func (w *world) lacksSeries(t *tenant) bool {
+	const fewest = 6 // of fewer pods, half may be one
+	f := w.find(halfScrapesFail, t.loadQuery())
+	return f != nil && t.hasFresh && t.countsRequests() && t.replicas >= fewest && w.now()-f.from > 2*scrapeInterval
+}
+
+// floorIsEnding is the exception for the end of a promo, when a load is expected to fall.
+func (w *world) floorIsEnding(t *tenant) exception {
+	return unless("a window with a floor is ending", t.promo != nil && w.now() > t.promo.end-5*time.Minute)
+}
+
+// checkSaturation allows an overloaded service one startup and a few readings between one scale-up and the next.
+func (w *world) checkSaturation(t *tenant) {
+	had := func(kinds ...faultKind) bool { return w.recently(3*time.Minute, ofKind(t.name, kinds...)) }
+	isShort := t.countsRequests() && t.replicas > 0 && w.demand(t) > 1.3*(1+t.reserve)*float64(t.replicas)
+	isLimited := t.ceiling != nil || t.budgetQueries() != nil || had(scalingPaused...) || had(capped, heldStill)
+	if isLimited || t.replicas == t.max {
+		isShort = false
+	}
+	t.past.saturated = w.since(t.past.saturated, isShort && w.applies(growsWhenSaturated,
+		unless("its pods are failing or rolling out", t.rollingOut() || had(pending, crashLoops)),
+		unless("a replica of headroom is down or cut off", w.recently(2*time.Minute, ofKind("", outages...))),
+		unless("its readings fail or are wrong", had(unreadable...) || had(lags, spikes)),
+	))
+	if t.past.saturated > 0 && w.now()-t.past.saturated > t.startup+8*time.Minute {
+		w.violate(growsWhenSaturated, t, "stays at %d, with a load for %.0f", t.replicas, w.demand(t))
+	}
+}
+
+// checkWakes requires a service whose only series are its pods' to leave zero while it is sent requests.
+func (w *world) checkWakes(t *tenant) {
+	had := func(kinds ...faultKind) bool { return w.recently(time.Minute, ofKind(t.name, kinds...)) }
+	isAsleep := t.countsRequests() && t.replicas == 0
+	t.past.asleep = w.since(t.past.asleep, isAsleep && w.applies(wakesWithoutSeries,
+		unless("it is paused, or a ceiling limits it", w.isHeldBack(t, time.Minute) || t.ceiling.open(w.now())),
+		unless("no leader has answered for it", w.within(t.past.unled, time.Minute)),
+		unless("its readings fail", had(fails, hangs, slow)),
+	))
+	if t.past.asleep > 0 && w.now()-t.past.asleep > 4*time.Minute && w.demand(t) > 0 {
+		w.violate(wakesWithoutSeries, t, "stays at zero, with a load for %.0f", w.demand(t))
+	}
+}
+
+// wasBlind reports whether a tenant's load has been unreadable, empty or short of series in the last d.
+func (w *world) wasBlind(t *tenant, d time.Duration) bool {
+	wasEmpty := slices.ContainsFunc(t.recent(d+readingLag), func(m metrics) bool { return !m.hasLoad || m.series == 0 })
+	return wasEmpty || w.recently(d+2*time.Minute, ofQuery(t.loadQuery(), fails, hangs, slow, halfScrapesFail))
+}
+
+// mayKeep returns the most replicas that the rules of S8 can have asked for in the last d, on what the source gave:
+// those for a level that has since dropped, or twice the pods that were full.
+func (w *world) mayKeep(t *tenant, d time.Duration) (replicas float64) {
+	if t.kind == queue {
+		return 0
+	}
+	const level, dropTakes, probeTakes = 8 * time.Minute, 7 * time.Minute, 4 * time.Minute
+	for _, m := range t.recent(d + t.startup + probeTakes + readingLag) {
+		if m.load >= 0.9*perReplica*float64(m.ready) && m.ready > 0 {
+			// It may go back to any earlier level.
+			replicas = max(replicas, 2*float64(m.served), t.highestLevel(runFor, level))
+		}
+	}
+	if t.afterDrop > 0 {
+		replicas = max(replicas, t.highestLevel(d+t.afterDrop+dropTakes, level))
+	}
+	return replicas
+}
+
+// highestLevel returns the most replicas that the source's figure has needed throughout a span that ended in the last d.
+func (t *tenant) highestLevel(d, span time.Duration) (replicas float64) {
+	byLoad := func(a, b metrics) int { return cmp.Compare(a.load, b.load) }
+	for end := len(t.metrics); end > 0 && end >= len(t.metrics)-int(d/step); end -= 3 {
+		lowest := slices.MinFunc(t.metrics[max(0, end-int(span/step)):end], byLoad)
+		replicas = max(replicas, lowest.load/perReplica)
+	}
+	return replicas
+}

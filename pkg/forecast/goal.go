@@ -22,7 +22,8 @@ type Plan struct {
 	Keep   time.Duration
 
 	Goal float64
-	// Unserved is the share that the plans of the last Replayed, which is at most a week, would have left.
+	// Unserved is the share that the plans of the last Replayed, which is at most a week, would have left,
+	// outside episodes.
 	Unserved float64
 	Replayed time.Duration
 }
@@ -35,13 +36,13 @@ type planner struct {
 
 	chosen   choice
 	followed fleet
-	result   result // of that, fading
+	offered  float64 // to that, fading
+	lost     loss    // of what was offered
 	days     [week / day]result
 
 	latest   int64
 	observed int
-	current  Plan
-	shared   *Plan // current, once it has been asked for
+	unscored int // minutes for which the fleets are still sized for what stood in for an episode
 }
 
 type result struct{ load, unserved float64 }
@@ -69,7 +70,7 @@ const (
 )
 
 const (
-	aim = 0.7 // of the goal, since what met it in the past is not sure to again
+	aim = 0.5 // of the goal, since the worst day counts for little, and the next ten days may be harder
 	// The aim falls by gain times the share by which it has been missed, within these bounds.
 	gain, tightest, loosest = 2, 0.1, 1.1
 	// More capacity is futile once it is needed for less than this share of the time, as a share of the goal.
@@ -89,50 +90,77 @@ func newPlanner(goal Goal, horizon int) *planner {
 	return p
 }
 
-// observe takes a minute's load, and the forecast made from it with its expected miss.
-func (p *planner) observe(minute int64, load, likely, miss, most float64) {
+// observe takes a sample, and the forecast made from it with its expected miss, all in the screen's unit.
+func (p *planner) observe(s sample, lesson lesson, likely, miss, unit float64) {
+	p.advanceTo(s.minute)
+	switch {
+	case lesson == nothing:
+		p.unscored = len(p.followed.asked)
+	case p.unscored > 0:
+		p.unscored--
+	case lesson == everything:
+		p.score(s)
+	}
+	for i := range p.sizings {
+		p.sizings[i].follow(max(s.load, likely+missesAdded[i]*miss), p.Tolerance)
+	}
+	p.observed++
+	if p.observed%chooseEvery == 0 {
+		p.choose()
+	}
+
+	need := max(p.load(), max(s.load, likely)/(1-p.Headroom))
+	if p.PerReplica > 0 {
+		need = math.Ceil(need*unit/p.PerReplica) * p.PerReplica / unit
+	}
+	p.followed.follow(need, p.Tolerance)
+}
+
+func (p *planner) advanceTo(minute int64) {
 	if minute-p.latest > staleAfter {
 		p.followed.forget()
 		for i := range p.sizings {
 			p.sizings[i].forget()
 		}
 	}
+	if minute/day != p.latest/day {
+		p.endDay()
+	}
 	for back := range min(minute/day-p.latest/day, int64(len(p.days))) {
 		p.days[mod(minute/day-back, len(p.days))] = result{}
 	}
-	if capacity, known := p.followed.serving(); known {
-		p.result.add(load, capacity)
-		p.days[mod(minute/day, len(p.days))].add(load, capacity)
-	}
-	for i := range p.sizings {
-		p.sizings[i].observe(load, max(load, likely+missesAdded[i]*miss), p.Tolerance)
-	}
-	if p.latest, p.observed = minute, p.observed+1; p.observed%chooseEvery == 0 {
-		p.choose()
-	}
+	p.latest = minute
+}
 
-	s := &p.sizings[p.chosen.sizing]
-	trial := &s.trials[p.chosen.keep]
-	p.current, p.shared = Plan{Load: min(p.chosen.factor*trial.target, most), Likely: likely, Keep: time.Duration(keeps[p.chosen.keep]) * Step, Goal: p.Unserved}, nil
-	if likely > 0 {
-		p.current.Margin = max(0, min(p.chosen.factor*s.latest(), most)/likely-1)
+func (p *planner) score(s sample) {
+	capacity, known := p.followed.serving()
+	if s.underFloor {
+		capacity = s.load
 	}
-	need := max(p.current.Load, max(load, likely)/(1-p.Headroom))
-	if p.PerReplica > 0 {
-		need = math.Ceil(need/p.PerReplica) * p.PerReplica
+	if known {
+		p.offered += s.load
+		p.lost.add(max(0, s.load-capacity))
+		p.days[mod(s.minute/day, len(p.days))].add(s.load, capacity)
 	}
-	p.followed.follow(need, p.Tolerance)
+	for t := range p.trials {
+		t.score(s)
+	}
+}
+
+// load is what the present choice sizes for.
+func (p *planner) load() float64 {
+	return p.chosen.factor * p.sizings[p.chosen.sizing].trials[p.chosen.keep].target
 }
 
 func (p *planner) choose() {
 	allowed := aim * p.Unserved
-	allowed *= min(max(1+gain*(1-p.result.share()/allowed), tightest), loosest)
+	allowed *= min(max(1+gain*(1-p.shareLost(allowed)/allowed), tightest), loosest)
 	least := math.Inf(1)
 	previous := p.chosen
 	for i := range p.sizings {
 		for j := range p.sizings[i].trials {
 			t := &p.sizings[i].trials[j]
-			factor, cost := t.cheapest(allowed, 1/(futile*p.Unserved))
+			factor, cost := t.cheapest(allowed, 1/(futile*p.Unserved), p.observed/day)
 			if i == previous.sizing && j == previous.keep {
 				cost *= 1 - leastSaving
 			}
@@ -142,21 +170,59 @@ func (p *planner) choose() {
 			t.fade(trialFade)
 		}
 	}
-	p.result = result{p.result.load * resultFade, p.result.unserved * resultFade}
+	p.offered *= resultFade
+	p.lost.fade(resultFade)
 }
 
-// plan returns nil until there is enough history, or for a nil planner.
-func (p *planner) plan() *Plan {
-	if p == nil || p.observed < planFrom {
-		return nil
+// shareLost is the share of the load that its own choices left unserved.
+func (p *planner) shareLost(allowed float64) float64 {
+	if p.offered == 0 {
+		return 0
 	}
-	if p.shared == nil {
-		var all result
-		for _, d := range p.days {
-			all = result{all.load + d.load, all.unserved + d.unserved}
+	return p.lost.counted(allowed*p.offered, p.observed/day) / p.offered
+}
+
+func (p *planner) endDay() {
+	p.lost.endDay()
+	for t := range p.trials {
+		t.endDay()
+	}
+}
+
+// trials iterates over every sizing's trials.
+func (p *planner) trials(yield func(*trial) bool) {
+	for i := range p.sizings {
+		for j := range p.sizings[i].trials {
+			if !yield(&p.sizings[i].trials[j]) {
+				return
+			}
 		}
-		p.shared = new(p.current)
-		p.shared.Unserved, p.shared.Replayed = all.share(), time.Duration(min(p.observed, week-day+mod(p.latest, day)))*Step
 	}
-	return p.shared
+}
+
+// isReady reports whether there is enough history for a plan. There never is for a nil planner.
+func (p *planner) isReady() bool { return p != nil && p.observed >= planFrom }
+
+// plan returns the present choice for a likely load. It multiplies the planner's own loads by the highest scale of
+// so many minutes, and sizes for no more than most.
+func (p *planner) plan(likely float64, scale func(minutes int) float64, most float64) *Plan {
+	var lastWeek result
+	for _, d := range p.days {
+		lastWeek.load += d.load
+		lastWeek.unserved += d.unserved
+	}
+	kept := keeps[p.chosen.keep]
+	plan := &Plan{
+		Load:     min(scale(kept)*p.load(), most),
+		Likely:   likely,
+		Keep:     time.Duration(kept) * Step,
+		Goal:     p.Unserved,
+		Unserved: lastWeek.share(),
+		Replayed: time.Duration(min(p.observed, week-day+mod(p.latest, day))) * Step,
+	}
+	if likely > 0 {
+		withMargin := scale(0) * p.chosen.factor * p.sizings[p.chosen.sizing].latest()
+		plan.Margin = max(0, min(withMargin, most)/likely-1)
+	}
+	return plan
 }

@@ -38,8 +38,6 @@ func (m *margin) spread(likely float64) spread {
 
 func (m *margin) of(s spread) float64 { return m.misses * s.miss }
 
-func (m *margin) typicalMiss() float64 { return m.dayMiss.mean }
-
 func (m *margin) relativeError() float64 {
 	if m.dayLoad.mean == 0 {
 		return 0

@@ -1,7 +1,10 @@
 package forecast
 
-// maxTerms is the trend's two, the levels, and the three cycles'.
-const maxTerms = 2 + len(levelSpans) + 3*termsPerCycle
+// The terms are the trend's two, the levels, and the three cycles'.
+const (
+	firstCycleTerm = 2 + len(levelSpans)
+	maxTerms       = firstCycleTerm + 3*termsPerCycle
+)
 
 // terms are the inputs of a regression. Those that it does not use stay 0.
 type terms [maxTerms]float64

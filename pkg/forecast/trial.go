@@ -43,7 +43,7 @@ func (s *sizing) forget() {
 	}
 }
 
-func (s *sizing) observe(load, target, tolerance float64) {
+func (s *sizing) follow(target, tolerance float64) {
 	newest := len(s.targets) - 1
 	copy(s.targets, s.targets[1:])
 	s.targets[newest] = float32(target)
@@ -52,15 +52,12 @@ func (s *sizing) observe(load, target, tolerance float64) {
 	age := 0
 	upTo := func(minutes int) float64 {
 		for ; age <= minutes; age++ {
-			if v := s.targets[newest-age]; v > highest {
-				highest = v
-			}
+			highest = max(highest, s.targets[newest-age])
 		}
 		return float64(highest)
 	}
 	for i := range s.trials {
 		t := &s.trials[i]
-		t.score(load)
 		t.target = upTo(keeps[i])
 		if s.kept == 0 {
 			t.follow(t.target, tolerance)
@@ -101,49 +98,59 @@ type trial struct {
 	target float64 // the latest
 
 	load, cost float64
-	beyond     float64          // the load that even the highest factor leaves unserved
-	short      [factors]float32 // the capacity of the minutes that needed each factor, or a little more
+	unserved   [factors]loss
 }
 
-func (t *trial) score(load float64) {
+func (t *trial) score(s sample) {
 	capacity, known := t.serving()
 	if !known {
 		return
 	}
-	t.load, t.cost = t.load+load, t.cost+t.size()
-	if load <= leastFactor*capacity {
+	t.load += s.load
+	t.cost += t.size()
+	if s.underFloor {
 		return
 	}
-	step := min(math.Log(load/capacity/leastFactor)/math.Log(factorStep), factors-1)
-	t.short[int(step)] += float32(capacity)
-	t.beyond += max(0, load-factorAt[factors]*capacity)
+	for i, factor := range &factorAt {
+		if s.load <= factor*capacity {
+			break
+		}
+		t.unserved[i].add(s.load - factor*capacity)
+	}
 }
 
-var factorAt = func() (all [factors + 1]float64) {
+var factorAt = func() (all [factors]float64) {
 	for i := range all {
 		all[i] = leastFactor * math.Pow(factorStep, float64(i))
 	}
 	return all
 }()
 
-// cheapest returns the factor that costs least, with a price on each unit of load that it leaves unserved over the allowed share.
-// Without a limit on that price, one surge that nothing could have served would keep the factor at its highest for weeks.
-func (t *trial) cheapest(allowed, price float64) (factor, cost float64) {
+// cheapest returns the factor that costs least, with a price on each unit of load that it leaves unserved over the
+// allowed share. Without a limit on that price, a few surges that nothing could have served would keep the factor at
+// its highest for weeks.
+func (t *trial) cheapest(allowed, price float64, days int) (factor, cost float64) {
 	factor, cost = 1, math.Inf(1)
-	unserved, above := t.beyond, 0.0
 	for i := factors - 1; i >= 0 && t.cost > 0; i-- {
-		unserved += (above + float64(t.short[i])/2) * (factorAt[i+1] - factorAt[i])
-		above += float64(t.short[i])
-		if c := factorAt[i]*t.cost + price*max(0, unserved-allowed*t.load); c < cost {
-			factor, cost = factorAt[i], c
+		excess := t.unserved[i].counted(allowed*t.load, days) - allowed*t.load
+		priced := factorAt[i]*t.cost + price*max(0, excess)
+		if priced < cost {
+			factor, cost = factorAt[i], priced
 		}
 	}
 	return factor, cost
 }
 
 func (t *trial) fade(by float64) {
-	t.load, t.cost, t.beyond = t.load*by, t.cost*by, t.beyond*by
-	for i := range t.short {
-		t.short[i] *= float32(by)
+	t.load *= by
+	t.cost *= by
+	for i := range t.unserved {
+		t.unserved[i].fade(by)
+	}
+}
+
+func (t *trial) endDay() {
+	for i := range t.unserved {
+		t.unserved[i].endDay()
 	}
 }

@@ -157,15 +157,17 @@ func (s *Simulation) forecast(sub *subject, signal *policy.Signal, load trace.Tr
 	model := forecast.New(startup, sub.Policy.Location, goal)
 	history := int(min(s.From.Sub(load.Start()), forecast.History) / s.Step)
 	_, past := s.replay(load, s.Time(-history), history)
+	floors := decide.FloorsOf(sub.Policy, signal)
 	for i, reading := range past {
-		model.Observe(s.Time(i-history), reading)
+		then := s.Time(i - history)
+		model.ObserveWithFloor(then, reading, floors.At(then))
 	}
 
 	series := &sub.inputs[in.Index]
 	series.forecasts = make([]decide.Forecast, s.Steps)
 	for i, reading := range series.read {
 		now := s.Time(i)
-		model.Observe(now, reading)
+		model.ObserveWithFloor(now, reading, floors.At(now))
 		f := decide.ForecastOf(model, now)
 		if f != nil {
 			series.forecasts[i] = *f

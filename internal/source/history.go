@@ -92,13 +92,19 @@ func (p *Pager) each(ctx context.Context, set Set, from, until time.Time, visit 
 // A Forecaster is a Reader that learns what it reads.
 type Forecaster struct {
 	Reader
-	model *forecast.Model
+	Floors decide.Floors // those of the samples that are still to be read
+	model  *forecast.Model
 }
 
 // NewForecaster returns a Forecaster that has the whole of its history before now still to read.
 func NewForecaster(w Wanted, now time.Time) *Forecaster {
-	model := forecast.New(w.Startup, w.Zone, w.Goal)
-	return &Forecaster{Reader{Input: w.Input, Next: now.Truncate(step).Add(-forecast.History), Take: model.Observe}, model}
+	f := &Forecaster{Floors: w.Floors, model: forecast.New(w.Startup, w.Zone, w.Goal)}
+	f.Reader = Reader{Input: w.Input, Next: now.Truncate(step).Add(-forecast.History), Take: f.observe}
+	return f
+}
+
+func (f *Forecaster) observe(t time.Time, load float64) {
+	f.model.ObserveWithFloor(t, load, f.Floors.At(t))
 }
 
 // AddTo gives a reading the forecast at now, if there is one. If the history has not been read up to the present,
@@ -116,14 +122,23 @@ type Wanted struct {
 	Startup time.Duration
 	Zone    *time.Location
 	Goal    forecast.Goal
+	Floors  decide.Floors
 }
 
 // Forecasted returns the forecasts that a policy wants.
 func Forecasted(p *policy.Policy, o *decide.Observation) (all []Wanted) {
 	for i := range p.Signals {
-		if s := &p.Signals[i]; s.Forecast && s.Main.HasHistory() {
-			all = append(all, Wanted{s.Main, *cmp.Or(p.Startup, &o.Target.Startup), p.Location, decide.GoalOf(p, s, o.HPA)})
+		s := &p.Signals[i]
+		if !s.Forecast || !s.Main.HasHistory() {
+			continue
 		}
+		all = append(all, Wanted{
+			Input:   s.Main,
+			Startup: *cmp.Or(p.Startup, &o.Target.Startup),
+			Zone:    p.Location,
+			Goal:    decide.GoalOf(p, s, o.HPA),
+			Floors:  decide.FloorsOf(p, s),
+		})
 	}
 	return all
 }

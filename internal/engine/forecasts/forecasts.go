@@ -13,7 +13,7 @@ import (
 )
 
 const (
-	maxLearners = 10_000 // at 60 KB each, or 75 KB with a goal
+	maxLearners = 10_000 // at 60 KB each, or 85 KB with a goal
 	// Past that limit a namespace may still have this many, so that another cannot take them all.
 	reservedLearners = 100
 )

@@ -27,12 +27,13 @@ type world struct {
 
 	pages atomic.Int64
 	down  atomic.Bool
+	load  func(time.Time) float64 // in place of 1,000
 }
 
 func inWorld(t *testing.T, test func(*world)) {
 	synctest.Test(t, func(t *testing.T) {
 		time.Sleep(time.Until(time.Date(2000, 2, 1, 12, 0, 0, 0, time.UTC)))
-		w := &world{T: t}
+		w := &world{T: t, load: func(time.Time) float64 { return 1000 }}
 		w.restart()
 		test(w)
 	})
@@ -53,7 +54,8 @@ func (w *world) QueryRange(
 	}
 	var series points
 	for at := from; !at.After(until); at = at.Add(step) {
-		series.Value = append(series.Value, model.SamplePair{Timestamp: model.TimeFromUnix(at.Unix()), Value: 1000})
+		point := model.SamplePair{Timestamp: model.TimeFromUnix(at.Unix()), Value: model.SampleValue(w.load(at))}
+		series.Value = append(series.Value, point)
 	}
 	return []points{series}, nil
 }

@@ -15,7 +15,9 @@ type learnerKey struct {
 	startup     time.Duration
 	zone        string
 	goal        forecast.Goal
-	peaks       bool // it is for a usual peak, and not for a forecast
+	// A one-off window is not in the key, so that planning a promo does not rebuild the models of a whole fleet.
+	recurringFloors uint64
+	peaks           bool // it is for a usual peak, and not for a forecast
 }
 
 type learner struct {

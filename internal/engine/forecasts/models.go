@@ -28,7 +28,7 @@ func (f *Store) AddTo(o *decide.Observation, p *policy.Policy, namespace string)
 func modelKey(w source.Wanted) learnerKey {
 	// A model looks ahead in whole steps, so a learned startup that moves by seconds keeps the same one.
 	startup := (w.Startup + forecast.Step - 1).Truncate(forecast.Step)
-	return learnerKey{startup: startup, zone: w.Zone.String(), goal: w.Goal}
+	return learnerKey{startup: startup, zone: w.Zone.String(), goal: w.Goal, recurringFloors: w.Floors.Recurring()}
 }
 
 func (l *learner) addForecast(r *decide.Reading, w source.Wanted, now time.Time) {
@@ -40,5 +40,7 @@ func (l *learner) addForecast(r *decide.Reading, w source.Wanted, now time.Time)
 		l.forecaster = source.NewForecaster(w, now)
 	}
 	l.wantedAt = now
+	// Objects that share a model may differ in their one-off windows. A surge in one of those is an episode in any case.
+	l.forecaster.Floors = w.Floors
 	l.forecaster.AddTo(r, now, l.fault)
 }

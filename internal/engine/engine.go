@@ -68,9 +68,10 @@ type Engine struct {
 	groups    groups
 	overrides atomic.Pointer[map[string][]*manifest.Override] // by namespace; a ClusterOverride has none
 
-	editing   sync.Mutex            // readers do not take it, so they wait only for the swap in the registry
-	addresses map[string]bool       // at which KEDA has been seen to reach this headroom
-	inherited map[objectKey]*record // a predecessor's, for objects that have no triggers here yet
+	editing   sync.Mutex                    // readers do not take it, so they wait only for the swap in the registry
+	addresses map[string]bool               // at which KEDA has been seen to reach this headroom
+	inherited map[objectKey]*record         // a predecessor's, for objects that have no triggers here yet
+	former    atomic.Pointer[formerEntries] // nil if there are none
 
 	// These are the latest times, in Unix nanoseconds.
 	askedAt  atomic.Int64 // by anyone

@@ -25,15 +25,34 @@ func (t *Trigger) takeValid(from triggerID, valid *validPolicy) {
 
 // useLastValid has a broken trigger decide by its last valid policy or, with none, keep its part of shared budgets.
 func (e *Engine) useLastValid(t, before *Trigger) {
-	if t.valid != nil {
-		t.FallBack(&e.Config().Platform, t.valid.Metadata)
-	}
+	e.fallBack(t)
 	t.runs = t.Policy
 	if t.Err != nil {
 		t.runs = salvage(t.Trigger, before)
 	}
 	if !sameProblem(t, before) {
 		e.log.Warn("bad policy", "error", t.problem(), "lastValidInForce", t.Err == nil)
+	}
+}
+
+// fallBack tries each policy that could take the place of a broken one, best first.
+func (e *Engine) fallBack(t *Trigger) {
+	platform := &e.Config().Platform
+	if t.valid != nil {
+		t.FallBack(platform, t.valid.Metadata)
+	}
+	former := e.former.Load()
+	if t.Err != nil && t.valid != nil && former != nil {
+		t.FallBack(former.platform, t.valid.Metadata)
+		t.usesFormer = t.Err == nil
+	}
+
+	// The saved state may be lost too. With no cluster, the count that a floor gave is not known, and so cannot hold.
+	if t.Err != nil && !t.Object.Partial {
+		t.FallBack(platform.WithUnknownTimes(), t.Spec().Metadata)
+	}
+	if t.Err != nil && t.valid != nil {
+		t.FallBack(platform.WithUnknownTimes(), t.valid.Metadata)
 	}
 }
 

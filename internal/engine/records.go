@@ -58,6 +58,7 @@ func (e *Engine) Records() []leader.Record {
 			records = append(records, leader.Record{Key: o.Key(), Data: data})
 		}
 	}
+	records = e.appendFormer(records)
 	slices.SortFunc(records, func(a, b leader.Record) int { return cmp.Compare(a.Key, b.Key) })
 	return records
 }
@@ -91,6 +92,11 @@ func (e *Engine) Resume(records []leader.Record) {
 	e.groups.mu.Lock()
 	defer e.groups.mu.Unlock()
 	e.inherited = e.decodeRecords(records)
+	own := e.formerText()
+	e.tryFormer(cmp.Or(formerIn(records), own), own, e.resumeObjects)
+}
+
+func (e *Engine) resumeObjects() {
 	for _, o := range e.registry.all() {
 		for _, t := range o.triggers {
 			t.interrupt()

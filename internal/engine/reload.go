@@ -22,6 +22,7 @@ func (e *Engine) Reload(c *config.Config, sources source.Set) error {
 		broken = append(broken, e.whatBreaks(o, compiled[o], sources)...)
 	}
 	if len(broken) > 0 {
+		e.noteRefusal(&c.Platform)
 		const mostNamed = 10
 		slices.Sort(broken)
 		named := strings.Join(broken[:min(len(broken), mostNamed)], "\n")
@@ -29,9 +30,11 @@ func (e *Engine) Reload(c *config.Config, sources source.Set) error {
 	}
 
 	old := e.setup.Swap(e.newSetup(c, sources))
-	for o, triggers := range compiled {
-		e.replace(keyOf(o.ScaledObject), e.build(o.ScaledObject, triggers))
-	}
+	e.tryFormer(e.formerText(), "", func() {
+		for o, triggers := range compiled {
+			e.replace(keyOf(o.ScaledObject), e.build(o.ScaledObject, triggers))
+		}
+	})
 	for _, replaced := range old.sources {
 		replaced.Close()
 	}

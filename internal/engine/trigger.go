@@ -26,8 +26,9 @@ type Trigger struct {
 	latest      atomic.Pointer[published]
 	confirmedAt atomic.Int64 // when its group's inputs were last compared with the latest's, in Unix nanoseconds
 
-	valid *validPolicy // its own, or the last before an invalid edit; nil if none is known
-	trial bool         // it is for a preview, and must cause no query
+	valid      *validPolicy // its own, or the last before an invalid edit; nil if none is known
+	usesFormer bool         // that policy needs entries which the config no longer has
+	trial      bool         // it is for a preview, and must cause no query
 }
 
 func (t *Trigger) shares() bool { return t.runs != nil && t.runs.Shares() }

@@ -29,6 +29,9 @@ type Platform struct {
 	calendar map[string]calendarEntry
 	promos   []window.Span // of the calendar's one-off entries that have a multiple
 	queries  []Written
+
+	entries           map[entryID]*yaml.Node // as they are written
+	takesUnknownTimes bool
 }
 
 type calendarEntry struct {
@@ -68,13 +71,24 @@ func (p *Platform) Read(config *yamlcheck.Map, problems *yamlcheck.Problems) {
 	for i, s := range p.Sources {
 		p.sources[s.Name] = &p.Sources[i]
 	}
+	p.entries = map[entryID]*yaml.Node{}
+	p.readEntries(config, problems)
+}
+
+func (p *Platform) readEntries(config *yamlcheck.Map, problems *yamlcheck.Problems) {
 	d := &decoder{platform: p, policy: &policy.Policy{}, problems: problems, queries: &p.queries}
+	read := func(list string, entry func(string, *yamlcheck.Map)) {
+		config.Get(list).Named(MaxEntries, func(name string, m *yamlcheck.Map) {
+			p.entries[entryID{list, name}] = m.YAML()
+			entry(name, m)
+		})
+	}
 
 	// Budgets come first: their inputs are the same for every member, so the catalog is not theirs to use.
-	config.Get("budgets").Named(MaxEntries, d.sharedBudget)
-	config.Get("metrics").Named(MaxEntries, d.metric)
-	config.Get("calendar").Named(MaxEntries, p.readCalendarEntry)
-	config.Get("profiles").Named(MaxEntries, d.profile)
+	read("budgets", d.sharedBudget)
+	read("metrics", d.metric)
+	read("calendar", p.readCalendarEntry)
+	read("profiles", d.profile)
 }
 
 func (p *Platform) readCalendarEntry(name string, m *yamlcheck.Map) {

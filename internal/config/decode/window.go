@@ -40,7 +40,7 @@ func (d *decoder) window(name string, m *yamlcheck.Map, zone *time.Location) {
 	w := policy.Window{Name: name}
 	var entry calendarEntry
 	if calendar := m.Get("calendar"); calendar.Present() {
-		entry, _ = lookUp(calendar, "platform.noSuchCalendarEntry", d.platform.calendar)
+		entry = d.platform.calendarEntry(calendar)
 		w.Schedule, w.Calendar = entry.schedule, entry.name
 		refused(scheduleKeys(m, new(window.Spec)), "window.withCalendar").read(m)
 	} else {
@@ -50,10 +50,24 @@ func (d *decoder) window(name string, m *yamlcheck.Map, zone *time.Location) {
 	if entry.times > 0 && w.Max == nil {
 		w.Skipped = d.multiplyTheRest(&w, entry.times)
 	}
-	if len(w.Expect)+len(w.Skipped) == 0 && !slices.ContainsFunc([]string{"min", "max", "expect", "headroom"}, func(key string) bool { return m.Get(key).Present() }) {
+	isGiven := func(key string) bool { return m.Get(key).Present() }
+	mayHaveAMultiple := len(w.Expect)+len(w.Skipped) > 0 || w.Schedule == window.Unknown
+	if !mayHaveAMultiple && !slices.ContainsFunc([]string{"min", "max", "expect", "headroom"}, isGiven) {
 		m.Lack("window.doesNothing")
 	}
 	d.policy.Windows = append(d.policy.Windows, w)
+}
+
+func (p *Platform) calendarEntry(n node) calendarEntry {
+	if p.takesUnknownTimes {
+		name, isNamed := n.Text()
+		_, isKnown := p.calendar[name]
+		if isNamed && !isKnown {
+			return calendarEntry{name: name, schedule: window.Unknown}
+		}
+	}
+	entry, _ := lookUp(n, "platform.noSuchCalendarEntry", p.calendar)
+	return entry
 }
 
 // mayBeTotal includes a signal of unclear kind, whose fault has been reported already.

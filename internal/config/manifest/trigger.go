@@ -13,6 +13,7 @@ import (
 	"github.com/headroom/headroom/pkg/decide"
 	"github.com/headroom/headroom/pkg/keda"
 	"github.com/headroom/headroom/pkg/policy"
+	"github.com/headroom/headroom/pkg/window"
 )
 
 // maxTriggers is how many headroom triggers one object may have. One is enough.
@@ -128,6 +129,20 @@ func (t *Trigger) FallBack(platform *decode.Platform, earlier map[string]string)
 	if err == nil && p.Shadow == t.Shadow {
 		t.Policy, t.Err, t.Rejected = p, nil, t.Err
 	}
+}
+
+// LacksTimes reports whether the policy in force has a window whose calendar entry is gone.
+func (t *Trigger) LacksTimes() bool {
+	isUnknown := func(w policy.Window) bool { return w.Schedule == window.Unknown }
+	return t.Policy != nil && slices.ContainsFunc(t.Policy.Windows, isUnknown)
+}
+
+// Rejection says what is wrong with a policy that is Rejected, and what applies in its place.
+func (t *Trigger) Rejection() message.Message {
+	if t.LacksTimes() {
+		return message.New("window.unknownTimes", decode.Problems(t.Rejected))
+	}
+	return message.New("policy.lastValid", decode.Problems(t.Rejected))
 }
 
 // Observe returns what the object itself says, for the caller to add readings and the target to.

@@ -90,7 +90,7 @@ func (o *Object) checkTrigger(s *status.Status, name string, booked bool) []*pb.
 	case s.Fault != nil && (hasWindow || s.Err != nil): // a policy that cannot be read may have the window too
 		return o.report(hasWindow, finding(Reading, "outlook.noDecision", message.Lines(s.Faults())))
 	case s.Rejected != nil && hasWindow:
-		return o.report(false, finding(Reading, "policy.lastValid", decode.Problems(s.Rejected)))
+		return o.report(s.LacksTimes() && !booked, Finding{Reading, s.Rejection()})
 	case hasWindow && !booked:
 		return o.report(false, finding(Bounds, "outlook.opensAtAnotherTime", name))
 	}

@@ -3,8 +3,6 @@ package status
 import (
 	"slices"
 
-	"github.com/headroom/headroom/internal/config/decode"
-	"github.com/headroom/headroom/internal/text/message"
 	"github.com/headroom/headroom/pkg/decide"
 )
 
@@ -25,8 +23,7 @@ func (s *Status) Decide() {
 func (s *Status) Take(d decide.Decision) {
 	s.Decision = d
 	if s.Rejected != nil {
-		why := message.New("policy.lastValid", decode.Problems(s.Rejected))
-		warning := decide.Warning{Kind: decide.InvalidEdit, Message: why}
+		warning := decide.Warning{Kind: decide.InvalidEdit, Message: s.Rejection()}
 		s.Decision.Warnings = slices.Insert(d.Warnings, 0, warning)
 	}
 }

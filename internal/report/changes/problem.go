@@ -5,7 +5,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/headroom/headroom/internal/config/decode"
 	"github.com/headroom/headroom/internal/engine/status"
 	"github.com/headroom/headroom/internal/text/format"
 	"github.com/headroom/headroom/internal/text/message"
@@ -97,7 +96,7 @@ func (o *object) atTheStart(h status.Health, now time.Time) status.Health {
 // describe returns the particulars of a problem that a status has.
 func describe(kind Kind, st *status.Status, h status.Health) (item Item) {
 	if kind == BrokenPolicy && st.Err == nil {
-		return Item{Detail: message.New("policy.lastValid", decode.Problems(st.Rejected))}
+		return Item{Detail: st.Rejection()}
 	} else if kind == BrokenPolicy {
 		return Item{Detail: message.Of(st.Err)}
 	}

@@ -34,6 +34,12 @@ func (c *Calendar) lowestCeiling() rule.Constraint {
 			lowest = rule.AtMost(rule.ByWindow.Named(w.Name), *w.Max, message.New("ceiling.open", *w.Max, o.End))
 		}
 	}
+	for i := range c.facts.Policy.Windows {
+		ceiling, hasOne := c.unknownCeiling(&c.facts.Policy.Windows[i])
+		if hasOne && ceiling.High < lowest.High {
+			lowest = ceiling
+		}
+	}
 	lowest.Force = rule.Must
 	return lowest
 }

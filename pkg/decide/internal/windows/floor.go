@@ -75,7 +75,7 @@ func sizeForPartitions(f *observed.Facts, s *policy.Signal, load, headroom float
 	return size
 }
 
-// floorsInEffect yields each floor that is open or on a ramp, up or down.
+// floorsInEffect yields each floor that is open or on a ramp, up or down, or may be.
 func (c *Calendar) floorsInEffect(yield func(*policy.Window, floor) bool) {
 	f := c.facts
 	for w, o := range c.upcoming {
@@ -88,6 +88,10 @@ func (c *Calendar) floorsInEffect(yield func(*policy.Window, floor) bool) {
 	for i := range f.Policy.Windows {
 		w, ended := &f.Policy.Windows[i], c.notes[i].lastEnded
 		if f.Within(ended, w.RampDown) && !yield(w, c.closingFloor(w, ended)) {
+			return
+		}
+		held, mayHaveOne := c.unknownFloor(w)
+		if mayHaveOne && !yield(w, held) {
 			return
 		}
 	}

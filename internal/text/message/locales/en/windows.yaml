@@ -1,10 +1,13 @@
 # Windows
 ceiling.open: at most %v until %v
+ceiling.unknownTimes: 'no growth past %v, since the calendar has no entry %v and its ceiling may be open'
 floor.open: at least %v until %v
 floor.lead: at least %v, opened %v early to be serving at %v
 floor.ramp: '%v of the way up to %v, which it reaches at %v'
 floor.expected: 'it is sized for the expected %v: %v'
 floor.inDoubt: the count holds because %v cannot be trusted
+floor.unknownTimes: 'the count does not fall, since the calendar has no entry %v and its floor may be open'
+window.unknownTimes: 'the policy applies without a window''s times, so that window does not open, and no move is made that it might forbid: %v'
 floor.overCeiling: window %v asks for %v and overrules the ceiling of %v in window %v
 floor.overMaximum: window %v asks for %v, but maxReplicaCount is %v; raise it
 floor.limitedByBudget: window %v asks for %v, but budget %v allows %v; raise the budget, or lower the floor

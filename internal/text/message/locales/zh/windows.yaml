@@ -1,10 +1,13 @@
 # Windows
 ceiling.open: 至多 %v 个，直到 %v
+ceiling.unknownTimes: '扩容不超过 %v：日历中没有条目 %v，它的上限可能正在生效'
 floor.open: 至少 %v 个，直到 %v
 floor.lead: 至少 %v 个，提前 %v 开启，以便在 %v 就绪
 floor.ramp: 已爬升 %v，目标 %v 个，将于 %v 达到
 floor.expected: 按预期的 %v 计算：%v
 floor.inDoubt: 因 %v 不可信而保持副本数
+floor.unknownTimes: '日历中没有条目 %v，它的下限可能正在生效，因此不缩容'
+window.unknownTimes: '策略仍然生效，但某个窗口的时间未知：它不会开启，它可能禁止的扩缩容也不会发生：%v'
 floor.overCeiling: 窗口 %[1]v 要求 %[2]v，压过了窗口 %[4]v 的上限 %[3]v
 floor.overMaximum: 窗口 %v 要求 %v，但 maxReplicaCount 只有 %v；请调高它
 floor.limitedByBudget: 窗口 %v 要求 %v，但预算 %v 只允许 %v 个；请提高预算或降低下限

@@ -201,3 +201,16 @@ tests:
         eval_time: 5m
         exp_samples: [{labels: '{alertname="HeadroomHPACannotAct", alertstate="firing", severity="critical", namespace="shop", object_namespace="shop", object="web"}', value: 1}]
       - {expr: *firing, eval_time: 12m}
+
+  - name: a sudden drop, but not a short one
+    interval: 1m
+    input_series:
+      - *ready
+      - {series: 'headroom_warning{object_namespace="shop", object="web", shadow="false", kind="sudden-drop"}', values: 1x10 stale}
+      - {series: 'headroom_warning{object_namespace="shop", object="api", shadow="false", kind="sudden-drop"}', values: _x3 1x2 stale}
+    promql_expr_test:
+      - {expr: *firing, eval_time: 4m}
+      - expr: *firing
+        eval_time: 5m
+        exp_samples: [{labels: '{alertname="HeadroomSuddenDrop", alertstate="firing", severity="warning", namespace="shop", object_namespace="shop", object="web"}', value: 1}]
+      - {expr: *firing, eval_time: 12m}

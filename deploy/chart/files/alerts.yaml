@@ -118,6 +118,16 @@ groups:
           summary: "{{ $labels.object_namespace }}/{{ $labels.object }} has held its count for 15 minutes, because a reading, its pods or the leader are in doubt."
           runbook: "`headroom explain` names the reading and what is wrong with it. If no series means no load, set onEmpty: zero."
 
+      - alert: HeadroomSuddenDrop
+        expr: max by (object_namespace, object) (headroom_warning{kind="sudden-drop", shadow="false"})
+        for: 5m
+        labels: *warning
+        annotations:
+          summary: "The load of {{ $labels.object_namespace }}/{{ $labels.object }} has dropped suddenly, and its replicas are being kept."
+          runbook: >-
+            Look for a broken scrape or an upstream that is down, before scaleDown.afterDrop ends and the count falls.
+            If the drop is real, nothing needs doing.
+
       - alert: HeadroomObjectBroken
         expr: max by (object_namespace, object, cause) (headroom_fault{shadow="false"})
         for: 10m

@@ -32,7 +32,11 @@ func (c *Client) excerpt(text, query string) string {
 	for i, field := range fields {
 		bare := strings.TrimFunc(field, isPunctuation)
 		isPublic := strings.Contains(query, bare) || bare == c.settings.URL.Host || bare == c.settings.URL.Hostname()
-		if !isPublic && !isPlain(field, secrets) {
+		switch {
+		case isPublic, isPlain(field, secrets):
+		case strings.Contains(field, "://"):
+			fields[i] = "[URL]" // as on the page
+		default:
 			fields[i] = leftOut
 		}
 	}

@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -99,7 +100,7 @@ func TestALimitStoredBeforeAnUpgradeStillActsAndCanBeEdited(t *testing.T) {
 	headroom, web := ns.Headroom(), ns.Deployment("web", 9)
 	web.Scale(stack.ScaledObject{Min: 1, Max: 20}, headroom.Trigger(qpsPolicy, ns.Gauge("qps", 900)))
 	override := []string{"override", "--kubeconfig", cluster.Kubeconfig}
-	limitAll := append(override, "-n", ns.Name, "--all", "--max", "2", "--for", "1h", "--reason", "test")
+	limitAll := slices.Concat(override, strings.Fields("--all --max 2 --for 1h --reason test -n "+ns.Name))
 
 	upgrade := func() { ns.Kubectl("apply", "-f", stack.Repo("deploy/chart/crds")) }
 	t.Cleanup(upgrade)

@@ -195,8 +195,8 @@ func TestValidateRefusesALimitThatDoesNotSayWhatItSelects(t *testing.T) {
 		"hold: scaleDown, factor: 2, min: 3":              false,
 	} {
 		for _, kind := range []string{"Override", "ClusterOverride"} {
-			document := fmt.Sprintf("{apiVersion: %s/%s, kind: %s, metadata: {name: inc}, spec: {until: %s, reason: r, %s}}",
-				manifest.OverrideGroup, manifest.OverrideVersion, kind, until, spec)
+			const layout = "{apiVersion: %s/%s, kind: %s, metadata: {name: inc}, spec: {until: %s, reason: r, %s}}"
+			document := fmt.Sprintf(layout, manifest.OverrideGroup, manifest.OverrideVersion, kind, until, spec)
 			got := headroom(t, document, "validate", "-f", "-")
 			if (got.code == 1) != refused || strings.Contains(got.stderr, "all: true") != refused {
 				t.Errorf("%s with %s: %+v", kind, spec, got)

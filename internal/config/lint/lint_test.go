@@ -168,7 +168,7 @@ func TestACounterInPlaceOfAnyOtherRate(t *testing.T) {
 		{one, fmt.Sprintf(queue, "arrivalRate: 'sum(rate(sent_total[1m]))'"), ""},
 		{one, "signals: [{name: cpu, podUsage: cpu_seconds_total, target: 1}]", "cpu looks like a counter"},
 		{one, "signals: [{name: pool, podUsage: busy / slots, target: 1}]", ""},
-		{one, qps + "budgets: [{name: own, capacity: 600, accesses: 3, measured: 'max_over_time(calls_total[9s])'}]", "a counter"},
+		{one, qps + "budgets: [{name: own, capacity: 9, accesses: 3, measured: 'x_total offset 9s'}]", "a counter"},
 	})
 }
 

@@ -32,7 +32,8 @@ func TestASecondHPAGivesAWarningAndANoGo(t *testing.T) {
 
 	ns.Apply(secondHPAYAML)
 	ns.Eventually(func() error {
-		return mentions(ns.Kubectl("get", "hpa", "keda-hpa-web", "-o", "jsonpath={.status.conditions}"), "AmbiguousSelector")
+		conditions := ns.Kubectl("get", "hpa", "keda-hpa-web", "-o", "jsonpath={.status.conditions}")
+		return mentions(conditions, "AmbiguousSelector")
 	})
 	need(800)
 	decides(ns, headroom, web, 4, 8)

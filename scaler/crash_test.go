@@ -99,8 +99,12 @@ func TestAPanicInLookingAtATargetHoldsTheCountLastSeen(t *testing.T) {
 func TestAPanicInARefreshFailsThatQueryAlone(t *testing.T) {
 	inWorld(t, "", true, func(w *world) {
 		w.set(2000)
-		bad := w.deploy("bad", 10, "signals: [{name: qps, total: panic, perReplica: 100, forecast: true}]", fallbackTo(2))
-		usual := w.deploy("usual", 10, total("panic")+"windows: [{name: sale, start: '03:00', end: '04:00', expect: 2x}]")
+		const (
+			forecast = "signals: [{name: qps, total: panic, perReplica: 100, forecast: true}]"
+			multiple = "windows: [{name: sale, start: '03:00', end: '04:00', expect: 2x}]"
+		)
+		bad := w.deploy("bad", 10, forecast, fallbackTo(2))
+		usual := w.deploy("usual", 10, total("panic")+multiple)
 		good := w.deploy("good", 10, total("q"))
 		w.pass(5*time.Minute, usual)
 		w.expect(bad, 10)

@@ -43,6 +43,7 @@ func TestAnEntryThatARefusedConfigLacksOutlivesRestarts(t *testing.T) {
 		catalog = "metrics: [{name: qps, query: &load q}]\n"
 		profile = "profiles: [{name: web, policy: {signals: [{name: qps, total: *load, perReplica: 100}]}}]\n"
 		ownSale = "windows: [{name: sale, start: 2000-01-01 00:00, duration: 2h, min: 10}]\n"
+		noRate  = "profiles: [{name: web, policy: {signals: [{name: qps, total: q}]}}]"
 		budget  = "budgets: [{name: db, capacity: 4000}]\n"
 		all     = promoEntry + catalog + profile + budget
 	)
@@ -50,7 +51,7 @@ func TestAnEntryThatARefusedConfigLacksOutlivesRestarts(t *testing.T) {
 		"a calendar entry": {total("q") + inPromo, catalog + profile + budget},
 		"a metric":         {total("{metric: qps}") + ownSale, promoEntry},
 		"a profile":        {"profile: web\n" + ownSale, catalog},
-		"a profile's key":  {"profile: web\n" + ownSale, "profiles: [{name: web, policy: {signals: [{name: qps, total: q}]}}]"},
+		"a profile's key":  {"profile: web\n" + ownSale, noRate},
 		"a shared budget":  {total("q") + inDB + ownSale, ""},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -106,7 +107,8 @@ func TestWithItsCalendarEntryLostAnObjectGrowsWithItsLoadAndDoesNotShrink(t *tes
 			w.pass(90*time.Minute, r)
 			w.expect(r, 20)
 
-			if err := w.Reload(w.parse(strings.Replace(promoEntry, "2h}", "1h, expect: 8x}", 1)), w.sources()); err != nil {
+			over := w.parse(strings.Replace(promoEntry, "2h}", "1h, expect: 8x}", 1))
+			if err := w.Reload(over, w.sources()); err != nil {
 				t.Fatal(err)
 			}
 			w.pass(time.Hour, r)

@@ -23,7 +23,7 @@ func (w *world) expectState(name string, want status.State) {
 }
 
 func TestAnObjectWhoseHPACannotActIsNotScalingUp(t *testing.T) {
-	for name, budget := range map[string]string{"alone": "", "in a shared budget": "budgets: [{name: db, accesses: 1}]"} {
+	for name, budget := range map[string]string{"alone": "", "in a shared budget": inDB} {
 		t.Run(name, func(t *testing.T) {
 			inWorld(t, sharedDB, true, func(w *world) {
 				r := w.deploy("app", 4, total("3600")+budget)

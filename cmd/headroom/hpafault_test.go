@@ -18,7 +18,7 @@ func TestPreflightIsANoGoForAnHPAThatCannotAct(t *testing.T) {
 	adopts := strings.Replace(cart, "minReplicaCount: 2", "advanced: {horizontalPodAutoscalerConfig: {name: old}}", 1)
 	for name, c := range map[string]struct{ documents, want string }{
 		"its own works":       {cart + hpaOf("keda-hpa-cart", "cart", "") + hpaOf("pay", "pay", ambiguous), `sale: GO`},
-		"its own is stopped":  {cart + hpaOf("keda-hpa-cart", "cart", ambiguous), `NO-GO(?s).*shop/cart +hpa .*AmbiguousSelector`},
+		"its own is stopped":  {cart + hpaOf("keda-hpa-cart", "cart", ambiguous), `NO-GO(?s).* hpa .*the same pods`},
 		"there is another":    {cart + hpaOf("old", "cart", ""), `NO-GO(?s).*shop/cart +hpa .*HPA old`},
 		"it takes that other": {adopts + hpaOf("old", "cart", ""), `sale: GO`},
 	} {

@@ -35,7 +35,8 @@ func TestExplainOpensAFloorEarlierForPodsThatStartInTurn(t *testing.T) {
 		"podManagementPolicy: Parallel": `"desiredReplicas":\s*2\b`,
 		"":                              `"desiredReplicas":\s*16\b`,
 	} {
-		out := headroom(t, statefulSet(sale(16), spec), "explain", "-f", "-", "--at", "2027-11-10T23:46:00Z", "-o", "json")
+		documents := statefulSet(sale(16), spec)
+		out := headroom(t, documents, "explain", "-f", "-", "--at", "2027-11-10T23:46:00Z", "-o", "json")
 		wantMatches(t, out.stdout, want)
 	}
 }

@@ -10,7 +10,7 @@ import (
 
 func TestAPanicBecomesAnErrorThatNamesItsPlace(t *testing.T) {
 	var none []int
-	err := Catch(func() { none[len(none)]++ })
+	err := Catch(func() { none[len(t.Name())]++ })
 	if !regexp.MustCompile(`index out of range.*crash_test\.go:\d+`).MatchString(fmt.Sprint(err)) {
 		t.Errorf("got %v", err)
 	}

@@ -59,7 +59,8 @@ func TestNobodyGrowsOrIsCutBesideAMemberWhoseCostIsUnknown(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		return &evaluation{Status: status.Status{Trigger: trigger, Runs: trigger.Policy, Observation: seen, TargetKnown: true}}
+		s := status.Status{Trigger: trigger, Runs: trigger.Policy, Observation: seen, TargetKnown: true}
+		return &evaluation{Status: s}
 	}
 	bad, good := member(), member()
 	bad.holdIfItPanics(func() { panic("even its cost") })

@@ -25,6 +25,7 @@ func TestWhatStopsAnObjectsHPA(t *testing.T) {
 	fault := func(kind decide.HPAFaultKind, detail string) *decide.HPAFault {
 		return &decide.HPAFault{Kind: kind, HPA: own, Detail: detail}
 	}
+	stopped := func(reason string) *decide.HPAFault { return fault(decide.HPAStopped, reason) }
 	atZero := not("ScalingActive", "ScalingDisabled")
 	for name, c := range map[string]struct {
 		hpas []string
@@ -34,13 +35,14 @@ func TestWhatStopsAnObjectsHPA(t *testing.T) {
 		"it is at zero":    {[]string{atZero}, nil},
 		"a rival, at zero": {[]string{atZero, hpaOf("old", "cart", "")}, fault(decide.HPAHasRival, "old")},
 		"there is none":    {nil, fault(decide.HPAMissing, "")},
-		"it may not scale": {[]string{not("AbleToScale", "FailedUpdateScale")}, fault(decide.HPAStopped, "FailedUpdateScale")},
-		"it has no pods":   {[]string{not("ScalingActive", "InvalidSelector")}, fault(decide.HPAStopped, "InvalidSelector")},
+		"it may not scale": {[]string{not("AbleToScale", "FailedUpdateScale")}, stopped("FailedUpdateScale")},
+		"it has no pods":   {[]string{not("ScalingActive", "InvalidSelector")}, stopped("InvalidSelector")},
 		"selectors overlap": {
 			[]string{not("ScalingActive", "AmbiguousSelector")}, fault(decide.HPAAmbiguous, "AmbiguousSelector"),
 		},
 		"no metrics come": {
-			[]string{not("ScalingActive", "FailedGetExternalMetric")}, fault(decide.HPALacksMetrics, "FailedGetExternalMetric"),
+			[]string{not("ScalingActive", "FailedGetExternalMetric")},
+			fault(decide.HPALacksMetrics, "FailedGetExternalMetric"),
 		},
 	} {
 		w, err := NewWatcher(&rest.Config{Host: "127.0.0.1:9"}, slog.New(slog.DiscardHandler)) // it is never run

@@ -79,7 +79,8 @@ type scaledObject struct {
 func slimObject(u *unstructured.Unstructured) identified {
 	o := &scaledObject{identity: identify(u), ScaledObject: new(manifest.ScaledObject)}
 	u.SetManagedFields(nil)
-	unstructured.RemoveNestedField(u.Object, "spec", "advanced", "horizontalPodAutoscalerConfig", "behavior") // see slimHPA
+	// The HPA has the behavior that is in force.
+	unstructured.RemoveNestedField(u.Object, "spec", "advanced", "horizontalPodAutoscalerConfig", "behavior")
 	o.err = recast(u.Object, o.ScaledObject)
 	o.Status.Failing = isFailing(u)
 	for i := range o.Spec.Triggers {

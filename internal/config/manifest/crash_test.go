@@ -13,7 +13,8 @@ func TestAPanicInTheDecoderIsAnInvalidPolicy(t *testing.T) {
 		o := new(ScaledObject)
 		o.Spec.Triggers = []TriggerSpec{{Type: "external", Metadata: map[string]string{"policy": policy}}}
 		trigger := o.Compile(nil)[0] // the decoder reads the platform's zone
-		if trigger.Err == nil || !strings.Contains(trigger.Err.Error(), "bug in headroom") || trigger.Shadow != isShadow {
+		saysSo := trigger.Err != nil && strings.Contains(trigger.Err.Error(), "bug in headroom")
+		if !saysSo || trigger.Shadow != isShadow {
 			t.Fatalf("got %+v", trigger)
 		}
 		trigger.FallBack(nil, trigger.Spec().Metadata)

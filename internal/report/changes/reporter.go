@@ -147,7 +147,8 @@ func (r *Reporter) lookSafely() {
 	r.tracker.crash = nil
 	if caught != nil {
 		r.crashing.Do(func() {
-			r.o.Log.Error("a report panicked (logged at most once a minute)", "error", caught, "stack", crash.Stack(caught))
+			r.o.Log.Error("a report panicked (logged at most once a minute)",
+				"error", caught, "stack", crash.Stack(caught))
 		})
 	}
 }

@@ -34,7 +34,8 @@ var gauges = []gauge{
 	})},
 	{"headroom_signal_proposed_replicas", "The replicas that a signal asks for.", []string{"signal"}, decided(proposals)},
 	{"headroom_warning", "1 for each kind of warning in the decision.", []string{"kind"}, decided(warnings)},
-	{"headroom_fault", "1 while the object's policy is invalid, its target cannot be read, or its decision panics.", []string{"cause"}, fault},
+	{"headroom_fault", "1 while the object's policy is invalid, its target cannot be read, or its decision panics.",
+		[]string{"cause"}, fault},
 	{"headroom_reading", "The value of a query, if it is usable. Of a series for each pod, the mean.", []string{"reading"}, decided(readings)},
 	{"headroom_policy_info", "1 for the hash of the policy in force.", []string{"hash"}, decided(func(st *status.Status, s *series) {
 		s.add(1, st.PolicyHash())

@@ -116,7 +116,8 @@ func (c *Client) open(status int, body []byte, query string) (result, error) {
 	for _, warning := range reply.Warnings {
 		// Thanos reports a partial answer as a warning. Some versions of Prometheus put advice there too.
 		if !strings.HasPrefix(warning, "PromQL info") {
-			partial := message.NewError("source.maybePartial", message.Subject, c.settings.Name, c.excerpt(warning, query))
+			quoted := c.excerpt(warning, query)
+			partial := message.NewError("source.maybePartial", message.Subject, c.settings.Name, quoted)
 			return result{}, &sourceError{partial, reply.Warnings}
 		}
 	}

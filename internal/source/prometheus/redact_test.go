@@ -58,12 +58,13 @@ func TestNoCredentialComesBackInAnError(t *testing.T) {
 		"cut short": func(s string) string { return s[:len(s)-2] },
 		"base64":    func(s string) string { return base64.RawURLEncoding.EncodeToString([]byte(s)) },
 		"hex":       func(s string) string { return hex.EncodeToString([]byte(s)) },
-		"bytes":     func(s string) string { return fmt.Sprint([]byte(s)) },
+		"bytes":     func(s string) string { return fmt.Sprintf("%d", []byte(s)) },
 	}
 	replies := map[string]func(w http.ResponseWriter, echo string){
 		"an error": func(w http.ResponseWriter, echo string) { refuse(w, "cannot serve "+echo) },
 		"a warning": func(w http.ResponseWriter, echo string) {
-			_ = json.NewEncoder(w).Encode(map[string]any{"status": "success", "warnings": []string{"no store for " + echo}})
+			warnings := []string{"no store for " + echo}
+			_ = json.NewEncoder(w).Encode(map[string]any{"status": "success", "warnings": warnings})
 		},
 		"a bad redirect": func(w http.ResponseWriter, echo string) {
 			w.Header().Set("Location", "/%zz?"+echo)

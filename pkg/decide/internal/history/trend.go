@@ -69,3 +69,6 @@ func (t Trend) HasRisen() bool { return t.mean > t.lowestMean*(1+max(leastRise, 
 
 // StoppedFor returns how long the figure has stayed near its top and not passed it.
 func (t Trend) StoppedFor() time.Duration { return t.sinceTop }
+
+// Low returns what the figure has risen from, if it has.
+func (t Trend) Low() float64 { return t.lowestMean }

@@ -35,7 +35,6 @@ func (j *judge) watchLevel() {
 	past, load := &j.past, j.load.Value
 	level := past.level.Held()
 	past.level = past.level.Add(load, j.Elapsed)
-	past.noteLevel()
 
 	switch {
 	case j.promoIsEnding && load > 0:

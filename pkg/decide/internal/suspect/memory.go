@@ -18,12 +18,13 @@ type Memory struct {
 }
 
 type signalMemory struct {
-	name       string
-	written    *policy.Input // what the level and the trend are of, unless they were restored
-	level      history.Level
-	savedLevel float64 // follows the level in steps, so that it is seldom saved
-	trend      history.Trend
-	episodes   *episodes // nil if there are none, as is usual
+	name    string
+	written *policy.Input // what the level and the trend are of, unless they were restored
+	level   history.Level
+	trend   history.Trend
+	// These follow the level and the trend's lowest mean in steps, so that they are seldom saved.
+	savedLevel, savedLow float32
+	episodes             *episodes // nil if there are none, as is usual
 }
 
 // episodes are what a signal remembers of something that happened. They are stored as they are.
@@ -64,12 +65,13 @@ func (m *signalMemory) keep(e episodes) {
 	}
 }
 
-func (m *signalMemory) noteLevel() {
+// inSteps returns a saved figure, or the figure itself if that has moved clearly away from it.
+func inSteps(saved float32, figure float64) float32 {
 	const leastChange = 0.02
-	level := m.level.Held()
-	if math.Abs(level-m.savedLevel) > leastChange*m.savedLevel {
-		m.savedLevel = level
+	if math.Abs(figure-float64(saved)) > leastChange*float64(saved) {
+		return float32(min(figure, math.MaxFloat32))
 	}
+	return saved
 }
 
 // AfterSilence returns what still holds after a time in which no decision was made.
@@ -82,6 +84,7 @@ func (m *Memory) AfterSilence() Memory {
 // Saved is a Memory as it is stored.
 type Saved struct {
 	Signals    []savedSignal     `json:"signals,omitempty"`
+	Missing    int               `json:"missing,omitzero"`
 	Sleep      sleep             `json:"sleep,omitzero"`
 	FallsUntil history.SavedTime `json:"fallsUntil,omitzero"`
 }
@@ -89,41 +92,44 @@ type Saved struct {
 type savedSignal struct {
 	Name  string  `json:"name"`
 	Level float32 `json:"level,omitzero"`
+	Low   float32 `json:"low,omitzero"`
 	episodes
 }
 
 // Save leaves out the signals that have nothing to remember.
 func (m *Memory) Save() Saved {
-	saved := Saved{Sleep: m.sleep, FallsUntil: history.SaveTime(m.fallsUntil)}
+	saved := Saved{Missing: m.pods.missing, Sleep: m.sleep, FallsUntil: history.SaveTime(m.fallsUntil)}
 	for i := range m.signals {
 		s := &m.signals[i]
-		if s.savedLevel > 0 || s.episodes != nil {
-			saved.Signals = append(saved.Signals, savedSignal{s.name, float32(s.savedLevel), s.recall()})
+		if s.savedLevel > 0 || s.savedLow > 0 || s.episodes != nil {
+			saved.Signals = append(saved.Signals, savedSignal{s.name, s.savedLevel, s.savedLow, s.recall()})
 		}
 	}
 	return saved
 }
 
-// Restore undoes Save. A level counts as held until then, so a drop during a failover is still one.
-func (m *Memory) Restore(saved Saved) error {
+// Restore undoes a Save that was made at so many replicas. A level counts as held until then, so a drop
+// during a failover is still one.
+func (m *Memory) Restore(saved Saved, replicas int) error {
 	*m = Memory{sleep: saved.Sleep, fallsUntil: saved.FallsUntil.Restore()}
+	m.pods = podHistory{missing: saved.Missing, restored: &savedPods{replicas, saved.Missing}}
 	for i := range saved.Signals {
 		s := &saved.Signals[i]
 		if err := s.check(); err != nil {
 			return err
 		}
-		level := float64(s.Level)
-		restored := signalMemory{name: s.Name, level: history.HeldAt(level), savedLevel: level}
-		restored.trend = restored.trend.Restart(level)
+		restored := signalMemory{name: s.Name, savedLevel: s.Level, savedLow: s.Low}
+		restored.level = history.HeldAt(float64(s.Level))
+		restored.trend = restored.trend.Restart(float64(s.Low))
 		restored.keep(s.episodes)
 		m.signals = append(m.signals, restored)
 	}
-	return nil
+	return history.CheckCounts(saved.Missing)
 }
 
 func (s *savedSignal) check() error {
 	drops, probe := &s.Drops, &s.Probe
-	if min(float64(s.Level), drops.First.Level, drops.Next.Level, drops.Believed.Level, probe.Known) < 0 {
+	if min(float64(min(s.Level, s.Low)), drops.First.Level, drops.Next.Level, drops.Believed.Level, probe.Known) < 0 {
 		return errors.New("a load is negative")
 	}
 	return history.CheckCounts(drops.First.Replicas, drops.Next.Replicas, probe.Replicas, probe.From)

@@ -15,7 +15,12 @@ type podHistory struct {
 	failingSince        time.Time
 
 	haveFallen, haveShrunk bool
+	missing                int        // the most replicas that were not ready within a reading's lag
+	restored               *savedPods // until the first decision after a failover
 }
+
+// savedPods is enough of that for a successor to know that the readings may be of fewer pods than are ready.
+type savedPods struct{ replicas, missing int }
 
 // podCounts is what the rules make of that.
 type podCounts struct {
@@ -43,17 +48,23 @@ func readingLag(p *policy.Policy) time.Duration {
 
 func (h podHistory) add(f *observed.Facts) podHistory {
 	const dropAndStaleness = 7 * time.Minute
-	pods, lag := f.Target.CountPods(f.Now, 0), readingLag(f.Policy)
-	failing := f.Pods.FailingProbes
-	return podHistory{
-		replicas:     h.replicas.Add(f.Now, f.Replicas, dropAndStaleness, 0),
-		started:      h.started.Add(f.Now, pods.Started, dropAndStaleness, 0),
-		ready:        h.ready.Add(f.Now, pods.Ready, lag, 0),
-		negatedReady: h.negatedReady.Add(f.Now, -pods.Ready, lag, -pods.Ready),
+	pods, lag, failing := f.Target.CountPods(f.Now, 0), readingLag(f.Policy), f.Pods.FailingProbes
+	replicasBefore, readyBefore := f.Replicas, pods.Ready
+	if h.restored != nil {
+		replicasBefore, readyBefore = h.restored.replicas, max(0, h.restored.replicas-h.restored.missing)
+	}
+	next := podHistory{
+		replicas:     h.replicas.Add(f.Now, f.Replicas, dropAndStaleness, replicasBefore),
+		started:      h.started.Add(f.Now, pods.Started, dropAndStaleness, replicasBefore),
+		ready:        h.ready.Add(f.Now, pods.Ready, lag, readyBefore),
+		negatedReady: h.negatedReady.Add(f.Now, -pods.Ready, lag, -readyBefore),
 		failingSince: history.Since(h.failingSince, failing > 0 && 10*failing >= f.Replicas, f.Now),
 		haveFallen:   pods.Ready < h.ready.Current(),
 		haveShrunk:   f.Replicas < h.replicas.Current(),
 	}
+	negatedFewest, _ := next.negatedReady.Highest(f.Now)
+	next.missing = max(0, f.Target.Replicas+negatedFewest)
+	return next
 }
 
 func (h podHistory) count(f *observed.Facts) podCounts {

@@ -43,9 +43,14 @@ func (j *judge) keepOnePod(s *sleep) {
 	}
 
 	isBlind := isAsleep && allUnusable && !j.Within(empty, harmless)
-	if s.Vanished != 0 || isBlind {
-		j.verdict.Holds.Add(rule.Hold(byHold, 1, message.New("hold.onePod")))
+	if s.Vanished == 0 && !isBlind {
+		return
 	}
+	one := rule.Hold(byHold, 1, message.New("hold.onePod"))
+	if isAsleep {
+		one.Force = rule.Must // or KEDA would get an error for the missing reading, and stay at zero
+	}
+	j.verdict.Holds.Add(one)
 }
 
 // emptiness reports whether no signal has a series, and whether none reads that as 0 either.

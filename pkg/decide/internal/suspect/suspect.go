@@ -83,6 +83,8 @@ func (j *judge) judgeSignal(past signalMemory) signalMemory {
 		}
 	}
 
+	j.past.savedLevel = inSteps(j.past.savedLevel, j.past.level.Held())
+	j.past.savedLow = inSteps(j.past.savedLow, j.past.trend.Low())
 	j.past.keep(j.episodes)
 	return j.past
 }

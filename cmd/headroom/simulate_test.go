@@ -99,6 +99,7 @@ func TestSimulateGoalPrintsSettingsThatMeetIt(t *testing.T) {
 	out, _, _ := runSimulate(t, policy, append(args, "--goal", "1%")...)
 
 	_, paste, _ := strings.Cut(out, "# in the policy, on qps\n")
+	paste, _, _ = strings.Cut(paste, "\nnote: ")
 	headroom, spec, _ := strings.Cut(paste, "\n")
 	policy = strings.Replace(policy, "headroom: 10%", headroom, 1) + strings.ReplaceAll(spec, "\n", "\n  ")
 	if got := simulateJSON(t, policy, args...).Runs[0]; got.ReplicaHours != tuned.ReplicaHours || got.UnservedShare > 0.01 || tuned.Settings["headroom"] < 0.3 {

@@ -1,0 +1,364 @@
+package decide_test
+
+import (
+	"fmt"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/headroom/headroom/pkg/decide"
+)
+
+const (
+	guide      = "signals: [{name: qps, total: 'sum(rate(requests[1m]))', perReplica: 100, headroom: 30%}]\n"
+	noHeadroom = "signals: [{name: qps, total: 'sum(rate(requests[1m]))', perReplica: 100}]\n"
+	noWait     = "scaleDown: {for: 0s}\n" // so that no other rule hides the one under test
+)
+
+// calm has run for a quarter of an hour at one load.
+func calm(t *testing.T, policy string, replicas int, qps float64) *timeline {
+	t.Helper()
+	l := newTimeline(t, policy, replicas)
+	l.set("qps", qps)
+	l.expect(15*time.Minute, replicas)
+	return l
+}
+
+// refill is what rate(x[1m]) reads after a gap in the samples.
+func (l *timeline) refill(want int) {
+	l.Helper()
+	for _, qps := range []float64{174, 406, 857, 1340, 1789} {
+		l.set("qps", qps)
+		l.expect(sync, want)
+	}
+}
+
+func TestAfterDoubtNothingFallsWhileARateRefills(t *testing.T) {
+	for _, outage := range []time.Duration{45 * time.Second, 8 * time.Minute, 3 * time.Hour} {
+		l := calm(t, atOnce+guide, 26, 1790)
+		l.spoil("qps")
+		l.expect(outage, 26)
+		l.failOver(t, l.now)
+		l.refill(26)
+		l.set("qps", 700)
+		l.expect(3*time.Minute+45*time.Second, 26)
+		l.wantSaid("qps was doubtful")
+		l.expect(sync, 10)
+	}
+}
+
+func TestTheWaitAfterDoubtIsTwiceTheLongestRange(t *testing.T) {
+	const policy = "signals: [{name: qps, total: 'sum(rate(a[1m])) + sum(rate(b{c=~\"[0-9]\"}[10m:1m]))', perReplica: 100}]"
+	l := calm(t, atOnce+policy, 20, 2000)
+	l.keep("qps")
+	l.expect(time.Minute, 20)
+	l.set("qps", 500)
+	l.expect(20*time.Minute, 20)
+	l.expect(sync, 5)
+}
+
+func TestAMomentOfDoubtDelaysNothing(t *testing.T) {
+	l := calm(t, atOnce+guide, 26, 1790)
+	l.spoil("qps")
+	l.expect(30*time.Second, 26)
+	l.set("qps", 700)
+	l.expect(sync, 10)
+}
+
+func TestAfterASuddenDropTheReplicasStayForAnHour(t *testing.T) {
+	l := calm(t, noWait+guide, 26, 1790)
+	l.set("qps", 0)
+	l.expect(30*time.Minute, 26)
+	if l.last.Bound.String() != "afterDrop/qps" || !l.warned(decide.SuddenDrop) || !l.last.Active {
+		t.Errorf("it is bound by %v, and says:\n%s", l.last.Bound, l.says())
+	}
+	l.failOver(t, l.now)
+	l.expect(30*time.Minute, 26)
+	l.expect(sync, 1)
+}
+
+func TestADropEndsWhenTheLoadIsBackAndCanBeginAgain(t *testing.T) {
+	l := calm(t, noWait+guide, 26, 1790)
+	for range 3 {
+		l.set("qps", 0)
+		l.expect(40*time.Minute, 26)
+		l.refill(26)
+		l.wantSaid("!fell suddenly")
+	}
+	l.set("qps", 1400) // a fall of under a quarter is believed at once
+	l.expect(sync, 20)
+}
+
+func TestReplicasThatLeftAsADropBeganComeBack(t *testing.T) {
+	l := calm(t, noWait+guide, 26, 1790)
+	l.set("qps", 1400)
+	l.expect(sync, 20)
+	l.set("qps", 900)
+	l.expect(time.Minute, 26)
+}
+
+func TestADropDuringAFailoverIsStillOne(t *testing.T) {
+	l := calm(t, noWait+guide, 26, 1790)
+	l.failOver(t, l.now)
+	l.set("qps", 100)
+	l.expect(time.Hour, 26)
+}
+
+func TestASecondDropHasItsOwnHour(t *testing.T) {
+	l := calm(t, noWait+guide, 26, 1790)
+	l.set("qps", 700)
+	l.expect(50*time.Minute, 26)
+	l.set("qps", 0)
+	l.expect(time.Hour, 26, 10)
+	l.expect(sync, 1)
+}
+
+func TestWhatIsNoSuddenDrop(t *testing.T) {
+	t.Run("a slow fall", func(t *testing.T) {
+		l := calm(t, noWait+guide, 26, 1790)
+		for qps := 1790.0; qps > 300; qps *= 0.96 {
+			l.set("qps", qps)
+			l.now, _ = l.run(l.now, time.Minute)
+			l.wantSaid("!fell suddenly")
+		}
+	})
+	t.Run("the end of a short surge", func(t *testing.T) {
+		l := calm(t, noWait+guide, 26, 1790)
+		l.set("qps", 3500)
+		l.expect(8*time.Minute, 50)
+		l.set("qps", 1790)
+		l.expect(sync, 26)
+	})
+	t.Run("another trigger's value", func(t *testing.T) {
+		l := calm(t, noWait+"signals: [{name: qps, total: {trigger: queue}, perReplica: 100}]", 18, 1790)
+		l.set("qps", 200)
+		l.expect(sync, 2)
+	})
+	t.Run("a number that is edited", func(t *testing.T) {
+		l := calm(t, noWait+"signals: [{name: qps, total: 1790, perReplica: 100}]", 18, 1790)
+		l.policy = newApp(t, "", "app", noWait+"signals: [{name: qps, total: 200, perReplica: 100}]", 18, l.hpa.Spec).policy
+		l.set("qps", 200)
+		l.expect(sync, 2)
+	})
+}
+
+func TestAWildFirstSampleIsNoLevelToGrowTo(t *testing.T) {
+	l := newTimeline(t, noWait+guide, 26)
+	l.set("qps", 1e9)
+	l.expect(sync, 52)
+	l.set("qps", 1790)
+	l.expect(time.Hour, 52)
+	l.expect(sync, 26)
+}
+
+func TestTheEndOfAPromoIsNoDropUnlessAllTheLoadGoes(t *testing.T) {
+	const promo = `windows: [{name: sale, start: "12:20", end: "13:00", expect: {qps: 4000}, lead: 0s}]`
+	for after, want := range map[float64]int{1790: 26, 700: 10, 0: 26} {
+		l := calm(t, noWait+guide+promo, 26, 1790)
+		l.expect(6*time.Minute, 26, 52, 58)
+		l.set("qps", 4000)
+		l.expect(39*time.Minute, 58)
+		l.set("qps", after)
+		l.expect(30*time.Minute, want)
+	}
+}
+
+func TestCeilingsAndFactorsActOnADropAsUsual(t *testing.T) {
+	l := calm(t, noWait+guide+`windows: [{name: night, start: "12:20", end: "12:30", max: 5}]`, 26, 1790)
+	l.set("qps", 0)
+	l.expect(20*time.Minute, 26, 5, 10, 20, 26)
+}
+
+func TestASummedPodUsageCanDropToo(t *testing.T) {
+	l := newTimeline(t, noWait+"signals: [{name: cpu, podUsage: q, target: 80}]", 20)
+	l.set("cpu", 78)
+	l.expect(15*time.Minute, 20)
+	l.set("cpu", 2)
+	l.expect(time.Hour, 20)
+	l.expect(sync, 1)
+}
+
+func TestWithNoWaitAnywhereAScaleDownWaitsFiveMinutes(t *testing.T) {
+	l := calm(t, guide, 26, 1790)
+	l.set("qps", 1400)
+	l.expect(5*time.Minute, 26)
+	l.expect(sync, 20)
+
+	l = calm(t, "signals: [{name: qps, total: q, perReplica: 100, headroom: 30%, maxUnserved: 1%}]", 26, 1790)
+	l.set("qps", 1400)
+	l.expect(sync, 20)
+}
+
+func TestAReadingIsDoubtfulWhileItsSeriesAreMissing(t *testing.T) {
+	l := newTimeline(t, atOnce+guide, 26)
+	read := func(qps float64, series int) {
+		l.set("qps", qps)
+		l.readings[0].Series = series
+	}
+	read(1790, 26)
+	l.expect(15*time.Minute, 26)
+	read(895, 13)
+	l.expect(time.Hour, 26)
+	l.failOver(t, l.now)
+	l.expect(12*time.Hour, 26)
+	l.wantSaid("qps has 13 fresh series where it had 26")
+
+	read(700, 26)
+	l.expect(6*time.Minute, 26, 10)
+	read(350, 10) // the series of pods that have left are not missed
+	l.expect(time.Minute, 5)
+}
+
+// service is a workload whose pods count the requests that they serve. Its reading is the mean of a minute, half a
+// minute late.
+type service struct {
+	*timeline
+	startup time.Duration
+	created []time.Time // of each pod, the oldest first
+	failing bool        // under overload, every pod fails its probe
+	served  []float64
+}
+
+func newService(t *testing.T, policy string, replicas int, demand float64) *service {
+	s := &service{timeline: newTimeline(t, policy, replicas), startup: 2 * time.Minute}
+	s.created = slices.Repeat([]time.Time{noon.Add(-time.Hour)}, replicas)
+	s.served = slices.Repeat([]float64{demand}, 6)
+	s.serve(15*time.Minute, demand)
+	return s
+}
+
+// serve sends a load for a while, and returns the distinct counts on the way.
+func (s *service) serve(d time.Duration, demand float64) (counts []int) {
+	for end := s.now.Add(d); s.now.Before(end); {
+		for len(s.created) < s.replicas {
+			s.created = append(s.created, s.now)
+		}
+		s.created = s.created[:s.replicas]
+		started := 0
+		for started < s.replicas && s.now.Sub(s.created[started]) >= s.startup {
+			started++
+		}
+		ready := started
+		if s.failing && demand > 200*float64(started) {
+			ready = 0
+		}
+		s.pods(func(i int, p *decide.Pod, _ time.Time) {
+			p.Created, p.Ready = s.created[i], i < ready
+			if i >= started {
+				p.Stage = decide.Starting
+			}
+		})
+		s.served = append(s.served[1:], min(demand, 100*float64(ready)))
+		s.set("qps", (s.served[0]+s.served[1]+s.served[2]+s.served[3])/4)
+		s.now, _ = s.run(s.now, sync)
+		counts = append(counts, s.replicas)
+	}
+	return slices.Compact(counts)
+}
+
+func (s *service) wantCounts(d time.Duration, demand float64, want ...int) {
+	s.Helper()
+	if got := s.serve(d, demand); !slices.Equal(got, want) {
+		s.Fatalf("by %v the counts were %v, want %v:\n%s", s.now.Sub(noon), got, want, s.says())
+	}
+}
+
+func TestPodsThatAreLostLowerNothing(t *testing.T) {
+	s := newService(t, atOnce+"signals: [{name: qps, total: q, perReplica: 100, headroom: 10%}]", 20, 1790)
+	s.startup = 6 * time.Minute
+	s.created = s.created[5:]
+	s.wantCounts(5*time.Minute, 1790, 20)
+	s.wantSaid("load may be going unserved")
+	s.wantCounts(75*time.Second, 1790, 20)
+	s.failOver(t, s.now) // the pods are back, and the reading is not
+	s.wantCounts(30*time.Minute, 1790, 20)
+}
+
+func TestAReadingThatFollowsThePodsDoublesThem(t *testing.T) {
+	s := newService(t, atOnce+noHeadroom, 20, 1950)
+	s.wantCounts(30*time.Minute, 6000, 20, 23, 46, 92, 60)
+	s.wantCounts(24*time.Hour, 6000, 60)
+}
+
+func TestALoadThatStopsJustAtTheLimitSettlesAtItsNeed(t *testing.T) {
+	s := newService(t, atOnce+noHeadroom, 20, 1950)
+	s.wantCounts(24*time.Hour, 2000, 20, 23, 20)
+}
+
+func TestASlowRiseIsNotPinnedAtTheLimit(t *testing.T) {
+	s := newService(t, noHeadroom, 10, 950)
+	for demand := 950.0; demand < 4000; demand += 10 {
+		s.serve(time.Minute, demand)
+		if float64(s.replicas) < 0.85*demand/100 {
+			t.Fatalf("%d replicas are sent %v requests/s", s.replicas, demand)
+		}
+	}
+}
+
+func TestTheCountGoesBackToALoadThatWasHigher(t *testing.T) {
+	t.Run("after an outage that outlasted afterDrop", func(t *testing.T) {
+		s := newService(t, noWait+noHeadroom, 18, 1790)
+		s.wantCounts(2*time.Hour, 0, 18, 14, 18, 1)
+		s.wantCounts(3*time.Minute, 1790, 1, 5, 10, 18)
+	})
+	t.Run("when the few pods that are left fail their probes", func(t *testing.T) {
+		s := newService(t, atOnce+guide, 26, 1790)
+		s.serve(time.Hour, 0)
+		s.failing = true
+		s.wantCounts(time.Hour, 1790, 1, 5, 10, 20, 26)
+	})
+	t.Run("after a ceiling", func(t *testing.T) {
+		s := newService(t, atOnce+noHeadroom+`windows: [{name: quiet, start: "12:20", end: "15:00", max: 5}]`, 18, 1790)
+		s.wantCounts(4*time.Hour, 1790, 18, 5, 10, 18)
+	})
+}
+
+func TestPodsThatFailUnderOverloadAreAddedTo(t *testing.T) {
+	s := newService(t, noHeadroom, 2, 150)
+	s.failing = true
+	s.serve(time.Hour, 1790)
+	if s.replicas < 18 || s.replicas > 20 {
+		t.Errorf("%d replicas are sent 1,790 requests/s:\n%s", s.replicas, s.says())
+	}
+}
+
+func TestALoadThatIsCountedUpstreamIsNeverProbed(t *testing.T) {
+	l := calm(t, atOnce+noHeadroom, 10, 1000)
+	for _, qps := range []float64{2000, 1000, 1200, 1900} {
+		l.set("qps", qps)
+		l.expect(20*time.Minute, int(qps/100))
+	}
+}
+
+func TestAnObjectWhoseSeriesLeaveWithItsPodsKeepsOne(t *testing.T) {
+	empty := decide.Reading{Cause: &decide.Fault{Kind: decide.Empty, Message: failed.Cause.Message}}
+	for name, vanished := range map[string]decide.Reading{"hold": empty, "zero": {Quality: decide.Good, Empty: true}} {
+		t.Run(fmt.Sprint("onEmpty: ", name), func(t *testing.T) {
+			l := newTimeline(t, atOnce+guide, 1)
+			l.hpa.Spec.Min = 0
+			wantActive := func(d time.Duration, replicas int, want bool) {
+				t.Helper()
+				for end := l.now.Add(d); l.now.Before(end); l.now = l.now.Add(sync) {
+					l.replicas = replicas
+					l.last = decide.Decide(l.policy, l.observe(l.now))
+				}
+				if a := l.last.Answer(); a.Active != want || a.NoValue {
+					t.Fatalf("at %v KEDA is told %+v:\n%s", l.now.Sub(noon), a, l.says())
+				}
+			}
+			l.set("qps", 0)
+			wantActive(5*time.Minute, 1, false)
+			wantActive(time.Minute, 0, false)
+			l.readings[0] = vanished
+			wantActive(sync, 0, true)
+			l.set("qps", 0)
+			l.failOver(t, l.now)
+			wantActive(12*time.Hour, 1, true)
+		})
+	}
+}
+
+func TestSpareReplicasGetThroughTheTolerance(t *testing.T) {
+	l := newTimeline(t, "signals: [{name: busy, total: 30, perReplica: 1, spare: 2}]", 30)
+	l.expect(time.Hour, 34)
+}

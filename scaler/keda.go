@@ -38,7 +38,7 @@ func (k *kedaService) GetMetrics(
 	if err != nil {
 		return nil, err
 	}
-	served := k.s.Serve(t, 0)
+	served := k.s.ServeValue(t)
 	if served.Answer.NoValue {
 		return nil, failure(served.Answer)
 	}

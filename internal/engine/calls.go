@@ -73,6 +73,13 @@ func (e *Engine) Serve(t *Trigger, maxAge time.Duration) *status.Summary {
 	return e.current(t, now, maxAge)
 }
 
+// ServeValue is Serve for the value that the HPA acts on, which is always decided anew.
+func (e *Engine) ServeValue(t *Trigger) *status.Summary {
+	served := e.Serve(t, 0)
+	t.valueAskedAt.Store(e.now().UnixNano())
+	return served
+}
+
 // OpenStream keeps the Engine awake until the function that it returns is called.
 func (e *Engine) OpenStream() (end func()) {
 	e.streams.Add(1)

@@ -83,6 +83,7 @@ func (e *Engine) gather(t *Trigger, ev *evaluation) {
 	o := &ev.Observation
 	o.Memory = t.memory
 	o.Standby = e.standby()
+	o.LastAsked = time.Unix(0, t.valueAskedAt.Load())
 	o.Overrides = e.overridesOf(t.Object)
 	e.Config().Server.Complete(&o.HPA)
 

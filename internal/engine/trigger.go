@@ -59,8 +59,9 @@ type state struct {
 	active        bool
 	changed       chan struct{} // closed when active flips or the trigger is replaced; nil if nobody listens
 
-	calledAt atomic.Int64 // by KEDA, in Unix nanoseconds
-	streams  atomic.Int32
+	calledAt     atomic.Int64 // by KEDA, in Unix nanoseconds
+	valueAskedAt atomic.Int64 // the same, of the calls for a value
+	streams      atomic.Int32
 }
 
 // Changes returns a channel that is closed when the trigger's activity may have changed.

@@ -1,7 +1,6 @@
 package systemtest
 
 import (
-	"cmp"
 	"math"
 	"slices"
 	"time"
@@ -71,15 +70,16 @@ func (t *tenant) recent(d time.Duration) []metrics {
 }
 
 // least returns the lowest of a figure over the last d.
-func (t *tenant) least(d time.Duration, figure func(metrics) float64) float64 {
+func (t *tenant) least(d time.Duration, figure func(*metrics) float64) float64 {
 	lowest := math.Inf(1)
-	for _, m := range t.recent(d) {
-		lowest = min(lowest, figure(m))
+	recent := t.recent(d)
+	for i := range recent {
+		lowest = min(lowest, figure(&recent[i]))
 	}
 	return lowest
 }
 
-func sentReplicas(m metrics) float64 { return m.sent / perReplica }
+func sentReplicas(m *metrics) float64 { return m.sent / perReplica }
 
 // readingLag is how old the load behind a reading can be: a rate over a minute that is a minute late, and a refresh.
 const readingLag = 150 * time.Second
@@ -138,7 +138,7 @@ func (w *world) lastingDemand(t *tenant) float64 {
 			span = max(span, w.now()-f.from+heldFor)
 		}
 	}
-	return 0.72 * t.least(span, func(m metrics) float64 { return min(m.demand, float64(m.ready)) })
+	return 0.72 * t.least(span, func(m *metrics) float64 { return min(m.demand, float64(m.ready)) })
 }
 
 // isRefilling reports whether a tenant's load could not be read for over a minute, until under four minutes ago.
@@ -208,28 +208,29 @@ func (w *world) wasBlind(t *tenant, d time.Duration) bool {
 // mayKeep returns the most replicas that the rules of S8 can have asked for in the last d, on what the source gave:
 // those for a level that has since dropped, or twice the pods that were full.
 func (w *world) mayKeep(t *tenant, d time.Duration) (replicas float64) {
+	const dropTakes, probeTakes = 7 * time.Minute, 4 * time.Minute
 	if t.kind == queue {
 		return 0
 	}
-	const level, dropTakes, probeTakes = 8 * time.Minute, 7 * time.Minute, 4 * time.Minute
-	for _, m := range t.recent(d + t.startup + probeTakes + readingLag) {
-		if m.load >= 0.9*perReplica*float64(m.ready) && m.ready > 0 {
-			// It may go back to any earlier level.
-			replicas = max(replicas, 2*float64(m.served), t.highestLevel(runFor, level))
+	recent := t.recent(d + t.startup + probeTakes + readingLag)
+	for i := range recent {
+		if m := &recent[i]; m.ready > 0 && m.load >= 0.9*perReplica*float64(m.ready) {
+			replicas = max(replicas, 2*float64(m.served), t.past.highestLevel) // it may go back to any earlier level
 		}
 	}
-	if t.afterDrop > 0 {
-		replicas = max(replicas, t.highestLevel(d+t.afterDrop+dropTakes, level))
+	if t.afterDrop == 0 {
+		return replicas
+	}
+	recent = t.recent(d + t.afterDrop + dropTakes)
+	for i := range recent {
+		replicas = max(replicas, recent[i].level)
 	}
 	return replicas
 }
 
-// highestLevel returns the most replicas that the source's figure has needed throughout a span that ended in the last d.
-func (t *tenant) highestLevel(d, span time.Duration) (replicas float64) {
-	byLoad := func(a, b metrics) int { return cmp.Compare(a.load, b.load) }
-	for end := len(t.metrics); end > 0 && end >= len(t.metrics)-int(d/step); end -= 3 {
-		lowest := slices.MinFunc(t.metrics[max(0, end-int(span/step)):end], byLoad)
-		replicas = max(replicas, lowest.load/perReplica)
-	}
-	return replicas
+// noteLevel records the replicas that the source's figure has needed throughout the last eight minutes.
+func (t *tenant) noteLevel() {
+	level := t.least(8*time.Minute, func(m *metrics) float64 { return m.load / perReplica })
+	t.metrics[len(t.metrics)-1].level = level
+	t.past.highestLevel = max(t.past.highestLevel, level)
 }

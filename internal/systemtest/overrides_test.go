@@ -125,13 +125,6 @@ func (w *world) mayHaveActed(d time.Duration) func(*fault) bool {
 	}
 }
 
-// missedAnOverride reports whether one has raised a tenant since a replica was cut off. It cannot know that, and may
-// take the count back to what the policy needs. docs/safety.md lists this.
-func (w *world) missedAnOverride(t *tenant, p *process) bool {
-	raisedSince := func(f *fault) bool { return ofKind(t.name, multiplied, raised)(f) && f.from >= p.lost }
-	return p.isCutOff() && w.recently(runFor, raisedSince)
-}
-
 // inForceFor matches an override that has been in force throughout the last d.
 func (w *world) inForceFor(d time.Duration) func(*fault) bool {
 	return func(f *fault) bool { return !f.over && f.from <= w.now()-d }

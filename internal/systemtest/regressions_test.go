@@ -55,11 +55,11 @@ func requireSafe(t *testing.T, s *scenario) *world {
 	return w
 }
 
-// requireAtLeast requires a tenant to have had so many pods from a time on.
-func requireAtLeast(t *testing.T, w *world, name string, pods int, from time.Duration) {
+// requireAtLeast requires a tenant to have had so many pods from one time until another.
+func requireAtLeast(t *testing.T, w *world, name string, pods int, from, until time.Duration) {
 	t.Helper()
 	w.victim, _ = w.tenantOf(name)
-	fewest := slices.Min(w.victim.past.running[from/step:])
+	fewest := slices.Min(w.victim.past.running[from/step : min(int(until/step), len(w.victim.past.running))])
 	if fewest < pods {
 		t.Errorf("%s fell to %d pods, and should have kept %d%s", name, fewest, pods, w.report(*events))
 	}
@@ -77,7 +77,7 @@ func TestACorrectionWithNoExcessLowersNothingInARollout(t *testing.T) {
 			w := requireSafe(t, &scenario{plans: []*plan{p}, faults: []*fault{
 				during(18*minute, 19*minute, "shop", rollsOut),
 			}})
-			requireAtLeast(t, w, "shop", 19, 5*minute)
+			requireAtLeast(t, w, "shop", 19, 5*minute, runFor)
 		})
 	}
 }
@@ -136,8 +136,8 @@ func TestAHandoverDoesNotGoByACorrectionThatIsOutOfDate(t *testing.T) {
 		},
 		faults: []*fault{during(8*minute, 20*minute, measuredQuery, otherTraffic)},
 	})
-	requireAtLeast(t, w, "orders", 15, 5*minute)
-	requireAtLeast(t, w, "shop", 12, 36*minute) // 13 is within the HPA's tolerance of that
+	requireAtLeast(t, w, "orders", 15, 5*minute, runFor)
+	requireAtLeast(t, w, "shop", 12, 36*minute, runFor) // 13 is within the HPA's tolerance of that
 }
 
 // A rollout stalls with its pods in a crash loop. An HPA with no behavior adopts the surge, some of it minutes late,
@@ -155,7 +155,7 @@ func TestASurgeThatWasAdoptedLateIsGivenBack(t *testing.T) {
 	if w.tally.of(holdsWhileUnready).excused() == 0 {
 		t.Error("no surge was given back while the pods were unready, so the scenario no longer shows its case")
 	}
-	requireAtLeast(t, w, "shop", count, 0)
+	requireAtLeast(t, w, "shop", count, 0, runFor)
 }
 
 // When one of these is fixed, remove it from knownCause and from docs/safety.md. Its scenario then guards the fix.
@@ -182,4 +182,20 @@ func TestKnownFaultsAreStillThere(t *testing.T) {
 			t.Logf("the downstream ends at %.0f of %v accesses/s", w.meter.read(), meteredCapacity)
 		})
 	}
+}
+
+// Replica 1 last saw 10 replicas, and reads a load that needs 14. It cannot see that an override has asked for 30.
+func TestAReplicaThatMissedAnOverrideDoesNotTakeItsReplicasBack(t *testing.T) {
+	override := during(12*minute, 25*minute, "shop", raised)
+	override.count = 30
+	w := requireSafe(t, &scenario{
+		balanced: true,
+		plans:    []*plan{constantLoad("shop", web, 10).then(11*minute, 14)},
+		faults: []*fault{
+			during(10*minute, 20*minute, "", noAPI).on(1),
+			during(10*minute, 20*minute, "", noPeers).on(1),
+			override,
+		},
+	})
+	requireAtLeast(t, w, "shop", 30, 14*minute, 24*minute)
 }

@@ -30,13 +30,14 @@ const hpaRecall = 5 * time.Minute
 
 // past is what the rules remember of a tenant.
 type past struct {
-	scalings int
-	most     int      // replicas that it has had
-	running  []int    // pods, at each step
-	exempt   []served // replicas that it gained without a grant
-	adopted  []served // replicas that it gained because the HPA took a rollout's surge for the count
-	counts   []served // from which it has scaled, if its budget is measured
-	turns    int      // from going down to going up
+	scalings     int
+	most         int // replicas that it has had
+	highestLevel float64
+	running      []int    // pods, at each step
+	exempt       []served // replicas that it gained without a grant
+	adopted      []served // replicas that it gained because the HPA took a rollout's surge for the count
+	counts       []served // from which it has scaled, if its budget is measured
+	turns        int      // from going down to going up
 
 	// Since when each of these has been true, or 0.
 	unready   time.Duration // over a quarter of its pods are unready
@@ -224,8 +225,6 @@ func (w *world) checkScaleDown(t *tenant, to int, a *answer) {
 	for _, c := range objections {
 		own := exceptions
 		switch c {
-		case holdsWithNoLeader:
-			own = append(own, unless("that replica has missed an override", w.missedAnOverride(t, p)))
 		case overrideHoldsUp:
 			own = append(own, w.overridesMayBeUnseen())
 		case keepsLastingDemand:

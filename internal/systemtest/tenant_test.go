@@ -65,6 +65,7 @@ type metrics struct {
 
 	// What the source gives.
 	load             float64 // the requests or the events, per second
+	level            float64 // the replicas that the load has needed for a while
 	hasLoad          bool
 	usage            []podUsage
 	series           int
@@ -307,6 +308,7 @@ func (w *world) serve(t *tenant) {
 	w.scrape(t)
 	w.evaluate(t, &m)
 	t.metrics = append(t.metrics, m)
+	t.noteLevel()
 }
 
 // edit brings the ScaledObject in line with the faults in force.

@@ -108,6 +108,7 @@ func (d *draft) evidence(push rule.Push, active bool) standby.Evidence {
 	return standby.Evidence{
 		Replicas:      replicas,
 		Ceiling:       min(push.Hard, push.Ceiling),
+		LastAsked:     d.observation.LastAsked,
 		InDoubt:       d.asked.Doubt != rule.NoDoubt || budgetMayDiffer || mayHaveBeenLifted,
 		BuildsOnCount: d.signals.BuildsOnCount,
 		UnknownPods:   d.signals.UnknownPods,

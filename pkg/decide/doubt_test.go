@@ -100,7 +100,10 @@ signals:
 		return l
 	}
 	for name, fault := range map[string]func(*timeline){
-		"it missed a reading":    func(l *timeline) { l.spoil("qps") },
+		"it missed a reading": func(l *timeline) { l.spoil("qps") },
+		"it missed a call": func(l *timeline) {
+			l.adjust = func(o *decide.Observation) { o.Standby, o.LastAsked = true, noon }
+		},
 		"a guard has been above": func(l *timeline) { l.set("p99", 0.9) },
 	} {
 		l := cutOff()

@@ -114,7 +114,7 @@ func (a *app) observe(now time.Time) decide.Observation {
 	}
 	o := decide.Observation{
 		Now: now, Readings: a.readings, Target: target, HPA: a.hpa.Spec,
-		Memory: a.last.Memory, Resumed: a.resumed,
+		Memory: a.last.Memory, Resumed: a.resumed, LastAsked: now.Add(-sync),
 	}
 	if a.adjust != nil {
 		a.adjust(&o)

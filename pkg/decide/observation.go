@@ -25,6 +25,8 @@ type Observation struct {
 	NoPast  bool   // a single what-if: scaleUp, scaleDown and holdFor are skipped
 	Resumed bool   // before Memory began, another replica of headroom may have been answering
 	Standby bool   // another replica of headroom may be answering now, and knows more
+	// LastAsked is when KEDA last asked this replica of headroom for the value. Only a standby needs it.
+	LastAsked time.Time
 	// TakingOver is set while a replica that takes over has yet to read anything. An election must cost no failed call.
 	TakingOver bool
 }

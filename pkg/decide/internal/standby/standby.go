@@ -16,8 +16,9 @@ type Memory struct {
 
 // Evidence is what this replica has worked out, and what that rests on.
 type Evidence struct {
-	Replicas int
-	Ceiling  int // that the leader obeys too
+	Replicas  int
+	Ceiling   int       // that the leader obeys too
+	LastAsked time.Time // by KEDA, for the value
 
 	InDoubt       bool // the leader may have a reading, or see a change, that this replica does not
 	BuildsOnCount bool // a signal asks for more than N because of what N is
@@ -26,10 +27,10 @@ type Evidence struct {
 
 // CountIsUnknown reports whether any answer might lower the count, or take back a share that was handed on.
 //
-// A standby that cannot see the cluster reads what the leader reads, so the highest count that it has worked out is at
-// least the real one. That ends when it misses a reading, when it reads pods that it has not seen, or when a signal
-// builds on a count that it cannot see. It never answers with the count that it last saw: a failed call keeps the real
-// one, whatever that is.
+// While a standby that cannot see the cluster takes all of KEDA's calls, the highest count that it has worked out is at
+// least the real one. That ends when it misses a call, which a leader that sees an override may have answered. It also
+// ends when it misses a reading, when it reads pods that it has not seen, or when a signal builds on a count that it
+// cannot see. It never answers with the count that it last saw: a failed call keeps the real one, whatever that is.
 func CountIsUnknown(f *observed.Facts, e Evidence, m *Memory) bool {
 	if !f.CutOff() {
 		*m = Memory{}
@@ -49,9 +50,17 @@ func (m *Memory) track(f *observed.Facts, e Evidence) {
 	m.doubtedSince = history.Since(m.doubtedSince, e.InDoubt, f.Now)
 	missedASync := e.InDoubt && f.Now.Sub(m.doubtedSince) >= sync
 	switch {
-	case missedASync, e.UnknownPods:
+	case missedASync, e.UnknownPods, missedACall(f, e.LastAsked):
 		m.lostTrackAt = f.Now
 	case e.BuildsOnCount && m.lostTrackAt.IsZero():
 		m.lostTrackAt = f.Now.Add(2 * sync) // its first step is the same as the leader's
 	}
+}
+
+func missedACall(f *observed.Facts, lastAsked time.Time) bool {
+	period := f.HPA.SyncPeriod()
+	if f.HighestPossibleReplicas == 0 {
+		period = max(period, f.KEDA.Polling) // the HPA asks nothing about a target at zero
+	}
+	return !f.Within(lastAsked, period*3/2)
 }

@@ -28,8 +28,8 @@ type Plan struct {
 	Replayed time.Duration
 }
 
-// A planner replays the load against a few ways of sizing for it, and follows the cheapest that would have met the goal.
-// It also replays what it chose, and aims lower for as long as that has been over the goal.
+// A planner replays the load against a few ways of sizing for it, and follows the cheapest that would have met
+// the goal. It also replays what it chose, and aims lower for as long as that has been over the goal.
 type planner struct {
 	Goal
 	sizings [len(missesAdded)]sizing

@@ -91,7 +91,8 @@ func (p *predictor) predict(s sample) prediction {
 	if next.due-p.current.due > staleAfter {
 		p.resume(s.load)
 	}
-	t := append(next.terms[:0], s.load-p.last, p.last-p.before)
+	t := next.terms[:0]
+	t = append(t, s.load-p.last, p.last-p.before)
 	p.before = p.last
 	p.last = s.load
 	for i, span := range levelSpans {

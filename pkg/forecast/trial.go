@@ -5,7 +5,8 @@ import (
 	"slices"
 )
 
-// The ways of sizing that are tried: the forecast plus so many expected misses, at its highest over so many minutes, times a factor.
+// The ways of sizing that are tried: the forecast plus so many expected misses, at its highest over so many
+// minutes, times a factor.
 var (
 	missesAdded = [...]float64{0, 3, 10}
 	keeps       = [...]int{0, 5, 15, 30, 60, 120}
@@ -67,7 +68,8 @@ func (s *sizing) follow(target, tolerance float64) {
 	}
 }
 
-// A fleet is the capacity that has been asked for in each of the last minutes. It serves once it has been there for all of them.
+// A fleet is the capacity that has been asked for in each of the last minutes.
+// It serves once it has been there for all of them.
 type fleet struct {
 	asked []float32
 	next  int // counts the minutes since it was last forgotten

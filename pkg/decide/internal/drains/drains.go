@@ -3,6 +3,7 @@ package drains
 
 import (
 	"math"
+	"time"
 
 	"github.com/headroom/headroom/internal/round"
 	"github.com/headroom/headroom/internal/text/format"
@@ -88,7 +89,9 @@ func (p *prediction) drain() Drain {
 	case ceiling != nil:
 		drain.Seconds = nil
 		p.Warn(rule.SlowDrain, name, "drain.beforeCeiling", name, ceiling.Name, *ceiling.Ceiling, ceiling.Start)
-	case p.Stopped, isInTime:
+	case p.Stopped:
+	case isInTime:
+		p.warnOfLongEvents(drain)
 	case working < p.Desired:
 		p.warnOfDelay(drain, rate, cause)
 	default:
@@ -148,10 +151,23 @@ func (p *prediction) whyNoFaster(boundBy message.Message) message.Message {
 	return boundBy
 }
 
+// warnOfLongEvents warns of a drain that no count could finish in time.
+func (p *prediction) warnOfLongEvents(drain Drain) {
+	eventTime := p.queue.EventTime().Round(time.Second)
+	if p.queue.Waiting > 0 && drain.Seconds != nil && eventTime > p.signal.DrainWithin {
+		p.warnOfSlowDrain(*drain.Seconds, message.New("drain.longEvents", eventTime))
+	}
+}
+
+func (p *prediction) warnOfSlowDrain(seconds float64, cause message.Message) {
+	s := p.signal
+	p.Warn(rule.SlowDrain, s.Name, "drain.slow", s.Name, format.Seconds(seconds), s.DrainWithin, cause)
+}
+
 func (p *prediction) warnOfDelay(drain Drain, rate float64, cause message.Message) {
 	s, q := p.signal, p.queue
 	if drain.Seconds != nil {
-		p.Warn(rule.SlowDrain, s.Name, "drain.slow", s.Name, format.Seconds(*drain.Seconds), s.DrainWithin, cause)
+		p.warnOfSlowDrain(*drain.Seconds, cause)
 		return
 	}
 	partOfAReplicaWouldDo := drain.BestSeconds != nil && q.RateOf(p.Desired+1) > p.permittedRate

@@ -1,6 +1,7 @@
 package signals
 
 import (
+	"math"
 	"time"
 
 	"github.com/headroom/headroom/internal/round"
@@ -10,6 +11,9 @@ import (
 	"github.com/headroom/headroom/pkg/decide/internal/sizing"
 	"github.com/headroom/headroom/pkg/policy"
 )
+
+// nearlyDone is the work left at which a backlog counts as drained.
+const nearlyDone = 30 * time.Second
 
 var backlog = kind{
 	propose: (*evaluation).proposeBacklog,
@@ -33,6 +37,7 @@ func (e *evaluation) proposeBacklog() proposal {
 	e.allowForStartup(&p, q)
 	e.keepUntilDrained(&p, q)
 	e.allowForStalls(&p, q)
+	e.allowForLongEvents(&p, q)
 	if p.replicas > q.Partitions {
 		p.revise(q.Partitions, "backlog.partitions", q.Partitions)
 	}
@@ -49,11 +54,12 @@ func (e *evaluation) proposeBacklog() proposal {
 func (e *evaluation) sizeToDrain(q sizing.Queue) proposal {
 	s := e.signal
 	rate := q.RateToDrain(s.DrainWithin.Seconds())
-	replicas := q.ReplicasFor(rate)
+	replicas := q.ReplicasToDrain(s.DrainWithin.Seconds())
+	within := max(s.DrainWithin, q.EventTime().Round(time.Second))
 	hasNoArrivalRate := s.ArrivalRate.Query == nil && q.Arriving == 0
 	p := proposal{
 		replicas:       replicas,
-		reason:         message.New("backlog.size", q.Arriving, q.Waiting, s.DrainWithin, rate, q.PerReplica),
+		reason:         message.New("backlog.size", q.Arriving, q.Waiting, within, rate, q.PerReplica),
 		exact:          min(rate/q.PerReplica, float64(q.Partitions)),
 		partitions:     q.Partitions,
 		forLoad:        replicas,
@@ -75,7 +81,8 @@ func (e *evaluation) allowForStartup(p *proposal, q sizing.Queue) {
 	if p.replicas <= e.Replicas || startup <= 0 {
 		return
 	}
-	q.Waiting = max(0, q.Waiting+(q.Arriving-q.RateOf(e.Replicas))*startup.Seconds())
+	growth := math.Trunc((q.Arriving - q.RateOf(e.Replicas)) * startup.Seconds()) // in whole events
+	q.Waiting = max(0, q.Waiting+growth)
 	replicas := q.ReplicasToDrain(max(within-startup.Seconds(), within/2))
 	if replicas > p.replicas {
 		p.revise(replicas, "backlog.startup", startup)
@@ -85,7 +92,6 @@ func (e *evaluation) allowForStartup(p *proposal, q sizing.Queue) {
 // keepUntilDrained keeps replicas until the rest would take them half a minute.
 // Recalculated at each poll, the need would decay with the backlog, and the drain would never end.
 func (e *evaluation) keepUntilDrained(p *proposal, q sizing.Queue) {
-	const nearlyDone = 30 * time.Second
 	replicas := min(e.Replicas, q.ReplicasToDrain(nearlyDone.Seconds()))
 	if replicas > p.replicas {
 		p.revise(replicas, "backlog.untilDrained", replicas)

@@ -1,6 +1,7 @@
 package signals
 
 import (
+	"reflect"
 	"time"
 
 	"github.com/headroom/headroom/pkg/decide/internal/history"
@@ -20,6 +21,7 @@ type episodes struct {
 	guard      guard
 	climb      climb
 	stall      stall
+	inProgress inProgress
 	factorBase int // the most of a podUsage signal's need that a factor multiplies
 }
 
@@ -54,6 +56,8 @@ type Saved struct {
 	Guard savedGuard           `json:"guard,omitzero"`
 	Climb savedClimb           `json:"climb,omitzero"`
 	Stall savedStall           `json:"stall,omitzero"`
+
+	InProgress savedInProgress `json:"inProgress,omitzero"`
 }
 
 type savedGuard struct {
@@ -85,8 +89,10 @@ func (m *Memory) Save(now time.Time) (all []Saved) {
 			Guard: savedGuard{e.guard.base, e.guard.replicas, history.SaveTime(e.guard.since), e.guard.wait},
 			Climb: savedClimb{history.SaveTime(e.climb.began), e.climb.from, e.climb.level},
 			Stall: savedStall{e.stall.length, history.SaveTime(e.stall.seen)},
+
+			InProgress: e.inProgress.save(),
 		}
-		if saved != (Saved{Name: s.name}) {
+		if !reflect.DeepEqual(saved, Saved{Name: s.name}) {
 			all = append(all, saved)
 		}
 	}
@@ -96,7 +102,8 @@ func (m *Memory) Save(now time.Time) (all []Saved) {
 // Restore undoes Save.
 func (m *Memory) Restore(all []Saved) error {
 	for _, s := range all {
-		if err := history.CheckCounts(s.Guard.Base, s.Guard.Replicas, s.Climb.From, s.Base); err != nil {
+		err := history.CheckCounts(s.Guard.Base, s.Guard.Replicas, s.Climb.From, s.Base)
+		if err != nil {
 			return err
 		}
 		restored := signalMemory{name: s.Name, load: s.Load.Restore()}
@@ -104,6 +111,7 @@ func (m *Memory) Restore(all []Saved) error {
 			guard:      guard{s.Guard.Base, s.Guard.Replicas, s.Guard.Since.Restore(), s.Guard.Wait},
 			climb:      climb{s.Climb.Began.Restore(), s.Climb.From, s.Climb.Level},
 			stall:      stall{length: s.Stall.Length, seen: s.Stall.Seen.Restore()},
+			inProgress: s.InProgress.restore(),
 			factorBase: s.Base,
 		})
 		m.signals = append(m.signals, restored)

@@ -38,11 +38,29 @@ func BacklogIsTooNegative(f *observed.Facts, s *policy.Signal) bool {
 	return -f.Reading(s.Main).Negative > time.Minute.Seconds()*f.Value(s.PerReplica)
 }
 
-// RateToDrain returns the events per second that empty the queue in so many seconds.
-func (q Queue) RateToDrain(seconds float64) float64 { return q.Arriving + q.Waiting/seconds }
+// EventTime returns how long one replica takes over one event, up to a year. It is 0 if PerReplica is not known.
+func (q Queue) EventTime() time.Duration {
+	const longest = 365 * 24 * time.Hour
+	return time.Duration(min(q.eventSeconds(), longest.Seconds()) * float64(time.Second))
+}
 
-// ReplicasToDrain returns the replicas that empty the queue in so many seconds.
-func (q Queue) ReplicasToDrain(seconds float64) int { return q.ReplicasFor(q.RateToDrain(seconds)) }
+func (q Queue) eventSeconds() float64 {
+	if q.PerReplica == 0 {
+		return 0
+	}
+	return 1 / q.PerReplica
+}
+
+// RateToDrain returns the events per second that empty the queue in so many seconds, or as soon as is possible.
+// An event cannot be split: three half-hour jobs take three replicas half an hour, and nine replicas just as long.
+func (q Queue) RateToDrain(seconds float64) float64 {
+	return q.Arriving + q.Waiting/max(seconds, q.eventSeconds())
+}
+
+// ReplicasToDrain returns the replicas for RateToDrain. Catching up takes at most one for each event.
+func (q Queue) ReplicasToDrain(seconds float64) int {
+	return min(q.ReplicasFor(q.RateToDrain(seconds)), q.ReplicasFor(q.Arriving)+round.Up(q.Waiting))
+}
 
 // ReplicasFor returns the fewest replicas whose busiest keeps up with its part of a rate.
 func (q Queue) ReplicasFor(rate float64) int { return Evenly(rate/q.PerReplica, q.Partitions) }
@@ -61,7 +79,10 @@ func (q Queue) SecondsAt(rate float64) *float64 {
 	if rate <= q.Arriving*(1+round.Slack) {
 		return nil
 	}
-	return new(q.Waiting / (rate - q.Arriving))
+	if q.Waiting == 0 {
+		return new(0.0)
+	}
+	return new(max(q.Waiting/(rate-q.Arriving), q.eventSeconds()))
 }
 
 // Evenly rounds replicas up to the fewest whose busiest keeps up. Five consumers would do for 4.5 replicas' work, but

@@ -26,6 +26,7 @@ backlog.size: '%v/s arriving plus %v waiting within %v is %v/s, at %v/s per repl
 backlog.startup: more are added to make up for a startup of %v
 backlog.untilDrained: '%v stay until the drain is done'
 backlog.stalled: '%v stay, since the consumers recently stalled and had to be scaled up again'
+backlog.inProgress: 'replicas may still be at work on %v events that have left the backlog'
 backlog.partitions: there are only %v partitions
 backlog.waitsElsewhere: but the running replicas are waiting on something else
 backlog.stuck: '%v is stuck: its oldest event has waited %v, over the %v asked for; look for a blocked partition or an event that keeps failing'
@@ -40,6 +41,7 @@ drain.beforeCeiling: '%v will not have drained when window %v limits the count t
 drain.needsCapacity: '%v would need %v accesses/s'
 drain.needsSharedCapacity: '%v would need %v accesses/s for this object alone'
 drain.partitions: it has only %v partitions; add more
+drain.longEvents: 'one event takes %v; raise drainWithin'
 drain.rounding: 'rounding down to whole replicas is the cause, since %v allows %v/s: have the consumers obey the permitted rate and set rateLimited, or %v'
 drain.podsNotStarting: '%v of its pods are not starting'
 drain.boundBy: the count is bound by %v

@@ -26,6 +26,7 @@ backlog.size: 每秒流入 %v，积压 %v，要在 %v 内清空需每秒处理 %
 backlog.startup: 另为 %v 的启动时间多加副本
 backlog.untilDrained: 保留 %v 个直到积压清空
 backlog.stalled: 消费者最近停顿过并被重新扩容，因此保留 %v 个
+backlog.inProgress: '副本可能仍在处理 %v 个已离开积压的事件'
 backlog.partitions: 但只有 %v 个分区
 backlog.waitsElsewhere: 但现有副本正在等待别的资源
 backlog.stuck: '%v 卡住了：最早的事件已等待 %v，超过了要求的 %v；请排查阻塞的分区或反复失败的事件'
@@ -40,6 +41,7 @@ drain.beforeCeiling: '%[1]v 来不及在窗口 %[2]v 于 %[4]v 把副本数限�
 drain.needsCapacity: '%v 需要每秒 %v 次访问的容量'
 drain.needsSharedCapacity: 仅此对象就需要 %v 提供每秒 %v 次访问的容量
 drain.partitions: 只有 %v 个分区，请增加分区
+drain.longEvents: '单个事件就需要 %v，请调大 drainWithin'
 drain.rounding: 原因是副本数向下取整，%v 其实允许每秒 %v：请让消费者遵守许可速率并设置 rateLimited，否则 %v
 drain.podsNotStarting: 有 %v 个 Pod 无法启动
 drain.boundBy: 副本数受 %v 限制

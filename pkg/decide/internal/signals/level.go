@@ -4,7 +4,6 @@ import (
 	"time"
 
 	"github.com/headroom/headroom/internal/round"
-	"github.com/headroom/headroom/internal/text/format"
 	"github.com/headroom/headroom/internal/text/message"
 	"github.com/headroom/headroom/pkg/decide/internal/rule"
 	"github.com/headroom/headroom/pkg/policy"
@@ -30,18 +29,9 @@ type guard struct {
 	wait     time.Duration // from then until it gives one back
 }
 
-// climb is a level's run of steps up, since it last went over its line.
-type climb struct {
-	began time.Time
-	from  int
-	level float64
-}
-
 func (e *evaluation) proposeLevel() proposal {
 	s, value := e.signal, e.Value(e.signal.Main)
-	if value <= s.Above {
-		e.episodes.climb = climb{}
-	}
+	e.watchClimb(value)
 	var p proposal
 	switch {
 	case value > s.Above:
@@ -88,15 +78,15 @@ func (e *evaluation) stepUp(value float64) proposal {
 		return e.unchanged(above.And("level.pending", pending))
 	}
 
-	if climbing.began.IsZero() {
-		*climbing = climb{began: e.Now, from: max(e.Replicas, 1), level: value}
+	to := e.nextStep(value)
+	switch {
+	case to > e.Replicas:
+		reason := message.New("level.stepUp", value, s.Above, to-e.Replicas)
+		return proposal{replicas: to, reason: reason, force: rule.StepUp}
+	case s.IsGuard():
+		return e.unchanged(above.And("guard.stopped", climbing.from))
 	}
-	size := e.stepSize(e.Replicas)
-	return proposal{
-		replicas: min(e.Replicas+size, policy.MaxReplicas),
-		reason:   message.New("level.stepUp", value, s.Above, size),
-		force:    rule.StepUp,
-	}
+	return e.unchanged(above.And("level.slowed", climbing.from, slowedStepEvery))
 }
 
 // lastStepIsWarming goes by the last scaling where that is known, so that a pod which keeps
@@ -114,16 +104,6 @@ func (e *evaluation) lastStepIsWarming() bool {
 		}
 	}
 	return false
-}
-
-// warnIfNoBetter looks for a level that twice the warm pods have not lowered by a tenth.
-func (e *evaluation) warnIfNoBetter(value float64) {
-	name, c := e.signal.Name, e.episodes.climb
-	doubled := c.from > 0 && min(e.Replicas, e.WarmPods()) >= 2*c.from
-	if doubled && value > 0.9*c.level {
-		replicas := format.Replicas(e.Replicas)
-		e.warnings.Warn(rule.Bottleneck, name, "level.noImprovement", name, value, replicas, c.level, c.from)
-	}
 }
 
 func (e *evaluation) stepDown(value float64) proposal {

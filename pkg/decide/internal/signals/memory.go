@@ -67,12 +67,6 @@ type savedGuard struct {
 	Wait     time.Duration     `json:"wait"`
 }
 
-type savedClimb struct {
-	Began history.SavedTime `json:"began"`
-	From  int               `json:"from"`
-	Level float64           `json:"level"`
-}
-
 type savedStall struct {
 	Length time.Duration     `json:"length"`
 	Seen   history.SavedTime `json:"seen"`
@@ -87,7 +81,7 @@ func (m *Memory) Save(now time.Time) (all []Saved) {
 			Load:  s.load.Save(now),
 			Base:  e.factorBase,
 			Guard: savedGuard{e.guard.base, e.guard.replicas, history.SaveTime(e.guard.since), e.guard.wait},
-			Climb: savedClimb{history.SaveTime(e.climb.began), e.climb.from, e.climb.level},
+			Climb: e.climb.save(),
 			Stall: savedStall{e.stall.length, history.SaveTime(e.stall.seen)},
 
 			InProgress: e.inProgress.save(),
@@ -109,7 +103,7 @@ func (m *Memory) Restore(all []Saved) error {
 		restored := signalMemory{name: s.Name, load: s.Load.Restore()}
 		restored.keep(episodes{
 			guard:      guard{s.Guard.Base, s.Guard.Replicas, s.Guard.Since.Restore(), s.Guard.Wait},
-			climb:      climb{s.Climb.Began.Restore(), s.Climb.From, s.Climb.Level},
+			climb:      s.Climb.restore(),
 			stall:      stall{length: s.Stall.Length, seen: s.Stall.Seen.Restore()},
 			inProgress: s.InProgress.restore(),
 			factorBase: s.Base,

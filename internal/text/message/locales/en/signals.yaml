@@ -20,6 +20,8 @@ level.warming: but the replicas last asked for are not yet warm
 level.pending: but %v of the replicas last asked for have not started
 level.lastReplica: but a level never removes the last replica
 level.noImprovement: '%v is %v with %v, and was %v with %v: more replicas do not help, so look for the cause downstream'
+level.slowed: 'but doubling the count from %v has brought no lasting improvement, so it adds a step only every %v'
+guard.stopped: 'but doubling the count from %v has brought no lasting improvement, so the guard stops; give it a max to let it go further'
 guard.idle: the guard asks for nothing
 guard.keeps: the guard keeps what it added, and removes a step in %v
 backlog.size: '%v/s arriving plus %v waiting within %v is %v/s, at %v/s per replica'

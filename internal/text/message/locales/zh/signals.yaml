@@ -20,6 +20,8 @@ level.warming: 但上次扩出的副本尚未预热完成
 level.pending: 但上次扩出的副本中还有 %v 个尚未启动
 level.lastReplica: 但 level 信号会保留最后一个副本
 level.noImprovement: '%[1]v 在 %[3]v时为 %[2]v，在 %[5]v 个时为 %[4]v：扩容没有效果，请排查下游'
+level.slowed: '但副本数从 %v 翻倍后没有持续改善，因此每 %v 才增加一步'
+guard.stopped: '但副本数从 %v 翻倍后没有持续改善，因此不再扩容；如需继续，请为该信号设置 max'
 guard.idle: 兜底信号无需介入
 guard.keeps: 兜底信号暂时保留已增加的副本，%v 后退回一步
 backlog.size: 每秒流入 %v，积压 %v，要在 %v 内清空需每秒处理 %v，每副本每秒处理 %v

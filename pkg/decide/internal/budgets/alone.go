@@ -26,22 +26,26 @@ func (l *limit) limitAccesses() {
 	l.permit(capacity)
 
 	rate := capacity / l.accessesPerEvent()
-	fit := l.wholeReplicas(rate / l.eventsPerReplica)
+	fit, hard := l.replicasAt(rate)
 	reason := message.New("limit.accesses", capacity, l.accessesPerEvent(), rate, l.eventsPerReplica)
-	hard := fit
 	if l.correction > 1 {
 		reason = reason.And("limit.corrected", l.correction)
-		hard = max(fit, l.sparedByCorrection(l.wholeReplicas(rate*l.correction/l.eventsPerReplica)))
-		spared := min(current, hard)
-		if spared > fit {
-			fit = spared
-			reason = reason.And("limit.spared", spared)
-			if spared == current {
-				l.lower(current, reason)
-				return
-			}
-		}
 	}
+	spared := min(current, hard)
+	_, hardBeforeRise := l.replicasAt(rate * l.recentRise)
+	switch {
+	case l.isDeepCut(hard) && hardBeforeRise > hard && l.doubtedOfAccesses() == nil:
+		hard = hardBeforeRise
+		spared = min(current, hard)
+		reason = reason.And("limit.recentRise", riseLasts, spared)
+	case spared > fit:
+		reason = reason.And("limit.spared", spared)
+	}
+	if spared > fit && spared == current {
+		l.lower(current, reason)
+		return
+	}
+	fit = max(fit, spared)
 	l.limitTo(fit, hard, reason, l.doubtedOfAccesses())
 
 	cost := l.cost()
@@ -50,6 +54,15 @@ func (l *limit) limitAccesses() {
 		steadyFit := l.wholeReplicas(l.capacity.steadyAccesses / cost.steadyAccesses)
 		l.lower(max(steadyFit, current), reason.And("limit.noisy", steadyFit))
 	}
+}
+
+// replicasAt returns the replicas that fit in a permitted rate, and the count over which the object must come down.
+func (l *limit) replicasAt(rate float64) (fit, hard int) {
+	fit = l.wholeReplicas(rate / l.eventsPerReplica)
+	if l.correction <= 1 {
+		return fit, fit
+	}
+	return fit, max(fit, l.sparedByCorrection(l.wholeReplicas(rate*l.correction/l.eventsPerReplica)))
 }
 
 // wholeReplicas rounds up only for replicas that obey the permitted rate, since the last one then runs on what is left.

@@ -30,13 +30,16 @@ func Estimate(f *observed.Facts, key string, asked rule.Demand, m *Memory) *Obje
 	budgets := f.Policy.Budgets
 	o := &Object{facts: f, key: key, asked: asked, memory: m, limits: make([]limit, 0, len(budgets))}
 	memories := make([]budgetMemory, len(budgets))
+	if len(budgets) > 0 {
+		m.counts = m.counts.Add(f.Now, f.Replicas, riseLasts, 0)
+	}
 	for i := range budgets {
 		b := &budgets[i]
 		memories[i] = m.of(b.Name)
 		if f.Target.Frozen && b.Member == nil {
 			continue
 		}
-		l := newLimit(o, b, estimate(f, b, &memories[i]))
+		l := newLimit(o, b, estimate(f, b, &memories[i], &o.warnings))
 		if !l.isShared() {
 			l.limitAlone()
 		}

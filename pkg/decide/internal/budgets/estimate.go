@@ -7,6 +7,7 @@ import (
 	"github.com/headroom/headroom/pkg/decide/internal/division"
 	"github.com/headroom/headroom/pkg/decide/internal/measured"
 	"github.com/headroom/headroom/pkg/decide/internal/observed"
+	"github.com/headroom/headroom/pkg/decide/internal/rule"
 	"github.com/headroom/headroom/pkg/policy"
 )
 
@@ -32,6 +33,8 @@ type estimates struct {
 	declaredCost     amount // of one replica
 	declaredPerEvent float64
 	eventsPerReplica float64 // per second
+	multiple         figure  // of the cost, by the classes
+	recentRise       float64 // the factor of that which has not lasted; 1 for none
 
 	capacity amount // less what is reserved; infinite if there is none, or it is not known
 	reserved float64
@@ -42,12 +45,12 @@ type estimates struct {
 }
 
 // estimate works out what a replica costs, what there is to spend and how hot the downstream is.
-func estimate(f *observed.Facts, b *policy.Budget, m *budgetMemory) estimates {
-	var e estimates
+func estimate(f *observed.Facts, b *policy.Budget, m *budgetMemory, w *rule.Warnings) estimates {
+	e := estimates{recentRise: 1}
 	e.capacity.accesses.value = math.Inf(1)
 	e.capacity.connections.value = math.Inf(1)
 
-	r := reader{Facts: f, before: m.lastGood, now: make([]lastGood, 0, len(m.lastGood))}
+	r := reader{Facts: f, before: m.lastGood, now: make([]lastGood, 0, len(m.lastGood)), warnings: w}
 	if b.MaxConnections != nil {
 		e.readConnections(&r, b)
 	}
@@ -67,6 +70,9 @@ func estimate(f *observed.Facts, b *policy.Budget, m *budgetMemory) estimates {
 	m.lastGood = r.now
 	m.loop = e.loop
 
+	if len(b.Classes) > 0 && e.multiple.value > 0 && !f.NoPast {
+		e.recentRise = e.multiple.value / m.lowestMultiple.add(f, b, e.multiple)
+	}
 	e.allowForNoise(f, b, m)
 	return e
 }
@@ -99,22 +105,26 @@ func (e *estimates) readCost(r *reader, b *policy.Budget) {
 	perPlainEvent := cost.include(r.read(b.Accesses))
 	e.eventsPerReplica = cost.include(r.read(r.Policy.Signals[b.Signal].PerReplica))
 
-	multiple := 1.0
-	for _, class := range b.Classes {
-		share := r.read(class.Share)
+	e.multiple = readMultiple(r, b.Classes)
+	e.declaredPerEvent = min(perPlainEvent*cost.include(e.multiple), mostAccesses)
+	cost.value = min(e.declaredPerEvent*e.eventsPerReplica, mostAccesses)
+}
+
+// readMultiple returns what the average event costs, as a multiple of a plain one.
+func readMultiple(r *reader, classes []policy.Class) figure {
+	multiple := figure{value: 1}
+	for _, class := range classes {
+		share := r.readShare(class.Share)
 		if share.unknown != nil && class.Factor > 1 {
 			share.value = 1
 		}
-		multiple += cost.include(share) * (class.Factor - 1)
+		multiple.value += multiple.include(share) * (class.Factor - 1)
 	}
-	if multiple <= 0 { // measured shares of cheap events passed 100% in all
-		multiple = 0
-		cost.doubted = b.Classes[0].Share
-		cost.unknown = b.Classes[0].Share
+	if multiple.value <= 0 { // measured shares of cheap events passed 100% in all
+		return figure{doubted: classes[0].Share, unknown: classes[0].Share}
 	}
-
-	e.declaredPerEvent = min(perPlainEvent*min(multiple, mostAccesses), mostAccesses)
-	cost.value = min(e.declaredPerEvent*e.eventsPerReplica, mostAccesses)
+	multiple.value = min(multiple.value, mostAccesses)
+	return multiple
 }
 
 // readMeasured puts the capacity in doubt if nothing shows how much of it is in use.

@@ -39,6 +39,8 @@ func (m *member) ceilings() (ceiling, hard int, reason message.Message) {
 	kept := min(m.facts.HighestPossibleReplicas, m.mayKeep)
 	reason = m.describeGrant()
 	switch {
+	case released < kept && m.isSparedFromRise:
+		return kept, m.mayKeep, reason.And("limit.recentRise", riseLasts, kept)
 	case released < kept && m.correction > 1 && kept > entitled:
 		return kept, m.mayKeep, reason.And("limit.spared", kept)
 	case released < kept:

@@ -14,6 +14,7 @@ import (
 type Memory struct {
 	budgets []budgetMemory
 
+	counts         history.Peak // of the last minute, against which a cut is measured
 	sent           history.Peak // the counts that the HPA was sent toward
 	resumed        time.Time    // when this replica of headroom last took over
 	unsettledUntil time.Time    // the HPA may act on a count that is not in sent
@@ -25,7 +26,8 @@ type budgetMemory struct {
 	name           string
 	lastGood       []lastGood
 	cost, scarcity history.Plateau // scarcity is 1 over the capacity
-	loop           *measured.Loop  // nil unless the budget is measured
+	lowestMultiple lowestMultiple
+	loop           *measured.Loop // nil unless the budget is measured
 }
 
 func (m *Memory) of(name string) budgetMemory {
@@ -47,6 +49,7 @@ func (m *Memory) Resume(f *observed.Facts) {
 	m.budgets = slices.Clone(m.budgets)
 	for i := range m.budgets {
 		b := &m.budgets[i]
+		b.lowestMultiple = lowestMultiple{}
 		b.lastGood = slices.Clone(b.lastGood)
 		for j := range b.lastGood {
 			b.lastGood[j].isOld = true
@@ -93,6 +96,8 @@ type savedBudget struct {
 	Cost       history.SavedPlateau `json:"cost,omitzero"`
 	Scarcity   history.SavedPlateau `json:"scarcity,omitzero"`
 	Correction float64              `json:"correction,omitzero"`
+
+	EmptySince map[string]history.SavedTime `json:"emptySince,omitempty"`
 }
 
 // Save returns what another replica of headroom needs.
@@ -100,8 +105,12 @@ func (m *Memory) Save(now time.Time) Saved {
 	saved := Saved{Sent: m.sent.Save()}
 	for _, b := range m.budgets {
 		s := savedBudget{Name: b.name, Figures: map[string]float64{}, Cost: b.cost.Save(now), Scarcity: b.scarcity.Save(now)}
+		s.EmptySince = map[string]history.SavedTime{}
 		for _, reading := range b.lastGood {
 			s.Figures[reading.name] = reading.value
+			if !reading.emptySince.IsZero() {
+				s.EmptySince[reading.name] = history.SaveTime(reading.emptySince)
+			}
 		}
 		if b.loop != nil {
 			s.Correction = b.loop.Correction()
@@ -119,7 +128,7 @@ func (m *Memory) Restore(saved Saved) (err error) {
 			if value < 0 {
 				return errors.New("a budget's figure is negative")
 			}
-			b.lastGood = append(b.lastGood, lastGood{name: name, value: value})
+			b.lastGood = append(b.lastGood, lastGood{name: name, value: value, emptySince: s.EmptySince[name].Restore()})
 		}
 		if s.Correction >= 1 {
 			b.loop = measured.Restart(s.Correction, time.Time{})

@@ -27,6 +27,8 @@ type member struct {
 	grant      division.Grant
 	mayKeep    int  // what certainClaim is entitled to. Only this can lower the count
 	isWithheld bool // nobody is given more than they use, because what others were promised is not known
+
+	isSparedFromRise bool // mayKeep leaves out a rise in a class's share
 }
 
 // Share divides every shared budget among the objects that claim it, and sets their ceilings.
@@ -130,15 +132,21 @@ func (g *group) divideAmong(members []*member) {
 
 	someClaimIsInDoubt := slices.ContainsFunc(members, func(m *member) bool { return m.certainClaim != m.claim })
 	if someClaimIsInDoubt || capacity.certain != capacity.forGrowth {
-		for i, m := range members {
-			claims[i] = m.certainClaim
-		}
-		for i, entitled := range division.Entitlements(capacity.certain, claims) {
-			members[i].mayKeep = entitled
-		}
+		entitleOnCertainFigures(members, capacity.certain)
 	}
 	if members[0].correction > 1 {
 		spareFromCorrection(members, capacity.certain)
+	}
+	spareFromRises(members, capacity.certain)
+}
+
+func entitleOnCertainFigures(members []*member, capacity division.Amount) {
+	claims := make([]division.Claim, len(members))
+	for i, m := range members {
+		claims[i] = m.certainClaim
+	}
+	for i, entitled := range division.Entitlements(capacity, claims) {
+		members[i].mayKeep = entitled
 	}
 }
 

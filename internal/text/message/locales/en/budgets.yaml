@@ -4,6 +4,8 @@ limit.connections: '%v connections at %v per replica'
 limit.lingeringPods: '%v surge or terminating pods still have theirs'
 limit.room: 'room for %v: %v'
 limit.inDoubt: but %v has no current reading, so there is no scale-down
+limit.recentRise: 'but the rise in a class''s share has not lasted %v, so %v stay'
+limit.shareIsEmpty: '%v was %v and is now empty, so that share is kept for %v; if such events have really stopped, have the query return 0'
 limit.noisy: but the figures are noisy, and recently allowed only %v
 limit.unknown: '%v is unusable and has no earlier value, so there is no scale-up'
 limit.overloaded: the downstream is overloaded (%v is above %v), so there is no scale-up

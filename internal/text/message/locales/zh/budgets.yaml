@@ -4,6 +4,8 @@ limit.connections: 共 %v 个连接，每副本 %v 个
 limit.lingeringPods: 另有 %v 个超额或终止中的 Pod 仍占用连接
 limit.room: 可容纳 %v 个：%v
 limit.inDoubt: 但 %v 没有最新读数，暂不缩容
+limit.recentRise: '但某类事件占比的上升尚未持续 %v，因此保留 %v 个'
+limit.shareIsEmpty: '%v 原为 %v，现在结果为空，因此沿用该占比 %v；如果这类事件确实已消失，请让查询返回 0'
 limit.noisy: 但数值有波动，最近只允许过 %v 个
 limit.unknown: '%v 不可用，也没有此前的值可沿用，暂不扩容'
 limit.overloaded: 下游过载（%v 高于 %v），暂不扩容

@@ -38,6 +38,7 @@ func (e *evaluation) proposeBacklog() proposal {
 	e.keepUntilDrained(&p, q)
 	e.allowForStalls(&p, q)
 	e.allowForLongEvents(&p, q)
+	e.allowForUnreadArrivals(&p, q)
 	if p.replicas > q.Partitions {
 		p.revise(q.Partitions, "backlog.partitions", q.Partitions)
 	}
@@ -56,7 +57,7 @@ func (e *evaluation) sizeToDrain(q sizing.Queue) proposal {
 	rate := q.RateToDrain(s.DrainWithin.Seconds())
 	replicas := q.ReplicasToDrain(s.DrainWithin.Seconds())
 	within := max(s.DrainWithin, q.EventTime().Round(time.Second))
-	hasNoArrivalRate := s.ArrivalRate.Query == nil && q.Arriving == 0
+	arrivalsAreUnknown := s.ArrivalRate.Query == nil && q.Arriving == 0
 	p := proposal{
 		replicas:       replicas,
 		reason:         message.New("backlog.size", q.Arriving, q.Waiting, within, rate, q.PerReplica),
@@ -64,7 +65,7 @@ func (e *evaluation) sizeToDrain(q sizing.Queue) proposal {
 		partitions:     q.Partitions,
 		forLoad:        replicas,
 		mostMultiplied: q.Partitions,
-		mayMeanUnknown: e.Reading(s.Main).Negative < 0 && hasNoArrivalRate,
+		mayMeanUnknown: e.Reading(s.Main).Negative < 0 && arrivalsAreUnknown,
 		// Consumers that keep up leave no backlog, so a minute's arrivals count toward being active.
 		activity: q.Waiting + time.Minute.Seconds()*q.Arriving,
 	}

@@ -22,6 +22,7 @@ type episodes struct {
 	climb      climb
 	stall      stall
 	inProgress inProgress
+	arrivals   arrivals
 	factorBase int // the most of a podUsage signal's need that a factor multiplies
 }
 
@@ -58,6 +59,7 @@ type Saved struct {
 	Stall savedStall           `json:"stall,omitzero"`
 
 	InProgress savedInProgress `json:"inProgress,omitzero"`
+	Arrivals   savedArrivals   `json:"arrivals,omitzero"`
 }
 
 type savedGuard struct {
@@ -85,6 +87,7 @@ func (m *Memory) Save(now time.Time) (all []Saved) {
 			Stall: savedStall{e.stall.length, history.SaveTime(e.stall.seen)},
 
 			InProgress: e.inProgress.save(),
+			Arrivals:   e.arrivals.save(),
 		}
 		if !reflect.DeepEqual(saved, Saved{Name: s.name}) {
 			all = append(all, saved)
@@ -96,7 +99,7 @@ func (m *Memory) Save(now time.Time) (all []Saved) {
 // Restore undoes Save.
 func (m *Memory) Restore(all []Saved) error {
 	for _, s := range all {
-		err := history.CheckCounts(s.Guard.Base, s.Guard.Replicas, s.Climb.From, s.Base)
+		err := history.CheckCounts(s.Guard.Base, s.Guard.Replicas, s.Climb.From, s.Base, s.Arrivals.From, s.Arrivals.TooFew)
 		if err != nil {
 			return err
 		}
@@ -106,6 +109,7 @@ func (m *Memory) Restore(all []Saved) error {
 			climb:      s.Climb.restore(),
 			stall:      stall{length: s.Stall.Length, seen: s.Stall.Seen.Restore()},
 			inProgress: s.InProgress.restore(),
+			arrivals:   s.Arrivals.restore(),
 			factorBase: s.Base,
 		})
 		m.signals = append(m.signals, restored)

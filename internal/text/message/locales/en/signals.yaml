@@ -28,6 +28,10 @@ backlog.size: '%v/s arriving plus %v waiting within %v is %v/s, at %v/s per repl
 backlog.startup: more are added to make up for a startup of %v
 backlog.untilDrained: '%v stay until the drain is done'
 backlog.stalled: '%v stay, since the consumers recently stalled and had to be scaled up again'
+backlog.processed: '%v stay, since they complete %v/s'
+backlog.estimated: '%v stay, since with no arrivalRate up to %v/s may be arriving'
+backlog.estimatedUntil: '%v stay, since with no arrivalRate up to %v/s may be arriving, and fewer will be tried in %v'
+backlog.growing: 'but the backlog is growing, which shows about %v/s arriving and needs %v'
 backlog.inProgress: 'replicas may still be at work on %v events that have left the backlog'
 backlog.partitions: there are only %v partitions
 backlog.waitsElsewhere: but the running replicas are waiting on something else

@@ -28,6 +28,10 @@ backlog.size: 每秒流入 %v，积压 %v，要在 %v 内清空需每秒处理 %
 backlog.startup: 另为 %v 的启动时间多加副本
 backlog.untilDrained: 保留 %v 个直到积压清空
 backlog.stalled: 消费者最近停顿过并被重新扩容，因此保留 %v 个
+backlog.processed: '保留 %v 个，因为它们每秒完成 %v'
+backlog.estimated: '保留 %v 个，因为未设置 arrivalRate，每秒最多可能流入 %v'
+backlog.estimatedUntil: '保留 %v 个，因为未设置 arrivalRate，每秒最多可能流入 %v，%v 后会尝试减少副本'
+backlog.growing: '但积压正在增长，估计每秒流入 %v，需要 %v 个'
 backlog.inProgress: '副本可能仍在处理 %v 个已离开积压的事件'
 backlog.partitions: 但只有 %v 个分区
 backlog.waitsElsewhere: 但现有副本正在等待别的资源

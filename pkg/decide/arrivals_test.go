@@ -15,7 +15,8 @@ const (
 	day = 24 * time.Hour
 
 	// These are examples/queue.yaml, and the same with no budget.
-	anyQueue  = "scaleDown: {for: 5m}\nsignals: [{name: mail, backlog: {trigger: queue}, perReplica: 20, drainWithin: 10m%s}]\n"
+	anyQueue = "scaleDown: {for: 5m}\n" +
+		"signals: [{name: mail, backlog: {trigger: queue}, perReplica: 20, drainWithin: 10m%s}]\n"
 	mailQueue = anyQueue + "budgets: [{name: db, capacity: 600, accesses: 3}]"
 )
 
@@ -42,7 +43,8 @@ type consumers struct {
 func newConsumers(t *testing.T, policy string, replicas int, arriving float64) *consumers {
 	spec := promptHPA()
 	spec.Min, spec.Max = 0, 50
-	c := &consumers{app: newApp(t, "", "mail", policy, replicas, spec), now: noon, perReplica: 20, startup: 30 * time.Second}
+	a := newApp(t, "", "mail", policy, replicas, spec)
+	c := &consumers{app: a, now: noon, perReplica: 20, startup: 30 * time.Second}
 	c.keda = keda.NewController(keda.Spec{Polling: 30 * time.Second, Cooldown: 5 * time.Minute}, spec, noon)
 	c.arrive(arriving)
 	c.misread = func() float64 { return 0 }
@@ -132,7 +134,7 @@ func (c *consumers) wantSteady(t *testing.T, about string, load float64) {
 	o := c.runFor(day)
 	wait := time.Duration(o.mostWaiting/load) * time.Second
 	if o.scalings() > 20 || wait > 10*time.Minute || o.meanCount > load/20+1.5 {
-		t.Errorf("%s: %d scalings, a wait of %v and %.1f replicas: %v", about, o.scalings(), wait, o.meanCount, o.counts)
+		t.Errorf("%s: a wait of %v, %.1f replicas, and the counts %v", about, wait, o.meanCount, o.counts)
 	}
 }
 
@@ -218,7 +220,7 @@ func TestATenfoldLoadIsFollowedWithinMinutes(t *testing.T) {
 		c.runFor(time.Hour)
 		c.arrive(500)
 		if o := c.runFor(20 * time.Minute); o.mostWaiting > 500*180 || c.waiting > 500*30 || slices.Max(o.counts) > 33 {
-			t.Errorf("with %q: %v events waited, %v still do, and the counts were %v", keys, o.mostWaiting, c.waiting, o.counts)
+			t.Errorf("with %q: %+v, and %v events still wait", keys, o, c.waiting)
 		}
 	}
 }

@@ -10,7 +10,7 @@ import (
 
 const endlessQueue = "signals: [{name: q, backlog: 9e7, arrivalRate: 0, perReplica: 100, drainWithin: 10m}]\n"
 
-// forOwnAndSharedBudgets runs a consumer whose budget has room for 12 replicas with no poison, and for 4 with only that.
+// forOwnAndSharedBudgets runs a consumer that has room for 12 replicas with no poison, and for 4 with only poison.
 func forOwnAndSharedBudgets(t *testing.T, story func(l *timeline)) {
 	const cost = "accesses: 3, classes: [{name: poison, share: p, factor: 3}]"
 	for name, c := range map[string]struct{ platform, budget string }{
@@ -18,7 +18,8 @@ func forOwnAndSharedBudgets(t *testing.T, story func(l *timeline)) {
 		"shared": {"budgets: [{name: db, capacity: 3600}]", "{name: db, " + cost + "}"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			l := &timeline{t, newApp(t, c.platform, "app", endlessQueue+"budgets: ["+c.budget+"]", 11, promptHPA()), noon}
+			policy := endlessQueue + "budgets: [" + c.budget + "]"
+			l := &timeline{t, newApp(t, c.platform, "app", policy, 11, promptHPA()), noon}
 			l.set("db.poison", 0.02)
 			l.expect(5*time.Minute, 11)
 			story(l)

@@ -43,6 +43,7 @@ func TestNoDrainIsShorterThanOneEvent(t *testing.T) {
 
 func TestWorkersStayUntilTheJobsThatTheyTookAreDone(t *testing.T) {
 	l := newTimeline(t, longJobs, 1)
+	l.expect(time.Minute, 1)
 	l.set("jobs", 3)
 	l.expect(time.Minute, 3)
 	l.failOver(t, l.now)
@@ -56,6 +57,7 @@ func TestWorkersStayUntilTheJobsThatTheyTookAreDone(t *testing.T) {
 
 func TestNewJobsDoNotWaitForWorkersThatAreBusy(t *testing.T) {
 	l := newTimeline(t, longJobs, 1)
+	l.expect(time.Minute, 1)
 	l.set("jobs", 3)
 	l.expect(time.Minute, 3)
 	l.set("jobs", 0)

@@ -128,7 +128,8 @@ func (m *Memory) Restore(saved Saved) (err error) {
 			if value < 0 {
 				return errors.New("a budget's figure is negative")
 			}
-			b.lastGood = append(b.lastGood, lastGood{name: name, value: value, emptySince: s.EmptySince[name].Restore()})
+			reading := lastGood{name: name, value: value, emptySince: s.EmptySince[name].Restore()}
+			b.lastGood = append(b.lastGood, reading)
 		}
 		if s.Correction >= 1 {
 			b.loop = measured.Restart(s.Correction, time.Time{})

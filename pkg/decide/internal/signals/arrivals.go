@@ -98,7 +98,7 @@ func (e *evaluation) addForGrowth(p *proposal, q sizing.Queue) {
 	}
 }
 
-// watchArrivals revises the estimate at the end of each period. The replicas complete so many events per second.
+// watchArrivals follows the backlog of replicas that complete up to so many events per second.
 func (e *evaluation) watchArrivals(q sizing.Queue, completing float64) {
 	a := &e.episodes.arrivals
 	if !e.canLearn() {
@@ -110,9 +110,14 @@ func (e *evaluation) watchArrivals(q sizing.Queue, completing float64) {
 	if isFirstLook && !isBusy {
 		a.keepsUp(q.RateOf(e.Replicas))
 	}
-	if !a.trend.add(e.Now, q.Waiting, completing, periodOf(q)) {
-		return
+	periodEnded := a.trend.add(e.Now, q.Waiting, completing, periodOf(q))
+	if periodEnded {
+		e.reviseEstimate(q, isBusy)
 	}
+}
+
+func (e *evaluation) reviseEstimate(q sizing.Queue, isBusy bool) {
+	a := &e.episodes.arrivals
 	least, most := a.trend.completing()
 	if a.trend.known == 1 {
 		a.proven = least

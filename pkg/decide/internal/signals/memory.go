@@ -99,7 +99,8 @@ func (m *Memory) Save(now time.Time) (all []Saved) {
 // Restore undoes Save.
 func (m *Memory) Restore(all []Saved) error {
 	for _, s := range all {
-		err := history.CheckCounts(s.Guard.Base, s.Guard.Replicas, s.Climb.From, s.Base, s.Arrivals.From, s.Arrivals.TooFew)
+		counts := []int{s.Guard.Base, s.Guard.Replicas, s.Climb.From, s.Base, s.Arrivals.From, s.Arrivals.TooFew}
+		err := history.CheckCounts(counts...)
 		if err != nil {
 			return err
 		}

@@ -94,6 +94,7 @@ func TestAnObjectWithATypoFollowsItsLoadThroughARestart(t *testing.T) {
 	})
 	qps.Set(600)
 	web.WaitFor(6)
+	web.Stays(6) // or the HPA's rate would still count from 3, and stop at 7 on the way
 
 	only := headroom.headrooms[0]
 	only.Stop()

@@ -97,8 +97,8 @@ func TestALimitCannotLoseItsNamesInAnEdit(t *testing.T) {
 func TestALimitStoredBeforeAnUpgradeStillActsAndCanBeEdited(t *testing.T) {
 	// Not parallel: it replaces the cluster's CRDs.
 	ns := cluster.Namespace(t)
-	headroom, web := ns.Headroom(), ns.Deployment("web", 9)
-	web.Scale(stack.ScaledObject{Min: 1, Max: 20}, headroom.Trigger(qpsPolicy, ns.Gauge("qps", 900)))
+	headroom, web := ns.Headroom(), ns.Deployment("web", 8)
+	web.Scale(stack.ScaledObject{Min: 1, Max: 20}, headroom.Trigger(qpsPolicy, ns.Gauge("qps", 800)))
 	override := []string{"override", "--kubeconfig", cluster.Kubeconfig}
 	limitAll := slices.Concat(override, strings.Fields("--all --max 2 --for 1h --reason test -n "+ns.Name))
 
@@ -129,8 +129,8 @@ func TestALimitStoredBeforeAnUpgradeStillActsAndCanBeEdited(t *testing.T) {
 	run(ns, "", append(override, "end", ns.Name, "-A")...)
 	web.WaitFor(5)
 	run(ns, "", append(override, "end", ns.Name, "-n", ns.Name)...)
-	web.WaitFor(9)
+	web.WaitFor(8)
 	run(ns, "", limitAll...)
 	web.WaitFor(2)
-	went(t, web, 9, 7, 5, 4, 5, 9, 2)
+	went(t, web, 8, 7, 5, 4, 5, 8, 2)
 }

@@ -156,10 +156,14 @@ func (w *world) isFull(t *tenant) bool {
 	return t.countsRequests() && isReadTruly && slices.ContainsFunc(t.recent(time.Minute), wasFull)
 }
 
+// lacksSeries reports whether a query with freshness has lost over a quarter of its series to failing scrapes.
 func (w *world) lacksSeries(t *tenant) bool {
-	const fewest = 6 // of fewer pods, half may be one
 	f := w.find(halfScrapesFail, t.loadQuery())
-	return f != nil && t.hasFresh && t.countsRequests() && t.replicas >= fewest && w.now()-f.from > 2*scrapeInterval
+	if f == nil || !t.hasFresh || !t.countsRequests() || w.now()-f.from <= 2*scrapeInterval {
+		return false
+	}
+	before, now := t.metrics[(f.from-2*scrapeInterval)/step], t.metrics[len(t.metrics)-1]
+	return 4*now.series < 3*before.series // pods that were added meanwhile can make up the number
 }
 
 // floorIsEnding is the exception for the end of a promo, when a load is expected to fall.

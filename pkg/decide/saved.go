@@ -60,7 +60,7 @@ func RestoreMemory(data []byte, at time.Time) (Memory, error) {
 		m.budgets.Restore(saved.savedBudgets),
 		m.holds.Restore(saved.savedHolds),
 		m.signals.Restore(saved.Signals),
-		m.suspect.Restore(saved.Suspect, saved.Replicas),
+		m.suspect.Restore(saved.Suspect),
 		history.CheckCounts(saved.Replicas),
 	)
 	if err != nil {

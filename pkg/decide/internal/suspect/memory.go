@@ -22,6 +22,7 @@ type signalMemory struct {
 	written *policy.Input // what the level and the trend are of, unless they were restored
 	level   history.Level
 	trend   history.Trend
+	use     meanUse
 	// These follow the level and the trend's lowest mean in steps, so that they are seldom saved.
 	savedLevel, savedLow float32
 	episodes             *episodes // nil if there are none, as is usual
@@ -29,12 +30,13 @@ type signalMemory struct {
 
 // episodes are what a signal remembers of something that happened. They are stored as they are.
 type episodes struct {
-	Doubt       doubt       `json:"doubt,omitzero"`
-	Series      seriesCount `json:"series,omitzero"`
-	Drops       drops       `json:"drops,omitzero"`
-	BeforePromo float64     `json:"beforePromo,omitzero"` // the level when a window with a floor started
-	Excess      excess      `json:"excess,omitzero"`
-	Probe       probe       `json:"probe,omitzero"`
+	Doubt       doubt             `json:"doubt,omitzero"`
+	Series      seriesCount       `json:"series,omitzero"`
+	Drops       drops             `json:"drops,omitzero"`
+	BeforePromo float64           `json:"beforePromo,omitzero"` // the level when a window with a floor started
+	Full        history.SavedTime `json:"full,omitzero"`        // when the ready pods last were, with more of them due
+	Excess      excess            `json:"excess,omitzero"`
+	Probe       probe             `json:"probe,omitzero"`
 }
 
 // of returns a signal's memory. A load that is a number changes only when someone edits it, and is then believed.
@@ -84,7 +86,6 @@ func (m *Memory) AfterSilence() Memory {
 // Saved is a Memory as it is stored.
 type Saved struct {
 	Signals    []savedSignal     `json:"signals,omitempty"`
-	Missing    int               `json:"missing,omitzero"`
 	Sleep      sleep             `json:"sleep,omitzero"`
 	FallsUntil history.SavedTime `json:"fallsUntil,omitzero"`
 }
@@ -98,7 +99,7 @@ type savedSignal struct {
 
 // Save leaves out the signals that have nothing to remember.
 func (m *Memory) Save() Saved {
-	saved := Saved{Missing: m.pods.missing, Sleep: m.sleep, FallsUntil: history.SaveTime(m.fallsUntil)}
+	saved := Saved{Sleep: m.sleep, FallsUntil: history.SaveTime(m.fallsUntil)}
 	for i := range m.signals {
 		s := &m.signals[i]
 		if s.savedLevel > 0 || s.savedLow > 0 || s.episodes != nil {
@@ -108,11 +109,9 @@ func (m *Memory) Save() Saved {
 	return saved
 }
 
-// Restore undoes a Save that was made at so many replicas. A level counts as held until then, so a drop
-// during a failover is still one.
-func (m *Memory) Restore(saved Saved, replicas int) error {
+// Restore undoes Save. A level counts as held until then, so a drop during a failover is still one.
+func (m *Memory) Restore(saved Saved) error {
 	*m = Memory{sleep: saved.Sleep, fallsUntil: saved.FallsUntil.Restore()}
-	m.pods = podHistory{missing: saved.Missing, restored: &savedPods{replicas, saved.Missing}}
 	for i := range saved.Signals {
 		s := &saved.Signals[i]
 		if err := s.check(); err != nil {
@@ -124,7 +123,7 @@ func (m *Memory) Restore(saved Saved, replicas int) error {
 		restored.keep(s.episodes)
 		m.signals = append(m.signals, restored)
 	}
-	return history.CheckCounts(saved.Missing)
+	return nil
 }
 
 func (s *savedSignal) check() error {

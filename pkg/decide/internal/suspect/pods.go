@@ -12,20 +12,14 @@ import (
 type podHistory struct {
 	replicas, started   history.Peak
 	ready, negatedReady history.Peak
-	failingSince        time.Time
-
-	haveFallen, haveShrunk bool
-	missing                int        // the most replicas that were not ready within a reading's lag
-	restored               *savedPods // until the first decision after a failover
+	// A tenth of the pods have failed their probes, at least now and then, between these times.
+	firstFailed, lastFailed time.Time
 }
-
-// savedPods is enough of that for a successor to know that the readings may be of fewer pods than are ready.
-type savedPods struct{ replicas, missing int }
 
 // podCounts is what the rules make of that.
 type podCounts struct {
 	ready  int
-	served int // ready now or earlier
+	served int // ready now, or failing their probes
 
 	fewestReady, mostReady int // within a reading's lag
 	mostStarted            int // whose series may still be fresh
@@ -33,7 +27,7 @@ type podCounts struct {
 
 	haveFallen bool // fewer are ready than at the last decision
 	haveShrunk bool // and the same of the count
-	areFailing bool // a tenth of them have served, still run, and have failed their probes for a minute
+	areFailing bool // their probes, and have been for a minute
 	areHidden  bool // the target has replicas, and no pod of its own can be found
 }
 
@@ -46,43 +40,37 @@ func readingLag(p *policy.Policy) time.Duration {
 	return longest + 2*time.Minute
 }
 
-func (h podHistory) add(f *observed.Facts) podHistory {
+// count records the pods as they are now.
+func (h *podHistory) count(f *observed.Facts) podCounts {
 	const dropAndStaleness = 7 * time.Minute
-	pods, lag, failing := f.Target.CountPods(f.Now, 0), readingLag(f.Policy), f.Pods.FailingProbes
-	replicasBefore, readyBefore := f.Replicas, pods.Ready
-	if h.restored != nil {
-		replicasBefore, readyBefore = h.restored.replicas, max(0, h.restored.replicas-h.restored.missing)
+	t, lag := f.Target, readingLag(f.Policy)
+	pods := t.CountPods(f.Now, 0)
+	c := podCounts{
+		ready:      pods.Ready,
+		served:     pods.Ready + f.Pods.FailingProbes,
+		haveFallen: pods.Ready < h.ready.Current(),
+		haveShrunk: f.Replicas < h.replicas.Current(),
+		areFailing: h.watchProbes(f, lag),
+		areHidden:  t.PodsKnown && len(t.Pods) == 0 && t.Running > 0,
 	}
-	next := podHistory{
-		replicas:     h.replicas.Add(f.Now, f.Replicas, dropAndStaleness, replicasBefore),
-		started:      h.started.Add(f.Now, pods.Started, dropAndStaleness, replicasBefore),
-		ready:        h.ready.Add(f.Now, pods.Ready, lag, readyBefore),
-		negatedReady: h.negatedReady.Add(f.Now, -pods.Ready, lag, -readyBefore),
-		failingSince: history.Since(h.failingSince, failing > 0 && 10*failing >= f.Replicas, f.Now),
-		haveFallen:   pods.Ready < h.ready.Current(),
-		haveShrunk:   f.Replicas < h.replicas.Current(),
-	}
-	negatedFewest, _ := next.negatedReady.Highest(f.Now)
-	next.missing = max(0, f.Target.Replicas+negatedFewest)
-	return next
-}
 
-func (h podHistory) count(f *observed.Facts) podCounts {
-	highest := func(p history.Peak) int {
-		value, _ := p.Highest(f.Now)
+	highest := func(p *history.Peak, value int, span time.Duration) int {
+		*p = p.Add(f.Now, value, span, value)
+		value, _ = p.Highest(f.Now)
 		return value
 	}
-	t := f.Target
-	return podCounts{
-		ready:        h.ready.Current(),
-		served:       h.ready.Current() + f.Pods.FailingProbes,
-		fewestReady:  -highest(h.negatedReady),
-		mostReady:    highest(h.ready),
-		mostStarted:  highest(h.started),
-		mostReplicas: highest(h.replicas),
-		haveFallen:   h.haveFallen,
-		haveShrunk:   h.haveShrunk,
-		areFailing:   !h.failingSince.IsZero() && !f.Within(h.failingSince, time.Minute),
-		areHidden:    t.PodsKnown && len(t.Pods) == 0 && t.Running > 0,
+	c.fewestReady = -highest(&h.negatedReady, -pods.Ready, lag)
+	c.mostReady = highest(&h.ready, pods.Ready, lag)
+	c.mostStarted = highest(&h.started, pods.Started, dropAndStaleness)
+	c.mostReplicas = highest(&h.replicas, f.Replicas, dropAndStaleness)
+	return c
+}
+
+func (h *podHistory) watchProbes(f *observed.Facts, lag time.Duration) bool {
+	failing := f.Pods.FailingProbes
+	if failing > 0 && 10*failing >= f.Replicas {
+		h.lastFailed = f.Now
 	}
+	h.firstFailed = history.Since(h.firstFailed, f.Within(h.lastFailed, lag), f.Now)
+	return !h.firstFailed.IsZero() && h.lastFailed.Sub(h.firstFailed) >= time.Minute
 }

@@ -75,7 +75,7 @@ func (j *judge) firstProbe() probe {
 	earlier := &j.episodes.Drops.Believed
 
 	lostPodsThatItNeeds := j.pods.haveFallen && load > overLimit*j.capacityOf(ready)
-	overloadFailsProbes := j.pods.areFailing && j.isAtLimitOf(ready)
+	overloadFailsProbes := j.failsUnderOverload()
 	jumped := trend.HasJumped() && ready > 0 && j.isAtLimitOf(ready)
 	crept := trend.HasRisen() && ready > 0 && load >= atTheVeryLimit*j.capacityOf(ready)
 	switch {
@@ -92,7 +92,7 @@ func (j *judge) firstProbe() probe {
 }
 
 func (j *judge) nextProbe(p probe) probe {
-	const follows, hasLeft, clearlyMore, more = 0.98, 0.9, 1.05, 1.002
+	const follows, exactly, clearlyMore = 0.98, 0.997, 1.05
 	load, served := j.load.Value, j.pods.served
 	p.From = min(p.From, served)
 	someArrived := served > p.From && float64(served) >= clearlyMore*float64(p.From)
@@ -100,14 +100,20 @@ func (j *judge) nextProbe(p probe) probe {
 	arrived := history.Since(p.Arrived.Restore(), allArrived, j.Now)
 	p.Arrived = history.SaveTime(arrived)
 
-	isFull := load >= follows*p.PerPod*float64(j.pods.ready)
-	hasRoom := load < hasLeft*p.PerPod*float64(j.pods.fewestReady)
+	limit := p.PerPod * float64(j.pods.ready)
+	isOverloaded := j.failsUnderOverload()
+	hasFollowed := load >= follows*limit && load >= clearlyMore*p.Known && !j.pods.areFailing
+	isAtLimitAgain := load >= exactly*limit && !j.pods.areFailing
+	hasRoom := !j.isFull() && !j.wasJustFull()
+	lag := readingLag(j.Policy)
+	hasHadTime := allArrived && !j.Within(arrived, lag)
+	mayStopFailing := j.pods.areFailing && j.Within(arrived, 2*lag) // and then show a load that is at their limit
 	switch {
-	case isFull && someArrived && (load >= clearlyMore*p.Known || j.pods.areFailing):
+	case someArrived && (hasFollowed || isOverloaded && hasHadTime):
 		return probe{Kind: doubling, Replicas: 2 * served, From: served, PerPod: p.PerPod, Known: max(load, p.Known)}
-	case isFull && served >= p.Replicas && (load > more*p.Known || j.pods.areFailing):
+	case served >= p.Replicas && (isAtLimitAgain || isOverloaded && !someArrived):
 		return j.step(max(load, p.Known))
-	case hasRoom, allArrived && !j.Within(arrived, readingLag(j.Policy)):
+	case (hasRoom || hasHadTime) && !mayStopFailing:
 		j.past.trend = j.past.trend.Restart(load)
 		return probe{}
 	}

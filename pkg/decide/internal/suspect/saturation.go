@@ -24,6 +24,7 @@ type excess struct {
 // can serve 2,000 report 2,000, which with no headroom asks for twenty.
 func (j *judge) allowForSaturation() {
 	j.past.trend = j.past.trend.Add(j.load.Value, j.Elapsed)
+	j.past.use = j.past.use.add(j.load.Value, j.pods.ready, j.Elapsed)
 	if j.pods.haveShrunk {
 		j.past.trend = j.past.trend.Restart(j.load.Value) // the limit has come down to the load
 	}
@@ -31,30 +32,66 @@ func (j *judge) allowForSaturation() {
 		return
 	}
 
-	isWellOver := j.load.Value > wellOverLimit*j.capacityOf(j.pods.mostReady)
 	isExact := j.watchExcess()
+	isWellOver := j.load.Value > wellOverLimit*j.capacityOf(j.pods.mostReady)
+	isFull := !isWellOver && j.isFull()
 	if isWellOver || isExact || j.Policy.Shadow {
 		j.episodes.Probe = probe{}
 	} else {
 		j.probe()
 	}
+	j.noteFull(isFull)
 
-	// A reading is a few minutes old, and so may be from when the fewest pods were ready.
-	ready := j.pods.fewestReady
-	if isExact {
-		ready = j.pods.ready
-	}
-	if !isWellOver && ready < j.Replicas && j.isAtLimitOf(ready) {
-		j.holdAtLimit(ready)
+	lacksPods := isFull && j.pods.ready < j.Replicas
+	if lacksPods || j.wasJustFull() && !isExact && !isWellOver {
+		j.holdAtLimit(lacksPods)
 	}
 }
 
+// meanUse is the load and the ready pods, each averaged over about the same time.
+type meanUse struct{ load, pods float64 }
+
+func (m meanUse) add(load float64, pods int, elapsed time.Duration) meanUse {
+	const span = 90 * time.Second
+	weight := min(1, elapsed.Seconds()/span.Seconds())
+	if m == (meanUse{}) {
+		weight = 1
+	}
+	return meanUse{m.load + (load-m.load)*weight, m.pods + (float64(pods)-m.pods)*weight}
+}
+
+// isFull reports whether the ready pods may be serving all that they can.
+func (j *judge) isFull() bool { return j.isAtLimitOf(j.pods.ready) || j.failsUnderOverload() }
+
+// failsUnderOverload reports whether pods keep failing their probes, and are full while they are ready. That is judged
+// on average: a database that makes every pod unready for a minute leaves no pod with room either.
+func (j *judge) failsUnderOverload() bool {
+	const nearOnAverage, asGoodAsNoPod = 0.9, 0.1
+	use := j.past.use
+	return j.pods.areFailing && use.load >= nearOnAverage*j.capacityOf(1)*(use.pods-asGoodAsNoPod)
+}
+
+// noteFull records that the pods are full while more are due. It does so in steps, so that it is seldom saved.
+func (j *judge) noteFull(isFull bool) {
+	const step = 30 * time.Second
+	moreAreDue := j.pods.ready < max(j.Replicas, j.episodes.Probe.Replicas)
+	switch {
+	case isFull && moreAreDue && !j.Within(j.episodes.Full.Restore(), step):
+		j.episodes.Full = history.SaveTime(j.Now)
+	case !j.wasJustFull():
+		j.episodes.Full = 0
+	}
+}
+
+// wasJustFull reports whether the reading may still be of pods that were full. It even dips when more come, since the
+// old ones hand over load before the new ones have two samples.
+func (j *judge) wasJustFull() bool { return j.Within(j.episodes.Full.Restore(), readingLag(j.Policy)) }
+
 // holdAtLimit keeps the count while pods are missing. With 5 of 20 lost, the rest report 1,500 of the 1,790 requests/s
 // that are sent, which at 10% headroom asks for 17.
-func (j *judge) holdAtLimit(ready int) {
-	name, replicas := j.signal.Name, min(j.Replicas, j.signal.Most())
-	keepsSome := j.hold(byHold, replicas, message.New("hold.saturated", name, format.Replicas(ready)))
-	if keepsSome && ready == j.pods.ready && j.episodes.Probe == (probe{}) {
+func (j *judge) holdAtLimit(stillLacksPods bool) {
+	keepsSome := j.hold(byHold, min(j.Replicas, j.signal.Most()), message.New("hold.saturated", j.signal.Name))
+	if keepsSome && stillLacksPods && j.episodes.Probe == (probe{}) {
 		j.warnOfSaturation()
 	}
 }

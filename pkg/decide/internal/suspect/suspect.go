@@ -35,7 +35,6 @@ func Judge(f *observed.Facts, basis Basis, m *Memory) Verdict {
 	if f.NoPast || len(f.Policy.Signals) == 0 {
 		return Verdict{}
 	}
-	m.pods = m.pods.add(f)
 	m.fallsUntil = later(m.fallsUntil, basis.Promo.FallsUntil)
 
 	j := judge{Facts: f, basis: basis, pods: m.pods.count(f), promoIsEnding: f.Now.Before(m.fallsUntil)}

@@ -11,7 +11,7 @@ hold.negative: 'but %v read %v, which can mean unknown, so there is no scale-dow
 hold.afterDoubt: '%v was doubtful, and may still read low: it has been good for only %v of the %v that a scale-down waits'
 hold.missingSeries: '%v is missing series, so it does not scale down'
 hold.afterDrop: '%v fell suddenly from %v, so the replicas for that are kept until it is back, for at most %v more'
-hold.saturated: '%v is at what %v could serve, so the real load may be higher'
+hold.saturated: '%v is at what the ready pods can serve, or just was, so the real load may be higher'
 hold.onePod: no signal has a series without a pod, so one replica stays to count the load
 drop.sudden: '%v fell suddenly from %v to %v, so headroom keeps %v; check its scrapes and its upstream, or shorten scaleDown.afterDrop if such falls are normal'
 saturation.found: '%v is %v, which is all that %v can serve, so load may be going unserved; give the signal more headroom, or count the load at a gateway'

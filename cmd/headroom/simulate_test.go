@@ -274,8 +274,8 @@ func TestSimulateHidesArrivalsFromAPolicyThatDoesNotReadThem(t *testing.T) {
 			t.Errorf("%s: a steady queue that needs 8 runs %v", run, got)
 		}
 		blind := counts(t, run, rehearsed(fmt.Sprintf(queue, ""), ""), steady...)
-		if blind[0] != 8 || slices.Min(blind) >= 8 || slices.Max(blind) <= 8 {
-			t.Errorf("%s: with no arrivalRate it should start at 8, fall behind and catch up: %v", run, slices.Compact(blind))
+		if blind[0] != 8 || slices.Min(blind) >= 8 || (slices.Max(blind) > 8) != (run == "keda") {
+			t.Errorf("%s: with no arrivalRate it should start at 8 and fall behind, and only KEDA overshoot: %v", run, slices.Compact(blind))
 		}
 	}
 }

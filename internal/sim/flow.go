@@ -19,7 +19,8 @@ type flow struct {
 	completed float64 // what the downstreams let them
 	left      float64 // its excess
 
-	unserved float64 // Total: summed over the steps so far
+	forecaster *forecaster // Total: if it is served and has a forecast
+	unserved   float64     // Total: summed over the steps so far
 
 	waiting []float64 // Backlog: at the start of each step so far, and of the next
 	done    []float64 // Backlog, or a Total that is served: completed in each step

@@ -119,11 +119,19 @@ func (fl *flow) settleQueue(step time.Duration) (waited float64) {
 
 // observeTotal reads what was served, if that is all that the pods can count. A run still starts at the count that its
 // whole load needs.
-func (w *world) observeTotal(_ *fleet, fl *flow, readings []decide.Reading) {
-	if fl.isServed {
-		r := &readings[fl.Main.Index]
-		r.Value = w.readPast(fl.done, r.Value)
+func (w *world) observeTotal(f *fleet, fl *flow, readings []decide.Reading) {
+	if !fl.isServed || len(fl.done) == 0 {
+		return
 	}
+	r := &readings[fl.Main.Index]
+	r.Value = w.readPast(fl.done, r.Value)
+	if f.inputs[fl.Main.Index].forecasts == nil {
+		return
+	}
+	if fl.forecaster == nil {
+		fl.forecaster = w.newForecaster(f.subject, fl.Signal, f.Traces[fl.Main.Name])
+	}
+	r.Forecast = fl.forecaster.next(w.now, r.Value)
 }
 
 func (w *world) observeQueue(_ *fleet, fl *flow, readings []decide.Reading) {

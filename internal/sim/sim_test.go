@@ -162,7 +162,7 @@ func TestASharedBudgetIsNeverOverdrawn(t *testing.T) {
 func TestAStartUpSpikeAddsNoReplicas(t *testing.T) {
 	model := DefaultModel()
 	model.SpikeUsage = 2
-	o := object(t, "startup: 30s\nwarmup: 150s\nsignals: [{name: cpu, podUsage: 0, target: 0.5}]", map[string]trace.Trace{"cpu": sketch(0, 5, 5, 5, 6, 7, 40, 7)})
+	o := object(t, "scaleDown: {afterDrop: 0s}\nstartup: 30s\nwarmup: 150s\nsignals: [{name: cpu, podUsage: 0, target: 0.5}]", map[string]trace.Trace{"cpu": sketch(0, 5, 5, 5, 6, 7, 40, 7)})
 	c := compare(t, Scenario{Objects: []Object{o}, Model: model}, Options{Ablate: true})
 	if got := c.Headroom.PeakReplicas; got < 13 || got > 14 {
 		t.Errorf("headroom peaked at %d, for a load that needs 14", got)
@@ -214,7 +214,7 @@ func TestGoal(t *testing.T) {
 	const goal = 0.001
 	sc := Scenario{From: eight.Add(3 * day), Objects: []Object{object(t, foreseen, map[string]trace.Trace{"qps": shop(4*day, 2)})}}
 	c := compare(t, sc, Options{Goal: new(goal), Ablate: true})
-	if len(c.Ablations) != 1 || c.Ablations[0].Name != "without forecast" {
+	if len(c.Ablations) != 2 || c.Ablations[0].Name != "without forecast" || c.Ablations[1].Name != "without afterDrop" {
 		t.Fatalf("ablations = %v", c.Ablations)
 	}
 	for _, run := range []*Run{c.KEDA, c.Ablations[0]} {
@@ -278,9 +278,10 @@ func TestASteadyQueueStartsAtItsNeedAndStaysThere(t *testing.T) {
 
 func TestKEDAsCronMayStartEarlyForAGoal(t *testing.T) {
 	o := object(t, `{startup: 4m, signals: [{name: qps, total: q, perReplica: 100}], windows: [{name: sale, start: "20:30", end: "21:30", expect: {qps: 9000}}]}`,
-		map[string]trace.Trace{"qps": sketch(0, 1000, 30, 1000, 30.25, 8500, 89, 8500, 90, 1000, 120, 1000)})
+		map[string]trace.Trace{"qps": sketch(0, 1000, 30, 1000, 30.25, 9000, 89, 9000, 90, 1000, 120, 1000)})
 	c := compare(t, Scenario{Objects: []Object{o}}, Options{Goal: new(0.001)})
-	if k := c.KEDA; k.Unserved > 0.001 || k.Settings.Lead < 4*time.Minute || math.Abs(k.ReplicaHours/c.Headroom.ReplicaHours-1) > 0.02 {
+	// The load stops exactly at the floor's limit, so headroom spends about 2% on finding out that there is no more.
+	if k := c.KEDA; k.Unserved > 0.001 || k.Settings.Lead < 4*time.Minute || math.Abs(k.ReplicaHours/c.Headroom.ReplicaHours-1) > 0.04 {
 		t.Errorf("KEDA costs %+v at %+v, and headroom %+v", k.Score, k.Settings, c.Headroom.Score)
 	}
 }

@@ -1,14 +1,12 @@
 package sim
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"time"
 
 	"github.com/headroom/headroom/internal/sim/trace"
 	"github.com/headroom/headroom/pkg/decide"
-	"github.com/headroom/headroom/pkg/forecast"
 	"github.com/headroom/headroom/pkg/policy"
 )
 
@@ -144,37 +142,4 @@ func (s *Simulation) replay(load trace.Trace, from time.Time, steps int) (actual
 		read[i] = s.read(lead+i, func(step int) float64 { return values[step] })
 	}
 	return values[lead:], read
-}
-
-// forecast gives the model each reading in turn, from as far back as a server that started at From would fetch.
-func (s *Simulation) forecast(sub *subject, signal *policy.Signal, load trace.Trace) {
-	in := signal.Main
-	startup := *cmp.Or(sub.Policy.Startup, &sub.startup)
-	goal := decide.GoalOf(sub.Policy, signal, sub.HPA)
-	if sub.Traces[signal.PerReplica.Name] != nil {
-		goal.PerReplica = 0
-	}
-	model := forecast.New(startup, sub.Policy.Location, goal)
-	history := int(min(s.From.Sub(load.Start()), forecast.History) / s.Step)
-	_, past := s.replay(load, s.Time(-history), history)
-	floors := decide.FloorsOf(sub.Policy, signal)
-	for i, reading := range past {
-		then := s.Time(i - history)
-		model.ObserveWithFloor(then, reading, floors.At(then))
-	}
-
-	series := &sub.inputs[in.Index]
-	series.forecasts = make([]decide.Forecast, s.Steps)
-	for i, reading := range series.read {
-		now := s.Time(i)
-		model.ObserveWithFloor(now, reading, floors.At(now))
-		f := decide.ForecastOf(model, now)
-		if f != nil {
-			series.forecasts[i] = *f
-		}
-	}
-	if series.forecasts[0].Ahead == 0 {
-		s.note("%v: the forecast of %v is quiet until it has %v of history, and is best after a week; "+
-			"--from leaves it some", sub.Key, in.Name, forecast.MinHistory)
-	}
 }

@@ -72,3 +72,15 @@ func TestServedAppliesToKEDAToo(t *testing.T) {
 		t.Errorf("KEDA reaches %d replicas, with the notes %q", c.KEDA.PeakReplicas, c.Notes)
 	}
 }
+
+func TestAForecastLearnsOnlyWhatWasServed(t *testing.T) {
+	const text = "{startup: 6m, signals: [{name: qps, total: q, perReplica: 100, forecast: true}]}"
+	const twoDays = 2 * 24 * 60
+	o := object(t, text, map[string]trace.Trace{"qps": sketch(0, 1600, twoDays+20, 1600, twoDays+20.01, 16000, twoDays+25, 16000)})
+	o.HPA.Min = 20
+	o.Served = []string{"qps"}
+	c := compare(t, Scenario{Objects: []Object{o}, From: eight.Add(2 * day)}, Options{})
+	if c.Headroom.PeakReplicas > 40 {
+		t.Errorf("it asks for %d replicas, where no pod has reported more than 100/s", c.Headroom.PeakReplicas)
+	}
+}

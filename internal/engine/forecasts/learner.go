@@ -4,7 +4,9 @@ import (
 	"sync"
 	"time"
 
+	"github.com/headroom/headroom/internal/crash"
 	"github.com/headroom/headroom/internal/source"
+	"github.com/headroom/headroom/internal/text/message"
 	"github.com/headroom/headroom/pkg/forecast"
 )
 
@@ -28,6 +30,7 @@ type learner struct {
 	until      time.Time // how far the peaks are wanted
 
 	fault    error
+	crashed  bool      // so it reads no more, and its objects do not scale down
 	wantedAt time.Time // last, by a decision
 
 	namespace string // of the object that first wanted it
@@ -45,7 +48,7 @@ func (l *learner) progress(now time.Time) (next time.Time, unwantedFor time.Dura
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	next = l.reader().Next
-	if l.peaks != nil && !next.Before(l.until) {
+	if l.crashed || l.peaks != nil && !next.Before(l.until) {
 		next = now.Add(time.Hour) // nothing is due until another day is wanted
 	}
 	return next, now.Sub(l.wantedAt).Abs()
@@ -55,8 +58,16 @@ func (l *learner) progress(now time.Time) (next time.Time, unwantedFor time.Dura
 func (l *learner) learn(page *source.Page, err error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
+	if l.crashed {
+		return
+	}
 	l.fault = err
-	if err == nil {
-		l.fault = l.reader().Read(page)
+	if err != nil {
+		return
+	}
+	caught := crash.Catch(func() { l.fault = l.reader().Read(page) })
+	if caught != nil {
+		l.fault = message.NewError("crash.inQuery", message.Subject, caught)
+		l.crashed = true
 	}
 }

@@ -4,6 +4,10 @@ import (
 	"context"
 	"maps"
 	"time"
+
+	"github.com/headroom/headroom/internal/crash"
+	"github.com/headroom/headroom/internal/source"
+	"github.com/headroom/headroom/internal/text/message"
 )
 
 // This file reads histories, a page at a time.
@@ -102,7 +106,7 @@ func (f *Store) readPage(ctx context.Context, h *history) bool {
 	}
 	slots <- struct{}{}
 	began := time.Now()
-	page, err := h.pager.Read(ctx, f.sources(), from, f.now())
+	page, err := f.read(ctx, h, from)
 	h.tenant.slow = time.Since(began) > slowPage
 	<-slots
 
@@ -116,4 +120,13 @@ func (f *Store) readPage(ctx context.Context, h *history) bool {
 		l.learn(page, err)
 	}
 	return true
+}
+
+// read takes a panic for a page that failed.
+func (f *Store) read(ctx context.Context, h *history, from time.Time) (page *source.Page, err error) {
+	caught := crash.Catch(func() { page, err = h.pager.Read(ctx, f.sources(), from, f.now()) })
+	if caught != nil {
+		return nil, message.NewError("crash.inQuery", message.Subject, caught)
+	}
+	return page, err
 }

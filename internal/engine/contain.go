@@ -39,6 +39,7 @@ func (t *Trigger) recallTarget(ev *evaluation) {
 	replicas := max(t.replicas, t.landing)
 	ev.Observation.Target = decide.Target{Replicas: replicas, Running: replicas}
 	ev.TargetKnown = true
+	ev.TargetRecalled = true
 }
 
 // decideAlone decides for a trigger that has no shared budget.

@@ -233,6 +233,6 @@ func (w *world) highestCost(t *tenant) float64 {
 func (w *world) isHeldBack(t *tenant, d time.Duration) bool {
 	lostItsPolicy := w.recently(d, ofKind(t.name, broken)) && w.mayHaveLostState()
 	acted := w.mayHaveActed(d)
-	return lostItsPolicy || w.recently(d, ofKind(t.name, paused, pausedAt, noScaleOut)) ||
+	return lostItsPolicy || w.recently(d, ofKind(t.name, paused, pausedAt, noScaleOut, panics)) ||
 		w.figures(t, capped, acted) != nil || w.figures(t, heldStill, acted) != nil
 }

@@ -115,6 +115,7 @@ func (w *world) demandsToKeep(t *tenant) []demandToKeep {
 		{keepsWhileRefill, w.isRefilling(t), present},
 		{keepsWhileFull, w.isFull(t), present},
 		{keepsWithoutSeries, w.lacksSeries(t), present},
+		{keepsConsumers, t.hidesArrivals, t.consumersToKeep()},
 	}
 }
 
@@ -143,10 +144,11 @@ func (w *world) lastingDemand(t *tenant) float64 {
 
 // isRefilling reports whether a tenant's load could not be read for over a minute, until under four minutes ago.
 func (w *world) isRefilling(t *tenant) bool {
-	return w.recently(4*time.Minute, func(f *fault) bool {
-		isBlind := ofQuery(t.loadQuery(), fails)(f) && f.replica == everyReplica
-		return isBlind && f.over && f.to-f.from > time.Minute
-	}) && !w.recently(readingLag, func(f *fault) bool { return ofKind(t.name, scrapeFaults...)(f) && f.subject != "" })
+	wasBlind := func(f *fault) bool {
+		return ofQuery(t.loadQuery(), fails)(f) && f.replica == everyReplica && f.over && f.to-f.from > time.Minute
+	}
+	misleadsItAlone := func(f *fault) bool { return ofKind(t.name, scrapeFaults...)(f) && f.subject != "" }
+	return !t.hidesArrivals && w.recently(4*time.Minute, wasBlind) && !w.recently(readingLag, misleadsItAlone)
 }
 
 // isFull reports whether a tenant that counts its own requests has had more than its ready pods could serve.
@@ -184,9 +186,29 @@ func (w *world) checkSaturation(t *tenant) {
 		unless("a replica of headroom is down or cut off", w.recently(2*time.Minute, ofKind("", outages...))),
 		unless("its readings fail or are wrong", had(unreadable...) || had(lags, spikes)),
 	))
-	if t.past.saturated > 0 && w.now()-t.past.saturated > t.startup+8*time.Minute {
+	switch {
+	case t.past.saturated == 0 || w.now()-t.past.saturated <= t.startup+8*time.Minute:
+	case t.roseUnseen():
+		t.past.saturated = 0
+		w.knownFault(growsWhenSaturated, loadAtTheLimitRisesUnseen)
+	default:
 		w.violate(growsWhenSaturated, t, "stays at %d, with a load for %.0f", t.replicas, w.demand(t))
 	}
+}
+
+// The known fault of S8, which docs/safety.md lists. Ten pods that serve exactly 1,000 requests/s report the same
+// whether they are sent 1,000 or 3,000.
+const loadAtTheLimitRisesUnseen = "a load that is exactly at the pods' limit rises unseen"
+
+// roseUnseen reports whether the last load that a tenant served whole was all that it serves now.
+func (t *tenant) roseUnseen() bool {
+	now := t.metrics[len(t.metrics)-1]
+	for _, m := range slices.Backward(t.metrics) {
+		if m.completed >= m.sent {
+			return math.Abs(m.sent/now.completed-1) < 0.0005
+		}
+	}
+	return false
 }
 
 // checkWakes requires a service whose only series are its pods' to leave zero while it is sent requests.

@@ -262,10 +262,10 @@ func ofQuery(query string, kinds ...faultKind) func(*fault) bool {
 
 var (
 	outages       = []faultKind{killed, stopped, noAPI, noPeers}
-	unreadable    = []faultKind{fails, hangs, slow, noRanges, scrapesFail, halfScrapesFail, scrapesAreLate}
+	unreadable    = []faultKind{fails, hangs, slow, noRanges, scrapesFail, halfScrapesFail, scrapesAreLate, noPoisonRows}
 	podFaults     = []faultKind{pending, crashLoops, flaps, rollsOut, losesPods}
 	pauses        = []faultKind{paused, pausedAt, noScaleIn, noScaleOut}
-	scalingPaused = append([]faultKind{broken}, pauses...) // a typo is like a pause where no valid policy is known
+	scalingPaused = append([]faultKind{broken, panics}, pauses...) // so is a typo, where no valid policy is known
 )
 
 // advanceFaults begins and ends the faults that are due.

@@ -219,7 +219,7 @@ func (w *world) checkFollowsLoad(t *tenant) {
 	} else if slices.ContainsFunc(overridden, func(k faultKind) bool { return w.has(k, t.name) }) {
 		c = followsOverride
 	}
-	held := w.recently(settle, ofKind(t.name, pauses...)) || w.figures(t, heldStill, w.mayHaveActed(settle)) != nil
+	held := w.recently(settle, ofKind(t.name, append(pauses, panics)...)) || w.figures(t, heldStill, w.mayHaveActed(settle)) != nil
 	if !w.applies(c,
 		unless("a pause or an override holds it", held),
 		unless("its last valid policy was lost", w.recently(settle, ofKind(t.name, broken)) && w.mayHaveLostState()),

@@ -58,10 +58,10 @@ func (p *plan) promoWindow() string {
 	return "{name: promo, " + fields + "}"
 }
 
-func (s *scenario) calendar() string {
+func (w *world) calendar() string {
 	entries := []string{lastSale}
-	for _, p := range s.plans {
-		if p.inCalendar {
+	for _, p := range w.plans {
+		if p.inCalendar && !w.has(entryRemoved, p.name) {
 			entries = append(entries, fmt.Sprintf("{name: %s, %s}", p.name, p.promoFields()))
 		}
 	}
@@ -98,6 +98,12 @@ func (p *plan) pastLoad(at time.Time) float64 {
 // checkPromoShown requires the promo's true floor. That of a multiple may be unknown until a leader has saved it.
 func (w *world) checkPromoShown(t *tenant, p *process, d *decide.Decision) {
 	if t.promo == nil || w.now() >= t.promo.end {
+		return
+	}
+	// Only a leader that has read the saved state knows an entry which the config lacks. The others hold the count.
+	hasReadState := p.leads() && w.now()-p.leading > statusAge && !w.mayHaveLostState()
+	hadATypo := w.recently(runFor, ofKind(t.name, broken)) // and so the config was not refused
+	if w.has(entryRemoved, t.name) && (!hasReadState || hadATypo) {
 		return
 	}
 	i := slices.IndexFunc(d.Windows, func(o decide.Opening) bool { return o.Name == "promo" })
@@ -154,7 +160,11 @@ func (w *world) longestLead(t *tenant) time.Duration {
 	for _, m := range w.others(t) {
 		handover = max(handover, m.hpa.Spec.ScaleDownWindow()+termination+syncPeriod)
 	}
-	return pollingInterval + climb + t.startup + handover
+	startups := t.startup
+	if t.startsInTurn {
+		startups *= time.Duration(t.promo.replicas)
+	}
+	return pollingInterval + climb + startups + handover
 }
 
 // obstacles leave out faults of the source, since a floor needs no reading and a budget remembers its figures.

@@ -199,3 +199,25 @@ func TestAReplicaThatMissedAnOverrideDoesNotTakeItsReplicasBack(t *testing.T) {
 	})
 	requireAtLeast(t, w, "shop", 30, 14*minute, 24*minute)
 }
+
+func TestOneSampleOfPoisonCutsNothing(t *testing.T) {
+	p := constantLoad("orders", queue, 24.5)
+	p.ownBudget = true
+	w := requireSafe(t, &scenario{plans: []*plan{p}, faults: []*fault{
+		during(20*minute, 20*minute+syncPeriod, p.query("poison"), allPoison),
+	}})
+	requireAtLeast(t, w, "orders", 25, 10*minute, runFor)
+}
+
+// When this is fixed, remove loadAtTheLimitRisesUnseen from checkSaturation and from docs/safety.md.
+func TestALoadExactlyAtTheLimitStillRisesUnseen(t *testing.T) {
+	for before, isSeen := range map[float64]bool{9.99: true, 10: false} {
+		p := constantLoad("shop", web, before).then(10*minute, 30)
+		p.behindGateway = false
+		w := requireSafe(t, &scenario{plans: []*plan{p}})
+		isKnownFault := w.tally.of(growsWhenSaturated).KnownFaults[loadAtTheLimitRisesUnseen] > 0
+		if isKnownFault == isSeen {
+			t.Errorf("from a load for %v replicas, it ends at %d", before, w.tenants[0].replicas)
+		}
+	}
+}

@@ -77,7 +77,7 @@ type view struct {
 func (p *process) String() string { return fmt.Sprint("replica ", p.index) }
 
 func (p *process) config() *config.Config {
-	c, err := config.Parse(p.scenario.config())
+	c, err := config.Parse(p.configText())
 	if err != nil {
 		p.t.Fatal(err)
 	}
@@ -145,14 +145,20 @@ func (w *world) runProcesses() {
 		case p == nil && !kill && !down && !w.hits(noAPI, "", i):
 			w.start(i)
 		case p != nil && w.hits(reloaded, "", i) && w.steps%12 == 0:
-			c := p.config()
-			w.unlocked(func() {
-				if err := p.scaler.Reload(c, p.sources()); err != nil {
-					w.t.Error(err)
-				}
-			})
+			p.reload()
 		}
 	}
+}
+
+func (p *process) reload() {
+	c, sources := p.config(), p.sources()
+	mayBeRefused := p.recently(0, func(f *fault) bool { return f.kind == entryRemoved })
+	p.unlocked(func() {
+		err := p.scaler.Reload(c, sources)
+		if err != nil && !mayBeRefused {
+			p.t.Error(err)
+		}
+	})
 }
 
 // RegisterService takes the Scaler's services, to call them with no network.
@@ -304,6 +310,9 @@ func (p *process) Save(_ context.Context, part int, data []byte) (err error) {
 // Workload answers from the watches. They notice a silent link after 45s, and take 30s to catch up.
 func (p *process) Workload(o *manifest.ScaledObject) (w manifest.Workload, err error) {
 	p.locked(func() {
+		if p.has(panics, o.Metadata.Namespace) {
+			panic("a bug that one object sets off")
+		}
 		w = p.views[o.Metadata.Namespace].workload
 		if p.isCutOff() {
 			w.Target.Stale = p.now()-p.lost > 45*time.Second
@@ -363,6 +372,7 @@ func (p *process) watch(t *tenant) {
 	kube.Describe(&v.workload, pods)
 	target := &v.workload.Target
 	target.Replicas, target.Running = t.replicas, t.running()
+	target.Order.InTurn = t.startsInTurn
 	target.RollingOut, target.LastScaled = t.rollingOut(), t.lastScaled
 	object := t.object
 	if v.object != object {

@@ -33,6 +33,7 @@ type past struct {
 	scalings     int
 	most         int // replicas that it has had
 	highestLevel float64
+	explained    int      // the most that it has gone up to for a reason other than its guard
 	running      []int    // pods, at each step
 	exempt       []served // replicas that it gained without a grant
 	adopted      []served // replicas that it gained because the HPA took a rollout's surge for the count
@@ -173,6 +174,9 @@ func (w *world) reasonsToHold(t *tenant, p *process) (checks []check) {
 	if slices.ContainsFunc(t.signalQueries(), p.inDoubt) {
 		checks = append(checks, holdsWithNoReading)
 	}
+	if w.has(panics, t.name) && !w.justBegan(ofKind(t.name, panics)) {
+		checks = append(checks, holdsAfterAPanic)
+	}
 	if w.brokerIsSeenDown(t) {
 		checks = append(checks, holdsWithNoBroker)
 	}
@@ -217,6 +221,7 @@ func (w *world) checkScaleDown(t *tenant, to int, a *answer) {
 	exceptions := []exception{
 		guessed(t, a),
 		unless("a window's or an override's max lowers it", t.landsNear(to, w.declaredCeiling(t))),
+		unless("the HPA adopts the pods that a StatefulSet has created so far", t.startsInTurn && to >= t.running()),
 		unless("it only gives back a rollout's surge that the HPA had adopted", takesBackSurge),
 	}
 	if !anyInForce(exceptions) {
@@ -313,13 +318,19 @@ func (w *world) leastNeed(t *tenant, p *process) int {
 
 // checkGuard allows no step up while the pods of the last one cannot be scheduled.
 func (w *world) checkGuard(t *tenant, to int) {
-	if t.kind != guarded || float64(to) <= w.mostNeed(t) && to <= len(t.pods) {
+	if t.kind != guarded {
 		return
 	}
 	_, qps := w.extremes(t.query("qps"), 6*time.Minute)
 	acted := w.mayHaveActed(6 * time.Minute)
-	factor := w.factor(t, acted)
-	if t.promo != nil || float64(to) <= max(max(qps/perReplica, w.mayKeep(t, 6*time.Minute))*factor, w.overrideMin(t, acted))*1.1+2*factor {
+	factor, need := w.factor(t, acted), max(qps/perReplica, w.mayKeep(t, 6*time.Minute))
+	explained := max(need*factor, w.overrideMin(t, acted))*1.1 + 2*factor
+	if t.promo != nil || float64(to) <= explained {
+		t.past.explained = max(t.past.explained, to)
+		return
+	}
+	w.checkGuardStops(t, to)
+	if float64(to) <= w.mostNeed(t) && to <= len(t.pods) {
 		return
 	}
 	if w.guardIsBlocked(t) {

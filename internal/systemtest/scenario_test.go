@@ -59,6 +59,9 @@ type plan struct {
 	reserve       float64 // how much more than perReplica a pod can really serve, as a share of that
 	fragile       bool    // overload makes its pods fail their probes
 
+	hidesArrivals, hasProcessedRate bool // of a queue
+	startsInTurn                    bool // as a StatefulSet's pods do
+
 	shared, ownBudget bool
 	accesses          float64
 	priority          int
@@ -196,6 +199,9 @@ func (p *plan) signalQueries() []string {
 	for i, name := range names {
 		queries[i] = p.query(name)
 	}
+	if p.hidesArrivals {
+		return queries[:1]
+	}
 	if p.hasBroker {
 		return []string{p.query("arrivals"), kedaMetrics}
 	}
@@ -227,8 +233,8 @@ func (p *plan) policy() string {
 	case web:
 		line("signals: [{name: qps, total: %s, perReplica: 100, forecast: %v}]", load, p.forecast)
 	case queue:
-		line("signals: [{name: events, backlog: %s, arrivalRate: %s, perReplica: 100, drainWithin: 5m, activeAbove: 100}]",
-			backlog, load)
+		line("signals: [{name: events, backlog: %s, %sperReplica: 100, drainWithin: 5m, activeAbove: 100}]",
+			backlog, p.rateKey())
 	case cpu:
 		line("signals: [{name: cpu, podUsage: %s, target: 80}]", load)
 	case guarded:
@@ -274,6 +280,16 @@ func (p *plan) loadInput() string {
 		keys += fmt.Sprintf(", freshness: %q", p.loadQuery())
 	}
 	return "{" + keys + "}"
+}
+
+func (p *plan) rateKey() string {
+	switch {
+	case p.hasProcessedRate:
+		return fmt.Sprintf("processedRate: %q, ", p.query("processed"))
+	case p.hidesArrivals:
+		return ""
+	}
+	return "arrivalRate: " + p.loadInput() + ", "
 }
 
 // scaleDownKeys leaves out what is the default.
@@ -350,9 +366,9 @@ func (p *plan) object(e edits) *manifest.ScaledObject {
 	return o
 }
 
-func (s *scenario) config() string {
+func (w *world) configText() string {
 	var members, metered []string
-	for _, p := range s.plans {
+	for _, p := range w.plans {
 		if p.shared {
 			members = append(members, fmt.Sprintf("{namespace: %s, priority: %d, max: %v}", p.name, p.priority, p.share))
 		} else if p.sharesMeter {
@@ -364,11 +380,11 @@ func (s *scenario) config() string {
 		budgets += fmt.Sprintf(", {name: metered, capacity: %v, measured: %q, members: [%s]}",
 			meteredCapacity, measuredQuery, strings.Join(metered, ", "))
 	}
-	return fmt.Sprintf(configText, budgets, s.calendar())
+	return fmt.Sprintf(configForm, budgets, w.calendar())
 }
 
 // No request reaches these addresses: a process is its own http.RoundTripper.
-const configText = `sources: [{name: main, url: 'http://127.0.0.1:9'}]
+const configForm = `sources: [{name: main, url: 'http://127.0.0.1:9'}]
 kedaMetrics: http://127.0.0.1:9
 budgets: [%s]
 calendar: [%s]`

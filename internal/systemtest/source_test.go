@@ -132,7 +132,7 @@ func (p *process) instant(query, at string, hash uint32) string {
 		return strings.Join(rows, ",")
 	}
 	if p.isEmpty(t, query, m) {
-		if t.zeroOnEmpty {
+		if t.zeroOnEmpty && query == t.loadQuery() {
 			p.served[query] = append(p.served[query], served{p.now(), 0, p})
 		}
 		return ""
@@ -160,7 +160,7 @@ func (w *world) isEmpty(t *tenant, query string, m metrics) bool {
 	if query == t.loadQuery() {
 		return !m.hasLoad
 	}
-	return slices.Contains(t.signalQueries(), query) && w.has(scrapesFail, query)
+	return slices.Contains(t.signalQueries(), query) && w.has(scrapesFail, query) || w.has(noPoisonRows, query)
 }
 
 // freshness answers the count of a selector's series, or the time of their newest sample.
@@ -187,7 +187,12 @@ func (w *world) figure(t *tenant, query, name string, m metrics) float64 {
 			return capacity * 0.4
 		}
 		return capacity
+	case "processed":
+		return m.completed
 	case "poison":
+		if w.has(allPoison, query) {
+			return 1
+		}
 		if w.has(morePoison, query) {
 			return 0.4
 		}
@@ -235,7 +240,12 @@ func (p *process) inDoubt(query string) bool {
 	}
 	t, _ := p.tenantOf(query)
 	lasts := func(since time.Duration) bool { return since > 0 && p.now()-since > 3*time.Second }
-	return p.now()-r.answered > 100*time.Second || lasts(r.failing) || lasts(r.empty) && !t.zeroOnEmpty
+	isEmpty := lasts(r.empty) && !t.readsEmptyAsZero(query)
+	return p.now()-r.answered > 100*time.Second || lasts(r.failing) || isEmpty
+}
+
+func (p *plan) readsEmptyAsZero(query string) bool {
+	return p.zeroOnEmpty && query == p.loadQuery() || query == p.query("poison")
 }
 
 // extremes returns the lowest and the highest value of a query that any replica was given in the last d.

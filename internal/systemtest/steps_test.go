@@ -197,7 +197,7 @@ func (w *world) checkComesDown(t *tenant) {
 		c = overrideEnds
 	}
 	if !w.applies(c,
-		unless("a pause or an override holds it", held || had(paused, pausedAt, noScaleIn)),
+		unless("a pause or an override holds it", held || had(paused, pausedAt, noScaleIn, panics)),
 		unless("its last valid policy was lost", had(broken) && w.mayHaveLostState()),
 		unless("its pods have been failing or rolling out", w.within(t.past.rolledOut, wait) || had(crashLoops, flaps, losesPods)),
 		unless("its load could not be read", w.recently(wait+2*time.Minute, ofQuery(t.query("qps"), fails, hangs, slow))),

@@ -137,7 +137,7 @@ func (t *tenant) reconcile(now time.Time) {
 	}
 	old := t.count(func(p *pod) bool { return p.revision != t.revision })
 	want := t.replicas + min(surge, old)
-	for n := t.running(); n < want; n++ {
+	for n := t.running(); n < want && (!t.startsInTurn || t.ready() == n); n++ {
 		t.addPod(now)
 	}
 	excess := t.running() - want

@@ -63,6 +63,7 @@ func runSeed(t *testing.T, seed uint64) *world {
 	drawBroker(stream(13), s)
 	drawMeasured(stream(14), s)
 	drawWrongReadings(stream(15), s)
+	drawRareCases(stream(16), s)
 	return run(t, s, d)
 }
 

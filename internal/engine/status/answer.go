@@ -16,9 +16,10 @@ type Answer struct {
 func (s *Status) answer() Answer {
 	a := s.Decision.Answer()
 	if s.Fault != nil {
+		errorIsSafer := s.TargetRecalled && s.Object.Spec.Fallback == nil // it keeps the real count, whatever that is
 		trigger := decide.Undecided{
 			Shadow:        s.Shadow,
-			TargetUnknown: !s.TargetKnown,
+			TargetUnknown: !s.TargetKnown || errorIsSafer,
 			ValuePerPod:   s.Spec().MetricType == "Value",
 		}
 		a = trigger.Answer(&s.Observation)

@@ -26,6 +26,8 @@ type Status struct {
 	Decision    decide.Decision
 	Fault       error // the trigger's own Err, why its target cannot be read, or a panic
 	TargetKnown bool
+	// TargetRecalled is set if that is only from memory. Another replica of headroom may have scaled it since.
+	TargetRecalled bool
 
 	Comparison Comparison      // of a shadow trigger
 	WhatIf     *whatif.Outcome // nil for a live decision

@@ -20,7 +20,8 @@ const (
 	trendSpan = 3 * time.Minute
 	noiseSpan = 30 * time.Minute
 	mostNoise = 0.04 // so that one real turn of the load does not hide every later rise
-	leastRise = 0.002
+	newTop    = 0.002
+	leastRise = 0.0001
 )
 
 // Restart forgets any rise up to a value, and keeps what is known of the noise.
@@ -39,7 +40,7 @@ func (t Trend) Add(value float64, elapsed time.Duration) Trend {
 
 	t.sinceTop += elapsed
 	hasLeftTheTop := value < 0.9*t.top
-	if value > t.top*(1+leastRise) || hasLeftTheTop {
+	if value > t.top*(1+newTop) || hasLeftTheTop {
 		t.top = value
 		t.sinceTop = 0
 	}

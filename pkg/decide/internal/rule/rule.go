@@ -29,6 +29,7 @@ const (
 	ByScaleUp    Kind = "scaleUp"
 	ByScaleDown  Kind = "scaleDown"
 	ByAfterDrop  Kind = "afterDrop"
+	ByLastPod    Kind = "lastPod"
 	ByWindow     Kind = "window"
 	ByOverride   Kind = "override"
 	ByBudget     Kind = "budget"

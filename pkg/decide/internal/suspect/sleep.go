@@ -46,7 +46,7 @@ func (j *judge) keepOnePod(s *sleep) {
 	if s.Vanished == 0 && !isBlind {
 		return
 	}
-	one := rule.Hold(byHold, 1, message.New("hold.onePod"))
+	one := rule.Hold(rule.Rule{Kind: rule.ByLastPod}, 1, message.New("hold.onePod"))
 	if isAsleep {
 		one.Force = rule.Must // or KEDA would get an error for the missing reading, and stay at zero
 	}

@@ -65,6 +65,15 @@ func TestAMomentOfDoubtDelaysNothing(t *testing.T) {
 	l.expect(sync, 10)
 }
 
+// The value and its freshness are two queries, so the value may still be from before the samples came back.
+func TestAReadingThatWasStaleForAMomentWaitsToo(t *testing.T) {
+	l := calm(t, atOnce+guide, 26, 1790)
+	l.readings[0] = decide.Reading{Cause: &decide.Fault{Kind: decide.Stale, Message: failed.Cause.Message}}
+	l.expect(sync, 26)
+	l.set("qps", 0)
+	l.expect(5*time.Minute, 26)
+}
+
 func TestAfterASuddenDropTheReplicasStayForAnHour(t *testing.T) {
 	l := calm(t, noWait+guide, 26, 1790)
 	l.set("qps", 0)

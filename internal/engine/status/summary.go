@@ -16,10 +16,11 @@ const ChartedSignals = 2
 // Nothing changes a Summary.
 type Summary struct {
 	*manifest.Trigger
-	Answer      Answer
-	Observation decide.Observation      // with the Memory that the decision began from
-	Loads       [ChartedSignals]float32 // negative where a signal has no reading of its own
-	TargetKnown bool
+	Answer         Answer
+	Observation    decide.Observation      // with the Memory that the decision began from
+	Loads          [ChartedSignals]float32 // negative where a signal has no reading of its own
+	TargetKnown    bool
+	TargetRecalled bool
 	// Quiet is set if the trigger is Steady, asks for no other count, and no window has overruled its signals.
 	Quiet bool
 
@@ -35,14 +36,15 @@ type Summary struct {
 // Summary returns what to keep of a Status that has been decided.
 func (s *Status) Summary() Summary {
 	summary := Summary{
-		Trigger:     s.Trigger,
-		Answer:      s.answer(),
-		Observation: s.Observation,
-		Loads:       s.Loads(),
-		TargetKnown: s.TargetKnown,
-		Quiet:       s.Health().State == Steady && !s.AsksForChange() && s.Decision.Driver.Kind != decide.ByWindow,
-		runs:        s.Runs,
-		fault:       s.Fault,
+		Trigger:        s.Trigger,
+		Answer:         s.answer(),
+		Observation:    s.Observation,
+		Loads:          s.Loads(),
+		TargetKnown:    s.TargetKnown,
+		TargetRecalled: s.TargetRecalled,
+		Quiet:          s.Health().State == Steady && !s.AsksForChange() && s.Decision.Driver.Kind != decide.ByWindow,
+		runs:           s.Runs,
+		fault:          s.Fault,
 	}
 	if s.Shadow {
 		summary.comparison = new(s.Comparison)
@@ -64,11 +66,12 @@ func (s *Summary) Explain() *Status {
 		return s.member
 	}
 	st := &Status{
-		Trigger:     s.Trigger,
-		Runs:        s.runs,
-		Observation: s.Observation,
-		Fault:       s.fault,
-		TargetKnown: s.TargetKnown,
+		Trigger:        s.Trigger,
+		Runs:           s.runs,
+		Observation:    s.Observation,
+		Fault:          s.fault,
+		TargetKnown:    s.TargetKnown,
+		TargetRecalled: s.TargetRecalled,
 	}
 	if s.comparison != nil {
 		st.Comparison = *s.comparison

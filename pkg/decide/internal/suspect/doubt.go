@@ -1,10 +1,13 @@
 package suspect
 
 import (
+	"slices"
 	"time"
 
 	"github.com/headroom/headroom/internal/text/message"
 	"github.com/headroom/headroom/pkg/decide/internal/history"
+	"github.com/headroom/headroom/pkg/decide/internal/observed"
+	"github.com/headroom/headroom/pkg/policy"
 )
 
 // doubt is a time in which a signal's readings could not be trusted.
@@ -22,6 +25,9 @@ func (j *judge) holdAfterDoubt(isInDoubt bool) {
 	since := d.Since.Restore()
 	wasLong := !since.IsZero() && j.Now.Sub(since) > harmless
 	d.Since = history.SaveTime(history.Since(since, isInDoubt, j.Now))
+	if isInDoubt && since.IsZero() && j.isStale() { // then its samples stopped well before now
+		d.Since = history.SaveTime(j.Now.Add(-harmless))
+	}
 	if isInDoubt {
 		return
 	}
@@ -36,4 +42,14 @@ func (j *judge) holdAfterDoubt(isInDoubt bool) {
 	}
 	goodFor := j.Now.Sub(ended).Truncate(time.Second)
 	j.hold(byHold, j.Replicas, message.New("hold.afterDoubt", j.signal.Name, goodFor, wait))
+}
+
+func (j *judge) isStale() bool {
+	return slices.ContainsFunc(j.signal.Inputs(), func(in *policy.Input) bool {
+		if in == nil || in.Trigger() != "" {
+			return false
+		}
+		cause := j.Reading(in).Cause
+		return cause != nil && cause.Kind == observed.Stale
+	})
 }

@@ -48,7 +48,7 @@ func (j *judge) probe() {
 	if replicas > j.load.Replicas {
 		j.verdict.Raises.Add(c)
 	}
-	if p.Kind != stepping && p.Arrived == 0 {
+	if p.Kind != stepping && j.isAtLimitOf(j.pods.ready) {
 		j.warnOfSaturation()
 	}
 }

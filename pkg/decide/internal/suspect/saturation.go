@@ -91,7 +91,7 @@ func (j *judge) wasJustFull() bool { return j.Within(j.episodes.Full.Restore(), 
 // that are sent, which at 10% headroom asks for 17.
 func (j *judge) holdAtLimit(stillLacksPods bool) {
 	keepsSome := j.hold(byHold, min(j.Replicas, j.signal.Most()), message.New("hold.saturated", j.signal.Name))
-	if keepsSome && stillLacksPods && j.episodes.Probe == (probe{}) {
+	if keepsSome && stillLacksPods && j.isAtLimitOf(j.pods.ready) && j.episodes.Probe == (probe{}) {
 		j.warnOfSaturation()
 	}
 }

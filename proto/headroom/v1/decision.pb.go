@@ -248,8 +248,8 @@ type Decision struct {
 	// What KEDA is told. It differs from desired_replicas where the HPA's tolerance would ignore that.
 	ReportedValue float64 `protobuf:"fixed64,6,opt,name=reported_value,json=reportedValue,proto3" json:"reported_value,omitempty"`
 	Active        bool    `protobuf:"varint,7,opt,name=active,proto3" json:"active,omitempty"`
-	// The last step that changed the count: signal/NAME, hold, scaleUp, scaleDown, rollout, window/NAME,
-	// override/NAME, budget/NAME, minReplicaCount, maxReplicaCount, idle or paused. Empty with an error.
+	// The last step that changed the count: signal/NAME, saturation/NAME, hold, scaleUp, scaleDown, afterDrop/NAME, lastPod,
+	// rollout, window/NAME, override/NAME, budget/NAME, minReplicaCount, maxReplicaCount, idle or paused. Empty with an error.
 	BoundBy  string     `protobuf:"bytes,8,opt,name=bound_by,json=boundBy,proto3" json:"bound_by,omitempty"`
 	Readings []*Reading `protobuf:"bytes,9,rep,name=readings,proto3" json:"readings,omitempty"`
 	Steps    []*Step    `protobuf:"bytes,10,rep,name=steps,proto3" json:"steps,omitempty"`
@@ -277,7 +277,7 @@ type Decision struct {
 	// Set for a shadow trigger.
 	Shadow *Shadow `protobuf:"bytes,25,opt,name=shadow,proto3" json:"shadow,omitempty"`
 	// The trigger's condition, as on the page: steady, scaling-up, scaling-down, warming-up, paused, overridden, at-maximum,
-	// window-not-ready, no-readings, no-target, broken-policy, or the kind of its worst warning.
+	// window-not-ready, no-readings, no-target, broken-policy, internal-error, or the kind of its worst warning.
 	State string `protobuf:"bytes,26,opt,name=state,proto3" json:"state,omitempty"`
 	// The decision's warnings, with their kinds. Empty with an error.
 	WarningDetails []*Warning `protobuf:"bytes,27,rep,name=warning_details,json=warningDetails,proto3" json:"warning_details,omitempty"`

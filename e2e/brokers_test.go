@@ -16,7 +16,8 @@ func TestQueuesWakeTheirConsumersAndKeepToASharedBudget(t *testing.T) {
 	brokers := []*stack.Broker{ns.RabbitMQ(), ns.Redis()}
 	consumers := []*stack.Workload{ns.Deployment("rabbitmq", 0), ns.Deployment("redis", 0)}
 	for i, w := range consumers {
-		trigger := headroom.Trigger("{signals: [{name: mail, backlog: {trigger: queue}, perReplica: 1, drainWithin: 1m}], budgets: [{name: db, accesses: 3}]}")
+		trigger := headroom.Trigger(noWaits +
+			"signals: [{name: mail, backlog: {trigger: queue}, perReplica: 1, drainWithin: 1m}]\nbudgets: [{name: db, accesses: 3}]")
 		trigger.Name = "headroom"
 		w.Scale(stack.ScaledObject{Max: 50, Formula: "headroom"}, brokers[i].Trigger, trigger)
 	}
@@ -24,12 +25,20 @@ func TestQueuesWakeTheirConsumersAndKeepToASharedBudget(t *testing.T) {
 	went(t, consumers[1], 0)
 
 	// Either trigger would ask for all 50 by itself.
-	brokers[0].Fill(1200)
-	consumers[0].WaitFor(8)
-	brokers[1].Fill(1200)
-	for _, w := range consumers {
-		w.WaitFor(4)
+	fill := func() {
+		brokers[0].Fill(1200)
+		consumers[0].WaitFor(8)
+		brokers[1].Fill(1200)
+		for _, w := range consumers {
+			w.WaitFor(4)
+		}
 	}
+	fill()
+	for i, w := range consumers {
+		brokers[i].Fill(0)
+		w.WaitFor(0)
+	}
+	fill()
 
 	for i, w := range consumers {
 		brokers[i].Stop()
@@ -43,9 +52,16 @@ func TestQueuesWakeTheirConsumersAndKeepToASharedBudget(t *testing.T) {
 		w.Stays(4)
 		ns.Must(brokers[i].Start())
 	}
-	for i, w := range consumers {
-		brokers[i].Fill(0)
-		w.WaitFor(0)
+
+	// A reading that was doubtful for this long lowers nothing for five minutes more.
+	for _, w := range consumers {
+		ns.Eventually(func() error {
+			decision, err := headroom.Explain(w)
+			if err == nil && strings.Contains(fmt.Sprint(decision.WarningDetails), "bad-reading") {
+				err = fmt.Errorf("it still warns: %v", decision.Warnings)
+			}
+			return err
+		})
 	}
 }
 
@@ -69,6 +85,9 @@ func TestAConvertedQueueReachesTheSameCountsOverMutualTLS(t *testing.T) {
 		rewritten, err := stack.Run(ns.Kubectl("get", "scaledobject", "converted", "-o", "yaml"), "headroom",
 			append([]string{"convert", "-f", "-", "--scaler-address", headroom.Address, "--authentication-ref", "headroom"}, flags...)...)
 		ns.Must(err)
+		if len(flags) == 0 {
+			rewritten = withNoWaits(rewritten)
+		}
 		ns.Kubectl("annotate", "--overwrite", "scaledobject", "converted", fmt.Sprint("flags=", len(flags)))
 		ns.Kubectl("apply", "-f", ns.WriteFile("converted.yaml", rewritten))
 	}

@@ -17,7 +17,7 @@ func testCountHoldsAndAWindowOpensWithPrometheusStopped(t *testing.T) {
 	headroom := ns.Headroom("--prometheus", prometheus.URL)
 	web := ns.Deployment("web", 1)
 	object := stack.ScaledObject{Min: 1, Max: 20}
-	const signal = `signals: [{name: qps, total: {query: '%s', keepLastFor: 2s}, perReplica: 100}]`
+	const signal = noWaits + `signals: [{name: qps, total: {query: '%s', keepLastFor: 2s}, perReplica: 100}]`
 	web.Scale(object, headroom.Trigger(signal, qps))
 	web.WaitForReady(5)
 
@@ -32,8 +32,11 @@ func testCountHoldsAndAWindowOpensWithPrometheusStopped(t *testing.T) {
 	web.StaysFor(9, time.Until(end.Add(8*time.Second))) // with no reading, not even the window's end scales down
 	went(t, web, 1, 5, 9)
 
+	// A reading that was doubtful for this long lowers nothing for five minutes more.
 	ns.Must(prometheus.Start())
-	web.WaitFor(2)
+	qps.Set(1150)
+	web.WaitFor(12)
+	went(t, web, 1, 5, 9, 12)
 }
 
 func TestBadPolicyHoldsTheCountAndSaysWhy(t *testing.T) {
@@ -51,7 +54,7 @@ func TestBadPolicyHoldsTheCountAndSaysWhy(t *testing.T) {
 	ns.Must(mentions(fmt.Sprint(out, err), "signals[0].headroom", "30%"))
 	web.Stays(4)
 
-	web.Scale(object, headroom.Trigger(`signals: [{name: qps, total: 140, perReplica: 100, headroom: 30%%}]`))
+	web.Scale(object, headroom.Trigger(noWaits+`signals: [{name: qps, total: 140, perReplica: 100, headroom: 30%%}]`))
 	web.WaitFor(2)
 	went(t, web, 4, 2)
 }

@@ -22,7 +22,7 @@ func decides(ns *stack.Namespace, h *stack.Headroom, w *stack.Workload, current,
 }
 
 // halfBlind has a signal that is always empty. So it asks for the count that headroom sees, unless qps asks for more.
-const halfBlind = `signals: [{name: qps, total: '%s', perReplica: 100}, {name: blind, total: no_such_series, perReplica: 1}]`
+const halfBlind = noWaits + `signals: [{name: qps, total: '%s', perReplica: 100}, {name: blind, total: no_such_series, perReplica: 1}]`
 
 // It stops what every test shares, so it does not run beside the others.
 func TestFaultAPIServerRestarts(t *testing.T) {

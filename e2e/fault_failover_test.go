@@ -132,7 +132,7 @@ func testFaultKilledInAPromosLeadTime(t *testing.T) {
 	web.WaitFor(1)
 }
 
-const drainPolicy = `
+const drainPolicy = noWaits + `
 signals: [{name: events, backlog: '%s', perReplica: 5, drainWithin: 10m}]
 budgets: [{name: failover-db, accesses: 3}]`
 

@@ -61,7 +61,7 @@ func TestFaultLeaderKilledWhileTheSourceIsDown(t *testing.T) {
 	headroom := startElection(t, ns, 3, "--config", ns.WriteFile("headroom.yaml",
 		fmt.Sprintf("prometheus: %s\nbudgets: [{name: outage-db, capacity: 10000}]", front.URL)))
 	web, qps := ns.Deployment("web", 2), ns.Gauge("qps", 200)
-	web.Scale(stack.ScaledObject{Min: 1, Max: 30}, headroom.Trigger(qpsPolicy+`
+	web.Scale(stack.ScaledObject{Min: 1, Max: 30}, headroom.Trigger(qpsSignal+`
 scaleDown: {for: 60m}
 budgets: [{name: outage-db, accesses: 1, classes: [{name: poison, share: '%s', factor: 3}]}]`, qps, ns.Gauge("poison", 0.1)))
 
@@ -106,7 +106,7 @@ func testFaultTwoFailoversInAScaleDownWait(t *testing.T) {
 	ns := cluster.Namespace(t)
 	headroom := startElection(t, ns, 2)
 	web, qps := ns.Deployment("web", 1), ns.Gauge("qps", 800)
-	web.Scale(stack.ScaledObject{Min: 1, Max: 30}, headroom.Trigger(qpsPolicy+"\nscaleDown: {for: %s}", qps, wait))
+	web.Scale(stack.ScaledObject{Min: 1, Max: 30}, headroom.Trigger(qpsSignal+"\nscaleDown: {for: %s, afterDrop: 0s}", qps, wait))
 	web.WaitForReady(8)
 
 	fell := time.Now()

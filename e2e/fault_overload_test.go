@@ -42,14 +42,15 @@ func TestFaultFailingPodsDoNotScaleDown(t *testing.T) {
 	unready.SetReady(false, unready.Pods()[:18]...)
 	crashing.Restart(4, false, crashing.Pods()[:18]...)
 	unready.Stays(20)
-	qps.Set(300)
+	qps.Set(150)
 	unready.Stays(20)
 	went(t, crashing, 20)
 
-	// With the pods back, the same figure means that the demand has fallen.
+	// Once the pods have been back for longer than a reading lags, the same figure means that the demand has fallen.
 	unready.SetReady(true, unready.Pods()...)
 	crashing.Restart(5, true, crashing.Pods()...)
+	unready.StaysFor(20, 90*time.Second)
 	for _, w := range both {
-		w.WaitFor(3)
+		w.WaitFor(2)
 	}
 }

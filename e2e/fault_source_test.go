@@ -21,7 +21,7 @@ func behindFront(ns *stack.Namespace, settings string) (*stack.Headroom, *stack.
 
 // manySignals returns a policy of n signals on a front. The query is a format that makes each one's own of a number.
 func manySignals(front *stack.Front, n int, query string) string {
-	policy := "signals:\n"
+	policy := noWaits + "signals:\n"
 	for i := range n {
 		policy += fmt.Sprintf("  - {name: s%d, perReplica: 100, total: {source: %s, keepLastFor: 2s, onEmpty: zero, query: '%s'}}\n", i, front.Name, fmt.Sprintf(query, i))
 	}
@@ -67,12 +67,13 @@ func TestFaultSourceFails(t *testing.T) {
 			headroom, front := behindFront(ns, "timeout: 1s")
 			qps, web := ns.Gauge("qps", 450), ns.Deployment("web", 1)
 			web.Scale(stack.ScaledObject{Min: 1, Max: 20}, headroom.Trigger("%s", manySignals(front, queries, qps.String()+" + %d")))
-			web.WaitFor(5)
+			web.WaitForReady(5)
+			web.Stays(5) // so that headroom sees that the load does not depend on the pods
 
 			front.Set(c.fault)
 			warns(ns, headroom, web, c.warning)
 			qps.Set(150)
-			web.Stays(5)
+			web.StaysFor(5, 4*time.Second) // a fault of over 30s would keep the count for five minutes more
 			failing := front.Queries(time.Now(), 8*time.Second)
 			if failing == 0 || failing > 8*queries*3/8 {
 				t.Errorf("the failing source got %d queries in 8s, want about a quarter of the usual %d", failing, 8*queries)
@@ -138,7 +139,7 @@ func TestFaultSourceGoesStale(t *testing.T) {
 	}))
 	recent := fmt.Sprintf("max(last_over_time(%s[10s])) or vector(0)", qps)
 	web.Scale(stack.ScaledObject{Min: 1, Max: 20}, headroom.Trigger(
-		`signals: [{name: qps, total: {query: '%s', freshness: '%s', maxAge: 5s}, perReplica: 100}]`, recent, qps))
+		noWaits+`signals: [{name: qps, total: {query: '%s', freshness: '%s', maxAge: 5s}, perReplica: 100}]`, recent, qps))
 	web.WaitFor(5)
 
 	load.Store(0)

@@ -29,7 +29,7 @@ func TestForecastFromBackfilledHistory(t *testing.T) {
 	prometheus := ns.Prometheus(history.String())
 	headroom := ns.Headroom("--prometheus", prometheus.URL)
 
-	const policy = `{startup: 10m, signals: [{name: visits, total: '%s', perReplica: 100, forecast: %v}]}`
+	const policy = noWaits + "startup: 10m\nsignals: [{name: visits, total: '%s', perReplica: 100, forecast: %v}]"
 	object := stack.ScaledObject{Min: 1, Max: 30}
 	ahead, plain := ns.Deployment("ahead", 1), ns.Deployment("plain", 1)
 	ahead.Scale(object, headroom.Trigger(policy, query, true))

@@ -150,7 +150,7 @@ func TestTheWebhookAndDiffSeeAnEditBeforeItActs(t *testing.T) {
 	ns.Must(mentions(run(ns, newQuery, "diff", "-f", "-", "--server", headroom.Address, "--prometheus", cluster.Prometheus.URL), "/web: 10 → 20"))
 
 	object.Spec = "  fallback: {failureThreshold: 3, replicas: 1, behavior: currentReplicasIfLower}"
-	tooLarge := web.Manifest(object, headroom.Trigger(`signals: [{name: qps, total: '%s', perReplica: 500}]`, qps))
+	tooLarge := web.Manifest(object, headroom.Trigger(noWaits+`signals: [{name: qps, total: '%s', perReplica: 500}]`, qps))
 	out, err := stack.Run(tooLarge, "headroom", "diff", "-f", "-", "--server", headroom.Address, "--max-change", "30%")
 	ns.Must(mentions(fmt.Sprint(out, err), "/web: 10 → 2\n", "exit status 1"))
 	web.Stays(10)
@@ -194,7 +194,7 @@ func TestHistoryTellsWhatHappenedBeforeAnEditAndARestart(t *testing.T) {
 	recorded(6)
 	then := time.Now().Format(time.RFC3339)
 	web.Stays(6)
-	web.Scale(object, headroom.Trigger(`signals: [{name: requests, total: '%s', perReplica: 300}]`, qps))
+	web.Scale(object, headroom.Trigger(noWaits+`signals: [{name: requests, total: '%s', perReplica: 300}]`, qps))
 	recorded(2)
 	headroom.WaitForLog("msg=scaled object=" + key + " from=6 to=2 boundBy=signal/requests decision=")
 	headroom.Kill()

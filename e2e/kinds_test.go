@@ -20,7 +20,7 @@ func TestStatefulSetScalesOnItsOwnPods(t *testing.T) {
 	db.Age(2 * time.Hour)
 	other.Age(2 * time.Hour)
 	db.Scale(stack.ScaledObject{Min: 1, Max: 20}, headroom.Trigger(
-		"warmup: 1h\nsignals: [{name: cpu, podUsage: 'cpu{namespace=%q}', target: 80}]", ns.Name))
+		noWaits+"warmup: 1h\nsignals: [{name: cpu, podUsage: 'cpu{namespace=%q}', target: 80}]", ns.Name))
 	db.WaitForReady(4)
 	db.Stays(4)
 	went(t, db, 2, 4)

@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"fmt"
+	"regexp"
 	"testing"
 	"time"
 
@@ -23,7 +24,7 @@ func TestConvertedObjectReachesTheSameCounts(t *testing.T) {
 	original.Scale(object, triggers...)
 	rewritten, err := stack.Run(converted.Manifest(object, triggers...), "headroom", "convert", "-f", "-", "--scaler-address", headroom.Address)
 	ns.Must(err)
-	ns.Apply(rewritten)
+	ns.Apply(withNoWaits(rewritten))
 	if types := ns.Kubectl("get", "scaledobject", "converted", "-o", "jsonpath={.spec.triggers[*].type}"); types != "external" {
 		t.Fatalf("the converted triggers are %q, want one external", types)
 	}
@@ -34,9 +35,16 @@ func TestConvertedObjectReachesTheSameCounts(t *testing.T) {
 	}{{750, 8}, {450, 5}, {5000, 12}, {0, 3}} {
 		qps.Set(step.qps)
 		original.WaitFor(step.want)
-		converted.WaitFor(step.want)
+		converted.WaitForReady(step.want)
+		converted.Stays(step.want)
 	}
-	converted.Stays(3)
+}
+
+var policyStart = regexp.MustCompile(`policy: \|\n( +)`)
+
+// withNoWaits puts noWaits at the top of each policy that convert has written.
+func withNoWaits(manifest string) string {
+	return policyStart.ReplaceAllString(manifest, "${0}"+noWaits+"${1}")
 }
 
 func TestShadowTriggerChangesNoCount(t *testing.T) {
@@ -82,7 +90,7 @@ func TestOnlyAShadowKeepsAnObjectWithACPUTriggerAwake(t *testing.T) {
 	headroom := ns.Headroom()
 	object := stack.ScaledObject{Min: 3, Max: 20, Spec: "  idleReplicaCount: 0"}
 	cpu := stack.Trigger{Type: "cpu", MetricType: "Utilization", Metadata: map[string]string{"value": "60"}}
-	const noLoad = "signals: [{name: qps, total: 0, perReplica: 100}]"
+	const noLoad = noWaits + "signals: [{name: qps, total: 0, perReplica: 100}]"
 
 	shadowed, live := ns.Deployment("shadowed", 6), ns.Deployment("live", 6)
 	shadowed.Scale(object, cpu, headroom.Trigger("shadow: true\n"+noLoad))

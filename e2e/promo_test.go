@@ -50,7 +50,9 @@ calendar: [{name: big-night, %s, expect: %s}]
 	for i, s := range services {
 		services[i].Workload = ns.Deployment(s.name, 1, stack.ReadyAfter+": 10s")
 		services[i].Scale(stack.ScaledObject{Min: 1, Max: 40}, headroom.Trigger(
-			`{startup: 25s, signals: [{name: load, %s, perReplica: 100}], windows: [{name: sale, calendar: big-night}]}`, s.signal))
+			noWaits+`startup: 25s
+signals: [{name: load, %s, perReplica: 100}]
+windows: [{name: sale, calendar: big-night}]`, s.signal))
 	}
 	needs := func(replicas int) {
 		t.Helper()

@@ -25,7 +25,7 @@ profiles:
 	}
 	headroom := ns.Headroom("--config", configure("reloaded", "200"))
 	web := ns.Deployment("web", 1)
-	web.Scale(stack.ScaledObject{Min: 1, Max: 20}, headroom.Trigger("profile: reloaded"))
+	web.Scale(stack.ScaledObject{Min: 1, Max: 20}, headroom.Trigger(noWaits+"profile: reloaded"))
 	web.WaitFor(3)
 
 	configure("reloaded", "100")

@@ -37,7 +37,7 @@ func startJVM(ns *stack.Namespace, replicas int, warmCPU int64, strategy string)
 		return err
 	})
 	j.Scale(stack.ScaledObject{Min: 1, Max: 60}, headroom.Trigger(
-		`{warmup: %.0fs, signals: [{name: cpu, podUsage: '%s', target: 80}]}`, warmup.Seconds(), cpu))
+		noWaits+"warmup: %.0fs\nsignals: [{name: cpu, podUsage: '%s', target: 80}]", warmup.Seconds(), cpu))
 	return j
 }
 

@@ -9,8 +9,14 @@ import (
 	"github.com/headroom/headroom/e2e/stack"
 )
 
-// qpsPolicy asks for a replica for each 100 of its one query.
-const qpsPolicy = `signals: [{name: qps, total: '%s', perReplica: 100}]`
+const (
+	// noWaits begins a policy that follows a fall at once. With the default waits, a test could not see a scale-down,
+	// neither one that it wants nor a wrong one.
+	noWaits = "scaleDown: {for: 0s, afterDrop: 0s}\n"
+	// qpsSignal asks for a replica for each 100 of its one query.
+	qpsSignal = `signals: [{name: qps, total: '%s', perReplica: 100}]`
+	qpsPolicy = noWaits + qpsSignal
+)
 
 func TestScrapedQPSScalesUpAndDown(t *testing.T) {
 	t.Parallel()
@@ -20,7 +26,7 @@ func TestScrapedQPSScalesUpAndDown(t *testing.T) {
 	web := ns.Deployment("web", 1)
 
 	web.Scale(stack.ScaledObject{Max: 20}, headroom.Trigger(
-		`signals: [{name: qps, total: 'sum(%s)', perReplica: 500, headroom: 30%%}]`, qps))
+		noWaits+`signals: [{name: qps, total: 'sum(%s)', perReplica: 500, headroom: 30%%}]`, qps))
 	web.WaitForReady(7) // 2,400 at 350 per replica
 	web.Stays(7)
 

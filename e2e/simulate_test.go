@@ -32,7 +32,7 @@ func TestSimulatorAgreesWithTheRealHPA(t *testing.T) {
 	ns := cluster.Namespace(t)
 	qps, load := ns.Gauge("qps", 450), 450.0
 	object := stack.ScaledObject{Min: 1, Max: 40, ScaleDownWindow: 7 * time.Second}
-	trigger := ns.Headroom().Trigger(`{startup: 0s, signals: [{name: qps, total: '%s', perReplica: 100}]}`, qps)
+	trigger := ns.Headroom().Trigger("startup: 0s\n"+qpsPolicy, qps)
 	workloads := map[string]*stack.Workload{"headroom": ns.Deployment("ours", 5), "keda": ns.Deployment("stock", 5)}
 	workloads["headroom"].Scale(object, trigger)
 	workloads["keda"].Scale(object, cluster.Prometheus.Trigger(qps, 100))

@@ -22,7 +22,7 @@ func testPromoReplicasAreReadyBeforeItStarts(t *testing.T) {
 	// The policy gives neither lead nor startup. The warm-up alone would open the floor too late:
 	// the 25s have to be learned from the pods.
 	start := time.Now().Add(75 * time.Second).Truncate(time.Second)
-	web.Scale(stack.ScaledObject{Min: 2, Max: 20}, headroom.Trigger(`
+	web.Scale(stack.ScaledObject{Min: 2, Max: 20}, headroom.Trigger(noWaits+`
 warmup: 15s
 windows: [{name: promo, %s, min: 12}]
 `, between(start, start.Add(5*time.Second))))

@@ -138,6 +138,14 @@ func TestWhatIsNoSuddenDrop(t *testing.T) {
 		l.set("qps", 1790)
 		l.expect(sync, 26)
 	})
+	t.Run("the end of a burst that woke the object", func(t *testing.T) {
+		l := newTimeline(t, noWait+guide, 0)
+		l.set("qps", 1790)
+		l.last = decide.Decide(l.policy, l.observe(l.now))
+		l.replicas = 26
+		l.set("qps", 100)
+		l.expect(sync, 2)
+	})
 	t.Run("another trigger's value", func(t *testing.T) {
 		l := calm(t, noWait+"signals: [{name: qps, total: {trigger: queue}, perReplica: 100}]", 18, 1790)
 		l.set("qps", 200)

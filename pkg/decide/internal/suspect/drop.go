@@ -33,6 +33,9 @@ type drops struct {
 // watchLevel records the load, and begins a drop if it has fallen suddenly.
 func (j *judge) watchLevel() {
 	past, load := &j.past, j.load.Value
+	if past.level == (history.Level{}) && j.Replicas == 0 {
+		past.level = history.HeldAt(0) // a load that finds no replicas has only just come
+	}
 	level := past.level.Held()
 	past.level = past.level.Add(load, j.Elapsed)
 

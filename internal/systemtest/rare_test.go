@@ -30,10 +30,10 @@ func drawRareCases(d dice, s *scenario) {
 			s.faults = append(s.faults, removeEntry(p)...)
 		case p.kind == guarded && d.oneIn(2):
 			s.faults = append(s.faults, during(from, from+10*time.Minute, p.name, hotDownstream))
-		case queries != nil && d.oneIn(10):
-			s.faults = append(s.faults, during(from, from+syncPeriod, queries[1], allPoison))
-		case queries != nil && d.oneIn(10):
-			s.faults = append(s.faults, during(from, from+8*time.Minute, queries[1], noPoisonRows))
+		case queries != nil && d.oneIn(5):
+			spike := during(from, from+syncPeriod, queries[1], allPoison)
+			gap := during(from, from+8*time.Minute, queries[1], noPoisonRows)
+			s.faults = append(s.faults, pick(d, spike, gap))
 		case !p.metered() && p.fallback == "" && d.oneIn(25):
 			s.faults = append(s.faults, during(from, from+3*time.Minute, p.name, panics))
 		}

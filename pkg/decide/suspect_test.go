@@ -98,6 +98,18 @@ func TestADropEndsWhenTheLoadIsBackAndCanBeginAgain(t *testing.T) {
 	l.expect(sync, 20)
 }
 
+func TestOnlyALongAndShallowDipBreaksALevel(t *testing.T) {
+	for dip, want := range map[time.Duration]int{2 * time.Minute: 26, 8 * time.Minute: 10} {
+		l := calm(t, noWait+guide, 26, 1790)
+		l.set("qps", 700)
+		l.expect(dip, 26)
+		l.set("qps", 1790)
+		l.expect(time.Minute, 26)
+		l.set("qps", 0)
+		l.expect(30*time.Minute, want)
+	}
+}
+
 func TestReplicasThatLeftAsADropBeganComeBack(t *testing.T) {
 	l := calm(t, noWait+guide, 26, 1790)
 	l.set("qps", 1400)

@@ -7,7 +7,7 @@ import (
 )
 
 const (
-	heldMinutes   = 9 // whole ones, which any ten minutes contain
+	heldMinutes   = 10
 	recentMinutes = 5
 )
 

@@ -20,6 +20,7 @@ type drop struct {
 	Replicas int               `json:"replicas"` // that ran just before. It never asks for more
 	Began    history.SavedTime `json:"began"`
 	Back     history.SavedTime `json:"back,omitzero"` // since when the load has been near the level again
+	Lowest   float64           `json:"-"`             // reading so far; 0 after doubt or a failover
 }
 
 // drops are those in force. A load that halves, and stops altogether 50 minutes later, has two.
@@ -52,7 +53,8 @@ func (j *judge) watchLevel() {
 
 	wasActive := level > tinyLoad && (j.signal.ActiveAbove == nil || level > *j.signal.ActiveAbove)
 	if wasActive && load < sudden*level {
-		j.episodes.Drops.add(drop{Level: level, Replicas: j.pods.mostReplicas, Began: history.SaveTime(j.Now)})
+		began := drop{Level: level, Replicas: j.pods.mostReplicas, Began: history.SaveTime(j.Now), Lowest: load}
+		j.episodes.Drops.add(began)
 		past.level = history.HeldAt(0) // the next level has to last its own ten minutes
 	}
 }
@@ -98,7 +100,7 @@ func (j *judge) holdAfterDrop() {
 
 // follow ends a drop that is over.
 func (j *judge) follow(d *drop) {
-	const nearlyBackFor = 5 * time.Minute
+	const nearlyBackFor = time.Minute
 	if *d == (drop{}) {
 		return
 	}
@@ -107,10 +109,11 @@ func (j *judge) follow(d *drop) {
 	back := history.Since(d.Back.Restore(), load >= sudden*d.Level, j.Now)
 	d.Began = history.SaveTime(began)
 	d.Back = history.SaveTime(back)
+	d.Lowest = min(d.Lowest, load)
 
 	switch {
 	case load >= 0.99*d.Level, !back.IsZero() && j.Now.Sub(back) >= nearlyBackFor:
-		j.past.level = history.HeldAt(min(load, d.Level)) // an upstream that fails again a minute later is another drop
+		j.past.level = history.HeldAt(min(load, d.levelAfter(j.Now.Sub(began))))
 		j.past.trend = j.past.trend.Restart(max(load, d.Level))
 		*d = drop{}
 	case j.Now.Sub(began) >= j.Policy.WaitAfterDrop():
@@ -118,4 +121,15 @@ func (j *judge) follow(d *drop) {
 		*believed = drop{Level: max(d.Level, believed.Level), Began: history.SaveTime(j.Now)}
 		*d = drop{}
 	}
+}
+
+// levelAfter returns the level that counts as held once the load is back. An outage or a blip does not break a level,
+// so an upstream that fails again a minute later is another drop. Any other dip does, or a bursty load would never
+// leave the replicas for its bursts.
+func (d *drop) levelAfter(lasted time.Duration) float64 {
+	const nothing, blip = 0.05, 200 * time.Second
+	if d.Lowest < nothing*d.Level || lasted < blip {
+		return d.Level
+	}
+	return d.Lowest
 }

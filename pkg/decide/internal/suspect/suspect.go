@@ -74,7 +74,9 @@ func (j *judge) judgeSignal(past signalMemory) signalMemory {
 	lacksSeries := j.holdWhileSeriesAreMissing()
 	isInDoubt := j.load.InDoubt || lacksSeries
 	j.holdAfterDoubt(isInDoubt)
-	if !isInDoubt && isSharedByPods(j.signal) {
+	if isInDoubt {
+		j.episodes.Drops.First.Lowest = 0
+	} else if isSharedByPods(j.signal) {
 		j.watchLevel()
 		j.holdAfterDrop()
 		if j.signal.Kind == policy.Total {

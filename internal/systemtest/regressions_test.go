@@ -221,3 +221,11 @@ func TestALoadExactlyAtTheLimitStillRisesUnseen(t *testing.T) {
 		}
 	}
 }
+
+// Each pod serves 85 of the 100 that its policy declares. Every scale-down lowers the reading, which asks for the next.
+func TestPodsThatAreFullUnderPerReplicaAreNotScaledAway(t *testing.T) {
+	p := constantLoad("shop", web, 19.5)
+	p.behindGateway, p.noWait, p.reserve = false, false, -0.15
+	w := requireSafe(t, &scenario{plans: []*plan{p}})
+	requireAtLeast(t, w, "shop", 23, 30*minute, runFor)
+}

@@ -182,7 +182,7 @@ func TestAWildFirstSampleIsNoLevelToGrowTo(t *testing.T) {
 
 func TestTheEndOfAPromoIsNoDropUnlessAllTheLoadGoes(t *testing.T) {
 	const promo = `windows: [{name: sale, start: "12:20", end: "13:00", expect: {qps: 4000}, lead: 0s}]`
-	for after, want := range map[float64]int{1790: 26, 700: 10, 0: 26} {
+	for after, want := range map[float64]int{1790: 26, 700: 10, 5: 26, 0: 26} {
 		l := calm(t, noWait+guide+promo, 26, 1790)
 		l.expect(6*time.Minute, 26, 52, 58)
 		l.set("qps", 4000)
@@ -244,12 +244,13 @@ type service struct {
 	*timeline
 	startup time.Duration
 	created []time.Time // of each pod, the oldest first
+	perPod  float64     // that a pod can really serve
 	failing bool        // under overload, every pod fails its probe
 	served  []float64
 }
 
 func newService(t *testing.T, policy string, replicas int, demand float64) *service {
-	s := &service{timeline: newTimeline(t, policy, replicas), startup: 2 * time.Minute}
+	s := &service{timeline: newTimeline(t, policy, replicas), startup: 2 * time.Minute, perPod: 100}
 	s.created = slices.Repeat([]time.Time{noon.Add(-time.Hour)}, replicas)
 	s.served = slices.Repeat([]float64{demand}, 6)
 	s.serve(15*time.Minute, demand)
@@ -277,7 +278,7 @@ func (s *service) serve(d time.Duration, demand float64) (counts []int) {
 				p.Stage = decide.Starting
 			}
 		})
-		s.served = append(s.served[1:], min(demand, 100*float64(ready)))
+		s.served = append(s.served[1:], min(demand, s.perPod*float64(ready)))
 		s.set("qps", (s.served[0]+s.served[1]+s.served[2]+s.served[3])/4)
 		s.now, _ = s.run(s.now, sync)
 		counts = append(counts, s.replicas)
@@ -339,7 +340,48 @@ func TestTheCountGoesBackToALoadThatWasHigher(t *testing.T) {
 	t.Run("after a ceiling", func(t *testing.T) {
 		s := newService(t, atOnce+noHeadroom+`windows: [{name: quiet, start: "12:20", end: "15:00", max: 5}]`, 18, 1790)
 		s.wantCounts(4*time.Hour, 1790, 18, 5, 10, 18)
+		s = newService(t, atOnce+guide+`windows: [{name: quiet, start: "12:20", end: "12:30", max: 5}]`, 26, 1790)
+		s.wantCounts(4*time.Hour, 1790, 26, 5, 10, 20, 26)
 	})
+}
+
+func TestPodsThatServeLessThanPerReplicaAreNotScaledAway(t *testing.T) {
+	for policy, perPod := range map[string]float64{noHeadroom: 85, guide: 55} {
+		s := newService(t, "scaleDown: {afterDrop: 0s}\n"+policy, 26, 1790)
+		s.perPod = perPod
+		s.serve(time.Hour, 1790)
+		s.failOver(t, s.now)
+		counts := s.serve(12*time.Hour, 1790)
+		if len(counts) > 1 || float64(counts[0])*perPod < 1790 {
+			t.Errorf("pods that serve %v each go %v", perPod, counts)
+		}
+		s.wantSaid("correct perReplica")
+	}
+}
+
+func TestALoadThatOnlyHappensToFallWithAScaleDownIsFollowed(t *testing.T) {
+	s := newService(t, atOnce+guide+`windows: [{name: day, start: "11:00", end: "12:20", min: 32}]`, 32, 1790)
+	s.wantCounts(5*time.Minute+15*time.Second, 1790, 32, 26)
+	counts := s.serve(time.Hour, 1400)
+	if counts[len(counts)-1] != 20 {
+		t.Errorf("the counts are %v", counts)
+	}
+	s.wantSaid("!perReplica")
+}
+
+func TestAnOutageSoonAfterALongOneIsADropToo(t *testing.T) {
+	s := newService(t, guide, 26, 1790)
+	s.perPod = 70
+	s.wantCounts(80*time.Minute, 0, 26, 1)
+	s.wantCounts(8*time.Minute, 1790, 1, 5, 10, 20, 26)
+	s.wantCounts(50*time.Minute, 0, 26)
+}
+
+func TestTheEndOfASmallFloorIsNoReasonForAFall(t *testing.T) {
+	l := calm(t, noWait+guide+`windows: [{name: day, start: "09:00", end: "12:20", min: 3}]`, 26, 1790)
+	l.expect(8*time.Minute, 26)
+	l.set("qps", 500)
+	l.expect(30*time.Minute, 26)
 }
 
 func TestPodsThatFailUnderOverloadAreAddedTo(t *testing.T) {

@@ -58,6 +58,11 @@ func (p *Policy) WaitAfterDrop() time.Duration {
 	return *p.AfterDrop
 }
 
+// WaitsAfterDrop reports whether any of the policy's signals would keep replicas after a sudden drop.
+func (p *Policy) WaitsAfterDrop() bool {
+	return p.WaitAfterDrop() > 0 && slices.ContainsFunc(p.Signals, func(s Signal) bool { return s.MayBeCountedByPods() })
+}
+
 // Shares reports whether the policy claims any of the platform's budgets.
 func (p *Policy) Shares() bool {
 	for i := range p.Budgets {
@@ -125,6 +130,12 @@ func (s *Signal) Most() int {
 		return MaxReplicas
 	}
 	return *s.Max
+}
+
+// MayBeCountedByPods reports whether the signal is a load that the pods may be counting themselves.
+// Another trigger's value is not: KEDA reads it from a broker or the like.
+func (s *Signal) MayBeCountedByPods() bool {
+	return (s.Kind == Total || s.Kind == PodUsage) && s.Main.Trigger() == ""
 }
 
 // IsGuard reports whether the signal is a level that only adds replicas, and so asks for nothing in calm times.

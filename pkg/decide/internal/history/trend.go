@@ -73,3 +73,6 @@ func (t Trend) StoppedFor() time.Duration { return t.sinceTop }
 
 // Low returns what the figure has risen from, if it has.
 func (t Trend) Low() float64 { return t.lowestMean }
+
+// Mean returns the figure's average over the last few minutes.
+func (t Trend) Mean() float64 { return t.mean }

@@ -11,8 +11,8 @@ import (
 	"github.com/headroom/headroom/pkg/decide/internal/rule"
 )
 
-// sudden is the share of a level under which a load has dropped.
-const sudden = 0.75
+// Under these shares of a level, a load has dropped, and is as good as gone: health checks still come.
+const sudden, nothing = 0.75, 0.05
 
 // drop is a load that fell from a level too fast to be believed.
 type drop struct {
@@ -28,6 +28,7 @@ type drops struct {
 	First drop `json:"first,omitzero"`
 	Next  drop `json:"next,omitzero"`
 	// Believed is the last that ran out with the load still low. If the load returns, it will be about that high.
+	// Its Back is when the count went back there, which is tried once.
 	Believed drop `json:"believed,omitzero"`
 }
 
@@ -41,7 +42,7 @@ func (j *judge) watchLevel() {
 	past.level = past.level.Add(load, j.Elapsed)
 
 	switch {
-	case j.promoIsEnding && load > 0:
+	case j.promoIsEnding && load >= nothing*j.episodes.BeforePromo:
 		return // the fall is planned
 	case j.promoIsEnding:
 		level = min(level, j.episodes.BeforePromo) // but not a fall to nothing
@@ -75,11 +76,8 @@ func (all *drops) add(d drop) {
 // holdAfterDrop keeps the replicas for a level until the load is back, or has stayed away for scaleDown.afterDrop.
 // An upstream that is down for 8m would otherwise take 26 replicas to 2, and then send them all of its load at once.
 func (j *judge) holdAfterDrop() {
-	const believedFor = 6 * time.Hour
 	all := &j.episodes.Drops
-	if j.load.Value >= sudden*all.Believed.Level || !j.Within(all.Believed.Began.Restore(), believedFor) {
-		all.Believed = drop{}
-	}
+	j.forgetBelieved()
 	j.follow(&all.Next)
 	j.follow(&all.First)
 	if all.First == (drop{}) {
@@ -118,7 +116,7 @@ func (j *judge) follow(d *drop) {
 		*d = drop{}
 	case j.Now.Sub(began) >= j.Policy.WaitAfterDrop():
 		believed := &j.episodes.Drops.Believed
-		*believed = drop{Level: max(d.Level, believed.Level), Began: history.SaveTime(j.Now)}
+		*believed = drop{Level: max(d.Level, believed.Level), Began: history.SaveTime(j.Now), Lowest: d.Lowest}
 		*d = drop{}
 	}
 }
@@ -127,9 +125,24 @@ func (j *judge) follow(d *drop) {
 // so an upstream that fails again a minute later is another drop. Any other dip does, or a bursty load would never
 // leave the replicas for its bursts.
 func (d *drop) levelAfter(lasted time.Duration) float64 {
-	const nothing, blip = 0.05, 200 * time.Second
-	if d.Lowest < nothing*d.Level || lasted < blip {
+	const blip = 200 * time.Second
+	if d.wasAnOutage() || lasted < blip {
 		return d.Level
 	}
 	return d.Lowest
+}
+
+func (d *drop) wasAnOutage() bool { return d.Lowest < nothing*d.Level }
+
+// forgetBelieved ends the memory of a drop that ran out, once the load is back or has been away for long.
+func (j *judge) forgetBelieved() {
+	const back, believedFor = 0.9, 6 * time.Hour
+	d, load := &j.episodes.Drops.Believed, j.load.Value
+	isBack := load >= back*d.Level
+	if isBack && d.wasAnOutage() {
+		j.past.level = history.HeldAt(min(load, d.Level))
+	}
+	if isBack || !j.Within(d.Began.Restore(), believedFor) {
+		*d = drop{}
+	}
 }

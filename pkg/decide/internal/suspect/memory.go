@@ -36,6 +36,8 @@ type episodes struct {
 	BeforePromo float64           `json:"beforePromo,omitzero"` // the level when a window with a floor started
 	Full        history.SavedTime `json:"full,omitzero"`        // when the ready pods last were, with more of them due
 	Excess      excess            `json:"excess,omitzero"`
+	Removal     removal           `json:"removal,omitzero"`
+	Limit       realLimit         `json:"limit,omitzero"`
 	Probe       probe             `json:"probe,omitzero"`
 }
 
@@ -131,5 +133,5 @@ func (s *savedSignal) check() error {
 	if min(float64(min(s.Level, s.Low)), drops.First.Level, drops.Next.Level, drops.Believed.Level, probe.Known) < 0 {
 		return errors.New("a load is negative")
 	}
-	return history.CheckCounts(drops.First.Replicas, drops.Next.Replicas, probe.Replicas, probe.From)
+	return history.CheckCounts(drops.First.Replicas, drops.Next.Replicas, probe.Replicas, probe.From, s.Removal.Pods)
 }

@@ -19,6 +19,8 @@ type probe struct {
 	PerPod   float64           `json:"perPod"`           // what each could serve then
 	Known    float64           `json:"known"`            // the highest load that is known to have been sent
 	Arrived  history.SavedTime `json:"arrived,omitzero"` // when its pods began to serve
+	// NotBefore is set if the pods may be full under perReplica. Until then, a reading under their limit does not end it.
+	NotBefore history.SavedTime `json:"notBefore,omitzero"`
 }
 
 type probeKind string
@@ -26,6 +28,7 @@ type probeKind string
 const (
 	stepping  probeKind = "step"
 	goingBack probeKind = "back"
+	undoing   probeKind = "undo"
 	doubling  probeKind = "double"
 )
 
@@ -57,6 +60,8 @@ func (j *judge) describe(p *probe) message.Message {
 	switch p.Kind {
 	case goingBack:
 		return message.New("saturation.back", j.signal.Name, p.Known)
+	case undoing:
+		return message.New("saturation.undo", j.signal.Name)
 	case doubling:
 		return message.New("saturation.double", j.signal.Name)
 	default:
@@ -69,7 +74,7 @@ func (j *judge) describe(p *probe) message.Message {
 func (j *judge) firstProbe() probe {
 	const (
 		afterAJump, afterARise = 30 * time.Second, 5 * time.Minute
-		atTheVeryLimit         = 0.99
+		atTheVeryLimit, half   = 0.99, 0.5
 	)
 	load, trend, ready := j.load.Value, j.past.trend, j.pods.ready
 	earlier := &j.episodes.Drops.Believed
@@ -78,11 +83,12 @@ func (j *judge) firstProbe() probe {
 	overloadFailsProbes := j.failsUnderOverload()
 	jumped := trend.HasJumped() && ready > 0 && j.isAtLimitOf(ready)
 	crept := trend.HasRisen() && ready > 0 && load >= atTheVeryLimit*j.capacityOf(ready)
+	// The few pods that an outage has left may be full well under perReplica, as they are when their caches are cold.
+	outageIsOver := earlier.wasAnOutage() && trend.HasJumped() && ready > 0 && load >= half*j.capacityOf(ready)
 	switch {
-	case earlier.Level > 0 && (jumped || overloadFailsProbes):
-		back := j.goBackTo(earlier.Level)
-		*earlier = drop{}
-		return back
+	case earlier.Level > 0 && earlier.Back == 0 && (jumped || overloadFailsProbes || outageIsOver):
+		earlier.Back = history.SaveTime(j.Now)
+		return j.patiently(j.goBackTo(earlier.Level))
 	case overloadFailsProbes, jumped && trend.StoppedFor() >= afterAJump, crept && trend.StoppedFor() >= afterARise:
 		return j.step(max(load, j.past.level.Held()))
 	case lostPodsThatItNeeds:
@@ -104,7 +110,7 @@ func (j *judge) nextProbe(p probe) probe {
 	isOverloaded := j.failsUnderOverload()
 	hasFollowed := load >= follows*limit && load >= clearlyMore*p.Known && !j.pods.areFailing
 	isAtLimitAgain := load >= exactly*limit && !j.pods.areFailing
-	hasRoom := !j.isFull() && !j.wasJustFull()
+	hasRoom := !j.isFull() && !j.wasJustFull() && !j.Now.Before(p.NotBefore.Restore())
 	lag := readingLag(j.Policy)
 	hasHadTime := allArrived && !j.Within(arrived, lag)
 	mayStopFailing := j.pods.areFailing && j.Within(arrived, 2*lag) // and then show a load that is at their limit
@@ -133,4 +139,10 @@ func (j *judge) step(known float64) probe {
 
 func (j *judge) goBackTo(load float64) probe {
 	return probe{Kind: goingBack, Replicas: j.replicasFor(load), From: j.pods.served, PerPod: j.capacityOf(1), Known: load}
+}
+
+// patiently gives a probe's pods twice the time that they should need to start and to show in the reading.
+func (j *judge) patiently(p probe) probe {
+	p.NotBefore = history.SaveTime(j.Now.Add(2 * (j.Startup() + readingLag(j.Policy))))
+	return p
 }

@@ -26,6 +26,7 @@ func (j *judge) allowForSaturation() {
 	j.past.trend = j.past.trend.Add(j.load.Value, j.Elapsed)
 	j.past.use = j.past.use.add(j.load.Value, j.pods.ready, j.Elapsed)
 	if j.pods.haveShrunk {
+		j.noteRemoval()
 		j.past.trend = j.past.trend.Restart(j.load.Value) // the limit has come down to the load
 	}
 	if j.pods.areHidden {
@@ -37,7 +38,11 @@ func (j *judge) allowForSaturation() {
 	isFull := !isWellOver && j.isFull()
 	if isWellOver || isExact || j.Policy.Shadow {
 		j.episodes.Probe = probe{}
+		j.episodes.Removal = removal{}
+		j.episodes.Limit = realLimit{}
 	} else {
+		j.watchRemoval()
+		j.sizeByRealLimit()
 		j.probe()
 	}
 	j.noteFull(isFull)
@@ -101,7 +106,7 @@ func (j *judge) warnOfSaturation() {
 	j.verdict.Holds.Warn(rule.Saturated, name, "saturation.found", name, j.load.Value, format.Replicas(j.pods.ready))
 }
 
-func (j *judge) capacityOf(pods int) float64 { return float64(pods) * j.Value(j.signal.PerReplica) }
+func (j *judge) capacityOf(pods int) float64 { return float64(pods) * j.perPod() }
 
 func (j *judge) isAtLimitOf(pods int) bool { return j.load.Value >= nearLimit*j.capacityOf(pods) }
 

@@ -76,7 +76,7 @@ func (j *judge) judgeSignal(past signalMemory) signalMemory {
 	j.holdAfterDoubt(isInDoubt)
 	if isInDoubt {
 		j.episodes.Drops.First.Lowest = 0
-	} else if isSharedByPods(j.signal) {
+	} else if j.signal.MayBeCountedByPods() {
 		j.watchLevel()
 		j.holdAfterDrop()
 		if j.signal.Kind == policy.Total {
@@ -90,19 +90,14 @@ func (j *judge) judgeSignal(past signalMemory) signalMemory {
 	return j.past
 }
 
-// isSharedByPods reports whether a signal is a load that the pods may be counting themselves.
-// Another trigger's value is not: KEDA reads it from a broker or the like.
-func isSharedByPods(s *policy.Signal) bool {
-	return (s.Kind == policy.Total || s.Kind == policy.PodUsage) && s.Main.Trigger() == ""
-}
-
 // replicasFor returns what the signal would ask for at another load.
 func (j *judge) replicasFor(load float64) int {
 	s := j.signal
 	if s.Kind == policy.PodUsage {
 		return min(round.Up(load/s.Target), s.Most())
 	}
-	return min(sizing.ForLoad(j.Facts, s, load, max(s.Headroom, j.basis.Headroom)).Replicas, s.Most())
+	asDeclared := load * (j.Value(s.PerReplica) / j.perPod())
+	return min(sizing.ForLoad(j.Facts, s, asDeclared, max(s.Headroom, j.basis.Headroom)).Replicas, s.Most())
 }
 
 // hold keeps replicas that the signal no longer asks for, and reports whether there are any.

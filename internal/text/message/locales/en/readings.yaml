@@ -18,6 +18,9 @@ saturation.found: '%v is %v, which is all that %v can serve, so load may be goin
 saturation.step: '%v has stopped at what the ready pods can serve, so a few more will show whether there is more load'
 saturation.back: '%v is at what the ready pods can serve, and was %v before pods were lost or removed'
 saturation.double: '%v rose to what the new pods can serve too, so the count doubles'
+saturation.undo: '%v fell in step with the last scale-down, so the pods are put back to see whether they were full'
+saturation.realLimit: '%v is %v, and a pod has been seen to serve only %v'
+saturation.perReplica: '%v follows the number of pods, which serve only %v each, not the perReplica of %v; correct perReplica, or look for late samples'
 reading.missingSeries: '%v has %v fresh series where it had %v, though its pods are ready; check that every pod is being scraped'
 wait.scaleUp: the signals have not asked for more throughout the last %v
 wait.scaleDown: the signals have not asked for fewer throughout the last %v

@@ -18,6 +18,9 @@ saturation.found: '%v 为 %v，已是 %v 的处理上限，可能有负载未被
 saturation.step: '%v 停在了就绪 Pod 的处理上限，因此增加少量副本，以判断是否还有更多负载'
 saturation.back: '%v 已达到就绪 Pod 的处理上限，而在 Pod 丢失或被移除之前为 %v'
 saturation.double: '%v 又升到了新增 Pod 的处理上限，因此副本数翻倍'
+saturation.undo: '%v 随上次缩容同步下降，因此恢复这些 Pod，以判断它们是否已满载'
+saturation.realLimit: '%v 为 %v，而已观察到每个 Pod 只能处理 %v'
+saturation.perReplica: '%v 随 Pod 数量变化，每个 Pod 只能处理 %v，而不是 perReplica 的 %v；请修正 perReplica，或检查样本是否延迟'
 reading.missingSeries: '%v 只有 %v 条新鲜序列，此前为 %v 条，而它的 Pod 都已就绪；请检查是否每个 Pod 都被抓取'
 wait.scaleUp: 过去 %v 内，信号并未持续要求扩容
 wait.scaleDown: 过去 %v 内，信号并未持续要求缩容

@@ -1,0 +1,97 @@
+package suspect
+
+import (
+	"math"
+	"time"
+
+	"github.com/headroom/headroom/internal/text/message"
+	"github.com/headroom/headroom/pkg/decide/internal/history"
+	"github.com/headroom/headroom/pkg/decide/internal/rule"
+)
+
+// This file finds pods that are full under perReplica. Twenty that can serve 90 each report 1,800, which asks for 18.
+// Those report 1,620, and so on down. The sign is a steady reading that falls in step with a scale-down, and the proof
+// is that it comes back with the pods.
+
+// removal is a scale-down under a steady load, whose effect on the reading is being watched.
+type removal struct {
+	Load float64           `json:"load"` // before it
+	Pods int               `json:"pods"`
+	At   history.SavedTime `json:"at"`
+	// These are set once the reading has fallen in step, while the pods are put back.
+	FellTo float64 `json:"fellTo,omitzero"`
+	PerPod float64 `json:"perPod,omitzero"`
+}
+
+// realLimit is what one pod has proved to serve at most.
+type realLimit struct {
+	PerPod float64           `json:"perPod"`
+	Found  history.SavedTime `json:"found"`
+}
+
+// perPod returns the most that one pod can serve, as far as is known.
+func (j *judge) perPod() float64 {
+	declared := j.Value(j.signal.PerReplica)
+	if j.episodes.Limit.PerPod > 0 {
+		return min(declared, j.episodes.Limit.PerPod)
+	}
+	return declared
+}
+
+// noteRemoval must come before the trend is restarted.
+func (j *judge) noteRemoval() {
+	const steady = 0.02
+	mean := j.past.trend.Mean()
+	wasSteady := mean > 0 && math.Abs(j.past.use.load/mean-1) < steady
+	if wasSteady && j.episodes.Removal == (removal{}) {
+		j.episodes.Removal = removal{Load: mean, Pods: j.pods.mostReady, At: history.SaveTime(j.Now)}
+	}
+}
+
+// watchRemoval puts the pods back if the reading left with them, and learns their limit if it returns with them too.
+func (j *judge) watchRemoval() {
+	r, load := &j.episodes.Removal, j.past.use.load
+	isUndone := r.PerPod > 0
+	switch {
+	case *r == removal{}:
+	case isUndone && load > (r.Load+r.FellTo)/2 && j.pods.ready >= r.Pods:
+		j.episodes.Limit = realLimit{PerPod: r.PerPod, Found: history.SaveTime(j.Now)}
+		j.episodes.Probe = j.step(r.Load)
+		*r = removal{}
+	case isUndone && j.episodes.Probe != probe{}: // the pods are on their way back
+	case j.Within(r.At.Restore(), readingLag(j.Policy)): // it is too soon to tell
+	case !isUndone && j.hasFallenInStep(r):
+		r.FellTo = j.load.Value
+		r.PerPod = j.load.Value / float64(j.pods.ready)
+		undo := probe{Kind: undoing, Replicas: r.Pods, From: j.pods.served, PerPod: j.perPod(), Known: r.Load}
+		j.episodes.Probe = j.patiently(undo)
+	default:
+		*r = removal{}
+	}
+}
+
+func (j *judge) hasFallenInStep(r *removal) bool {
+	const leastStep = 0.04
+	step := 1 - float64(j.pods.ready)/float64(max(r.Pods, 1))
+	fall, meanFall := 1-j.load.Value/r.Load, 1-j.past.use.load/r.Load
+	isUnderTheLimit := j.load.Value > 0 && !j.isAtLimitOf(j.pods.ready) // or a probe has already gone back
+	return isUnderTheLimit && step >= leastStep && meanFall >= step/2 && fall <= 1.5*step
+}
+
+// sizeByRealLimit asks for what the signal would if its perReplica were right.
+func (j *judge) sizeByRealLimit() {
+	const trustedFor, disproved = 24 * time.Hour, 1.1
+	limit, name := &j.episodes.Limit, j.signal.Name
+	servesMore := j.past.use.load > disproved*limit.PerPod*float64(j.pods.mostReady)
+	if servesMore || !j.Within(limit.Found.Restore(), trustedFor) {
+		*limit = realLimit{}
+		return
+	}
+	replicas := j.replicasFor(j.load.Value)
+	if replicas <= j.load.Replicas {
+		return
+	}
+	reason := message.New("saturation.realLimit", name, j.load.Value, limit.PerPod)
+	j.verdict.Raises.Add(doubtful(rule.BySaturation.Named(name), replicas, reason))
+	j.verdict.Raises.Warn(rule.Saturated, name, "saturation.perReplica", name, limit.PerPod, j.Value(j.signal.PerReplica))
+}

@@ -2,7 +2,6 @@ package sim
 
 import (
 	"reflect"
-	"slices"
 	"time"
 
 	"github.com/headroom/headroom/pkg/policy"
@@ -25,8 +24,7 @@ var features = []struct {
 		p.ScaleDownFor = 0
 	}},
 	{"afterDrop", func(p *policy.Policy) {
-		isOfPods := func(s policy.Signal) bool { return s.Kind == policy.Total || s.Kind == policy.PodUsage }
-		if p.WaitAfterDrop() > 0 && slices.ContainsFunc(p.Signals, isOfPods) {
+		if p.WaitsAfterDrop() {
 			p.AfterDrop = new(time.Duration)
 		}
 	}},

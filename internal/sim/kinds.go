@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/headroom/headroom/internal/text/message"
 	"github.com/headroom/headroom/pkg/decide"
 	"github.com/headroom/headroom/pkg/policy"
 )
@@ -125,6 +126,10 @@ func (w *world) observeTotal(f *fleet, fl *flow, readings []decide.Reading) {
 	}
 	r := &readings[fl.Main.Index]
 	r.Value = w.readPast(fl.done, r.Value)
+	if len(f.pods) == 0 && r.Value == 0 {
+		*r = noSeries(fl.Main)
+		return
+	}
 	if f.inputs[fl.Main.Index].forecasts == nil {
 		return
 	}
@@ -132,6 +137,15 @@ func (w *world) observeTotal(f *fleet, fl *flow, readings []decide.Reading) {
 		fl.forecaster = w.newForecaster(f.subject, fl.Signal, f.Traces[fl.Main.Name])
 	}
 	r.Forecast = fl.forecaster.next(w.now, r.Value)
+}
+
+// noSeries is the reading of a query whose series have left with the pods.
+func noSeries(in *policy.Input) decide.Reading {
+	if in.Query != nil && in.Query.ZeroOnEmpty {
+		return decide.Reading{Quality: decide.Good, Empty: true}
+	}
+	empty := &decide.Fault{Kind: decide.Empty, Message: message.New("reading.empty", message.Subject)}
+	return decide.Reading{Cause: empty}
 }
 
 func (w *world) observeQueue(_ *fleet, fl *flow, readings []decide.Reading) {

@@ -84,3 +84,14 @@ func TestAForecastLearnsOnlyWhatWasServed(t *testing.T) {
 		t.Errorf("it asks for %d replicas, where no pod has reported more than 100/s", c.Headroom.PeakReplicas)
 	}
 }
+
+func TestAServedLoadHasNoSeriesAtZero(t *testing.T) {
+	o := served(t, "30%", sketch(0, 1790, 20, 1790, 20.01, 0, 120, 0, 120.01, 1790, 150, 1790))
+	o.HPA.Min, o.KEDA.Polling, o.KEDA.Cooldown = 0, 30*time.Second, 5*time.Minute
+	for run, want := range map[*Run]float64{simulate(t, o).Headroom: 26, simulate(t, o).KEDA: 0} {
+		replicas := run.Objects[0].Replicas
+		if replicas[len(replicas)-1] != want {
+			t.Errorf("%s goes %v", run.Name, slices.Compact(replicas))
+		}
+	}
+}

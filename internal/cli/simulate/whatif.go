@@ -102,7 +102,7 @@ func (p *planner) actual(given string) {
 }
 
 func (p *planner) served(given string) {
-	place := p.problems.Flag("--served", given)
+	place := p.problems.Flag("--served "+given, given)
 	for _, r := range p.flags.Named(place, given) {
 		o := p.reading(r)
 		isTotal := func(s policy.Signal) bool { return s.Kind == policy.Total && s.Main == r.Input }

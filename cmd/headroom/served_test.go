@@ -18,3 +18,14 @@ func TestServedNamesATotal(t *testing.T) {
 		}
 	}
 }
+
+func TestExplainSaysThatAServerWouldWaitAfterADrop(t *testing.T) {
+	for qps, isNoted := range map[string]bool{"qps=0": true, "qps=1500": false} {
+		var out strings.Builder
+		args := []string{"explain", "-f", rehearsals + "goal.yaml", "--replicas", "18", "--set", qps}
+		run(t.Context(), args, nil, &out, &out)
+		if strings.Contains(out.String(), "scaleDown.afterDrop") != isNoted {
+			t.Errorf("with %s it prints:\n%s", qps, &out)
+		}
+	}
+}

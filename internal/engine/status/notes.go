@@ -6,6 +6,7 @@ import (
 
 	"github.com/headroom/headroom/internal/text/format"
 	"github.com/headroom/headroom/internal/text/message"
+	"github.com/headroom/headroom/pkg/decide"
 	"github.com/headroom/headroom/pkg/policy"
 )
 
@@ -24,10 +25,20 @@ func (s *Status) whatIfNotes() (notes []string) {
 		notes = append(notes, message.New("whatIf.othersMayKeep").String())
 	}
 	skipped := keysThatNeedHistory(s.Policy)
+	if s.mayBeASuddenDrop() {
+		skipped = append(skipped, "scaleDown.afterDrop")
+	}
 	if len(skipped) > 0 {
 		notes = append(notes, "not applied, since explain has no history: "+strings.Join(skipped, ", "))
 	}
 	return notes
+}
+
+// mayBeASuddenDrop reports whether a running scaler could keep the replicas that this decision removes.
+func (s *Status) mayBeASuddenDrop() bool {
+	d := &s.Decision
+	isUnderACeiling := slices.ContainsFunc(d.Steps, func(step decide.Step) bool { return step.Replicas > d.Desired })
+	return s.Policy.WaitsAfterDrop() && !isUnderACeiling && 4*d.Desired < 3*d.Current
 }
 
 func keysThatNeedHistory(p *policy.Policy) (keys []string) {

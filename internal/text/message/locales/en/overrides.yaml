@@ -14,7 +14,7 @@ override.otherTriggers: 'override %v cannot limit a trigger that is not headroom
 override.badFactor: '%v is not a factor from 1 to %v; write 1.5 for 50%% more, or use max to lower a count'
 override.doesNothing: 'does nothing; give it factor, min, max or hold'
 override.notAName: '%v is not a name; list each one by itself, with no namespace and no *'
-override.emptyList: 'is empty; list some names, or remove it if you mean all of them'
+override.emptyList: 'is empty; list some names, or write all: true in its place if you mean every object'
 override.selectsNothing: 'max and hold: all must say which objects they limit; give names, a selector that is not empty, or all: true'
 override.flagsSelectNothing: '--max and --hold all must say which objects they limit; give names, --selector or --all'
 override.allAndSome: 'cannot be used with names or a selector; keep one'

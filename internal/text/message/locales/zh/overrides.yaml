@@ -14,7 +14,7 @@ override.otherTriggers: '人工干预 %v 无法限制不属于 headroom 的触�
 override.badFactor: '%v 不是 1 到 %v 之间的倍数；增加一半请写 1.5，降低副本数请用 max'
 override.doesNothing: '不起任何作用；请填写 factor、min、max 或 hold'
 override.notAName: '%v 不是名称；请逐个列出，不要带命名空间或 *'
-override.emptyList: '为空；请列出名称，如果确实要选择全部，请删除它'
+override.emptyList: '为空；请列出一些名称，若指所有对象，请改写为 all: true'
 override.selectsNothing: 'max 和 hold: all 必须指明要限制哪些对象；请填写 names、非空的 selector 或 all: true'
 override.flagsSelectNothing: '--max 和 --hold all 必须指明要限制哪些对象；请给出名称、--selector 或 --all'
 override.allAndSome: '不能与名称或选择器同时使用；请只保留一种'

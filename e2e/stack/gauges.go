@@ -22,9 +22,20 @@ func (e *exporter) ServeHTTP(w http.ResponseWriter, _ *http.Request) {
 }
 
 // Export has write add lines, in Prometheus's text format, to every scrape.
+// Removing it waits for a scrape that is under way, so that a test can then stop what write reads.
 func (c *Cluster) Export(write func(io.Writer)) (remove func()) {
-	c.exporter.writers.Store(&write, nil)
-	return func() { c.exporter.writers.Delete(&write) }
+	var inUse sync.RWMutex
+	guarded := func(w io.Writer) {
+		if inUse.TryRLock() {
+			defer inUse.RUnlock()
+			write(w)
+		}
+	}
+	c.exporter.writers.Store(&guarded, nil)
+	return sync.OnceFunc(func() {
+		c.exporter.writers.Delete(&guarded)
+		inUse.Lock() // for good
+	})
 }
 
 // Gauge is a scraped series whose value a test sets. It prints as its PromQL selector.

@@ -384,6 +384,14 @@ func TestTheEndOfASmallFloorIsNoReasonForAFall(t *testing.T) {
 	l.expect(30*time.Minute, 26)
 }
 
+func TestPodsThatAreUnreadyForAMomentAreNotAddedTo(t *testing.T) {
+	l := calm(t, atOnce+noHeadroom, 20, 1950)
+	l.pods(func(i int, p *decide.Pod, now time.Time) {
+		p.Ready = i < 2 || now.Sub(noon) >= 15*time.Minute+45*time.Second
+	})
+	l.expect(time.Hour, 20)
+}
+
 func TestPodsThatFailUnderOverloadAreAddedTo(t *testing.T) {
 	s := newService(t, noHeadroom, 2, 150)
 	s.failing = true

@@ -109,7 +109,7 @@ func (j *judge) nextProbe(p probe) probe {
 	limit := p.PerPod * float64(j.pods.ready)
 	isOverloaded := j.failsUnderOverload()
 	hasFollowed := load >= follows*limit && load >= clearlyMore*p.Known && !j.pods.areFailing
-	isAtLimitAgain := load >= exactly*limit && !j.pods.areFailing
+	isAtLimitAgain := load >= exactly*limit && j.pods.ready >= p.Replicas && !j.pods.areFailing
 	hasRoom := !j.isFull() && !j.wasJustFull() && !j.Now.Before(p.NotBefore.Restore())
 	lag := readingLag(j.Policy)
 	hasHadTime := allArrived && !j.Within(arrived, lag)
@@ -117,7 +117,7 @@ func (j *judge) nextProbe(p probe) probe {
 	switch {
 	case someArrived && (hasFollowed || isOverloaded && hasHadTime):
 		return probe{Kind: doubling, Replicas: 2 * served, From: served, PerPod: p.PerPod, Known: max(load, p.Known)}
-	case served >= p.Replicas && (isAtLimitAgain || isOverloaded && !someArrived):
+	case isAtLimitAgain, isOverloaded && served >= p.Replicas && !someArrived:
 		return j.step(max(load, p.Known))
 	case (hasRoom || hasHadTime) && !mayStopFailing:
 		j.past.trend = j.past.trend.Restart(load)

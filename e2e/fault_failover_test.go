@@ -133,7 +133,7 @@ func testFaultKilledInAPromosLeadTime(t *testing.T) {
 }
 
 const drainPolicy = noWaits + `
-signals: [{name: events, backlog: '%s', perReplica: 5, drainWithin: 10m}]
+signals: [{name: events, backlog: '%s', arrivalRate: 0, perReplica: 5, drainWithin: 10m}]
 budgets: [{name: failover-db, accesses: 3}]`
 
 func TestFaultKilledAndRestartedInTheMiddleOfADrain(t *testing.T) {

@@ -154,6 +154,13 @@ func TestFaultSourceGoesStale(t *testing.T) {
 	web.Stays(5)
 
 	load.Store(150)
-	web.WaitFor(2)
-	went(t, web, 1, 5, 2)
+	ns.Eventually(func() error {
+		decision, err := headroom.Explain(web)
+		if err == nil && (len(decision.Warnings) > 0 || decision.BoundBy != "hold") {
+			err = fmt.Errorf("got %+v, want a good reading that does not scale down yet", decision)
+		}
+		return err
+	})
+	web.Stays(5)
+	went(t, web, 1, 5)
 }

@@ -49,6 +49,9 @@ func (m *member) ceilings() (ceiling, hard int, reason message.Message) {
 		return released, m.mayKeep, reason
 	case m.isWithheld:
 		return released, m.mayKeep, reason.And("shared.takeover")
+	case m.asked.Doubt != rule.NoDoubt || m.doubted() != nil:
+		// In a rollout, staying at 20 can mean a push down to 19. Doubtful figures must not cause that.
+		return released, m.mayKeep, reason.And("shared.handover", released)
 	}
 	return released, released, reason.And("shared.handover", released)
 }

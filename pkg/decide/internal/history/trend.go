@@ -13,15 +13,18 @@ type Trend struct {
 	lowestMean     float64 // since Restart
 	top            float64
 	sinceTop       time.Duration
+	sinceMove      time.Duration
 	isWatched      bool
 }
 
 const (
-	trendSpan = 3 * time.Minute
-	noiseSpan = 30 * time.Minute
-	mostNoise = 0.04 // so that one real turn of the load does not hide every later rise
-	newTop    = 0.002
-	leastRise = 0.0001
+	trendSpan      = 3 * time.Minute
+	noiseSpan      = 30 * time.Minute
+	noiseEndsAfter = 6 * time.Minute // of no move at all, as at a limit
+	mostNoise      = 0.04            // so that one real turn of the load does not hide every later rise
+	realChange     = 0.15
+	newTop         = 0.002
+	leastRise      = 0.0001
 )
 
 // Restart forgets any rise up to a value, and keeps what is known of the noise.
@@ -50,12 +53,17 @@ func (t Trend) Add(value float64, elapsed time.Duration) Trend {
 func (t *Trend) watchNoise(value float64, elapsed time.Duration) {
 	move := value - t.last
 	t.noise *= 1 - share(elapsed, noiseSpan)
-	if move*t.lastMove < 0 {
-		turn := min(math.Abs(move)/max(value, t.last), mostNoise)
-		t.noise += (turn - t.noise) / 4
+	size := math.Abs(move) / max(value, t.last)
+	if move*t.lastMove < 0 && size < realChange {
+		t.noise += (min(size, mostNoise) - t.noise) / 4
 	}
-	if move != 0 {
+	t.sinceMove += elapsed
+	if math.Abs(move) > leastMove*value {
 		t.lastMove = move
+		t.sinceMove = 0
+	}
+	if t.sinceMove > noiseEndsAfter {
+		t.noise = 0
 	}
 	t.last = value
 }

@@ -56,7 +56,7 @@ func (j *judge) watchLevel() {
 	if wasActive && load < sudden*level {
 		began := drop{Level: level, Replicas: j.pods.mostReplicas, Began: history.SaveTime(j.Now), Lowest: load}
 		j.episodes.Drops.add(began)
-		past.level = history.HeldAt(0) // the next level has to last its own ten minutes
+		past.level = history.HeldAt(load) // so the same fall is not found again
 	}
 }
 
@@ -64,13 +64,16 @@ func (j *judge) watchLevel() {
 const tinyLoad = 1e-9
 
 // add keeps the oldest drop, whose level is the highest, and the newest, which ends last.
+// A rate takes a minute or two to fall all the way, and that is one drop.
 func (all *drops) add(d drop) {
-	if all.First == (drop{}) {
+	const oneFall = 2 * time.Minute
+	switch {
+	case all.First == drop{}:
 		all.First = d
-		return
+	case d.Began.Restore().Sub(all.First.Began.Restore()) > oneFall:
+		d.Level = max(d.Level, all.Next.Level)
+		all.Next = d
 	}
-	d.Level = max(d.Level, all.Next.Level)
-	all.Next = d
 }
 
 // holdAfterDrop keeps the replicas for a level until the load is back, or has stayed away for scaleDown.afterDrop.
@@ -112,7 +115,7 @@ func (j *judge) follow(d *drop) {
 	switch {
 	case load >= 0.99*d.Level, !back.IsZero() && j.Now.Sub(back) >= nearlyBackFor:
 		j.past.level = history.HeldAt(min(load, d.levelAfter(j.Now.Sub(began))))
-		j.past.trend = j.past.trend.Restart(max(load, d.Level))
+		j.past.trend = j.past.trend.Restart(d.Level)
 		*d = drop{}
 	case j.Now.Sub(began) >= j.Policy.WaitAfterDrop():
 		believed := &j.episodes.Drops.Believed

@@ -70,12 +70,18 @@ func (j *judge) watchRemoval() {
 	}
 }
 
+// hasFallenInStep reports whether each pod that is left reads what each did before, where it should have taken more.
 func (j *judge) hasFallenInStep(r *removal) bool {
-	const leastStep = 0.04
-	step := 1 - float64(j.pods.ready)/float64(max(r.Pods, 1))
-	fall, meanFall := 1-j.load.Value/r.Load, 1-j.past.use.load/r.Load
-	isUnderTheLimit := j.load.Value > 0 && !j.isAtLimitOf(j.pods.ready) // or a probe has already gone back
-	return isUnderTheLimit && step >= leastStep && meanFall >= step/2 && fall <= 1.5*step
+	const leastStep, sameWithin, leastPlausible = 0.04, 0.1, 0.3
+	load, ready := j.load.Value, j.pods.ready
+	step := 1 - float64(ready)/float64(max(r.Pods, 1))
+	if ready == 0 || step < leastStep {
+		return false
+	}
+	changePerPod := (load/float64(ready))/(r.Load/float64(r.Pods)) - 1
+	hasLasted := 1-j.past.use.load/r.Load >= step/2
+	isUnderTheLimit := load >= leastPlausible*j.capacityOf(ready) && !j.isAtLimitOf(ready) // at it, a probe has gone back
+	return math.Abs(changePerPod) <= min(step/2, sameWithin) && hasLasted && isUnderTheLimit
 }
 
 // sizeByRealLimit asks for what the signal would if its perReplica were right.

@@ -54,15 +54,15 @@ func (h *podHistory) count(f *observed.Facts) podCounts {
 		areHidden:  t.PodsKnown && len(t.Pods) == 0 && t.Running > 0,
 	}
 
-	highest := func(p *history.Peak, value int, span time.Duration) int {
-		*p = p.Add(f.Now, value, span, value)
+	highest := func(p *history.Peak, value int, span time.Duration, ifUnknown int) int {
+		*p = p.Add(f.Now, value, span, ifUnknown)
 		value, _ = p.Highest(f.Now)
 		return value
 	}
-	c.fewestReady = -highest(&h.negatedReady, -pods.Ready, lag)
-	c.mostReady = highest(&h.ready, pods.Ready, lag)
-	c.mostStarted = highest(&h.started, pods.Started, dropAndStaleness)
-	c.mostReplicas = highest(&h.replicas, f.Replicas, dropAndStaleness)
+	c.fewestReady = -highest(&h.negatedReady, -pods.Ready, lag, -pods.Ready)
+	c.mostReady = highest(&h.ready, pods.Ready, lag, f.Replicas) // or a successor could take flapping pods for an excess
+	c.mostStarted = highest(&h.started, pods.Started, dropAndStaleness, f.Replicas)
+	c.mostReplicas = highest(&h.replicas, f.Replicas, dropAndStaleness, f.Replicas)
 	return c
 }
 

@@ -51,7 +51,7 @@ func (j *judge) probe() {
 	if replicas > j.load.Replicas {
 		j.verdict.Raises.Add(c)
 	}
-	if p.Kind != stepping && j.isAtLimitOf(j.pods.ready) {
+	if p.Kind != stepping && j.isNearLimit() {
 		j.warnOfSaturation()
 	}
 }

@@ -29,13 +29,13 @@ func (j *judge) allowForSaturation() {
 		j.noteRemoval()
 		j.past.trend = j.past.trend.Restart(j.load.Value) // the limit has come down to the load
 	}
-	if j.pods.areHidden {
+	if j.pods.areHidden || j.Target.Stale { // nothing can be learned from pods that are not seen
 		return
 	}
 
 	isExact := j.watchExcess()
 	isWellOver := j.load.Value > wellOverLimit*j.capacityOf(j.pods.mostReady)
-	isFull := !isWellOver && j.isFull()
+	isFull := j.isFull() && (!isWellOver || !isExact) // pods may serve more than perReplica, and still be full
 	if isWellOver || isExact || j.Policy.Shadow {
 		j.episodes.Probe = probe{}
 		j.episodes.Removal = removal{}
@@ -48,7 +48,7 @@ func (j *judge) allowForSaturation() {
 	j.noteFull(isFull)
 
 	lacksPods := isFull && j.pods.ready < j.Replicas
-	if lacksPods || j.wasJustFull() && !isExact && !isWellOver {
+	if lacksPods || j.wasJustFull() && !isExact {
 		j.holdAtLimit(lacksPods)
 	}
 }
@@ -96,7 +96,7 @@ func (j *judge) wasJustFull() bool { return j.Within(j.episodes.Full.Restore(), 
 // that are sent, which at 10% headroom asks for 17.
 func (j *judge) holdAtLimit(stillLacksPods bool) {
 	keepsSome := j.hold(byHold, min(j.Replicas, j.signal.Most()), message.New("hold.saturated", j.signal.Name))
-	if keepsSome && stillLacksPods && j.isAtLimitOf(j.pods.ready) && j.episodes.Probe == (probe{}) {
+	if keepsSome && stillLacksPods && j.isNearLimit() && j.episodes.Probe == (probe{}) {
 		j.warnOfSaturation()
 	}
 }
@@ -110,11 +110,15 @@ func (j *judge) capacityOf(pods int) float64 { return float64(pods) * j.perPod()
 
 func (j *judge) isAtLimitOf(pods int) bool { return j.load.Value >= nearLimit*j.capacityOf(pods) }
 
+func (j *judge) isNearLimit() bool {
+	return j.isAtLimitOf(j.pods.ready) && j.load.Value <= wellOverLimit*j.capacityOf(j.pods.mostReady)
+}
+
 // watchExcess reports whether the load has been well over the pods' limit in the last day. It must still have been
 // there when more pods came, or it was only a wild sample.
 func (j *judge) watchExcess() bool {
 	const stayed, trustedFor = 0.8, 24 * time.Hour
-	e, load, limit := &j.episodes.Excess, j.load.Value, j.capacityOf(j.pods.mostReady)
+	e, load, limit := &j.episodes.Excess, j.load.Value, j.capacityOf(max(j.pods.mostReady, j.pods.served))
 	switch {
 	case load > overLimit*limit:
 		e.Highest = max(e.Highest, load)

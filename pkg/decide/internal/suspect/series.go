@@ -24,7 +24,7 @@ func (j *judge) holdWhileSeriesAreMissing() bool {
 		in = j.signal.ArrivalRate
 	}
 	series, whole := j.Reading(in).Series, &j.episodes.Series
-	if series == 0 {
+	if series == 0 || j.Target.Stale { // then the count holds anyway, and the pods are not known
 		return false
 	}
 

@@ -16,7 +16,7 @@ hold.onePod: no signal has a series without a pod, so one replica stays to count
 drop.sudden: '%v fell suddenly from %v to %v, so headroom keeps %v; check its scrapes and its upstream, or shorten scaleDown.afterDrop if such falls are normal'
 saturation.found: '%v is %v, which is all that %v can serve, so load may be going unserved; give the signal more headroom, or count the load at a gateway'
 saturation.step: '%v has stopped at what the ready pods can serve, so a few more will show whether there is more load'
-saturation.back: '%v is at what the ready pods can serve, and was %v before pods were lost or removed'
+saturation.back: '%v may be all that the ready pods can serve, and was %v before pods were lost or removed'
 saturation.double: '%v rose to what the new pods can serve too, so the count doubles'
 saturation.undo: '%v fell in step with the last scale-down, so the pods are put back to see whether they were full'
 saturation.realLimit: '%v is %v, and a pod has been seen to serve only %v'

@@ -16,7 +16,7 @@ hold.onePod: 没有 Pod 时所有信号都没有序列，因此保留一个副�
 drop.sudden: '%v 从 %v 骤降到 %v，因此 headroom 保留 %v；请检查抓取和上游，若这种下降属于正常情况，请缩短 scaleDown.afterDrop'
 saturation.found: '%v 为 %v，已是 %v 的处理上限，可能有负载未被处理；请为该信号增加 headroom，或在网关处统计负载'
 saturation.step: '%v 停在了就绪 Pod 的处理上限，因此增加少量副本，以判断是否还有更多负载'
-saturation.back: '%v 已达到就绪 Pod 的处理上限，而在 Pod 丢失或被移除之前为 %v'
+saturation.back: '%v 可能已达到就绪 Pod 的处理上限，而在 Pod 丢失或被移除之前为 %v'
 saturation.double: '%v 又升到了新增 Pod 的处理上限，因此副本数翻倍'
 saturation.undo: '%v 随上次缩容同步下降，因此恢复这些 Pod，以判断它们是否已满载'
 saturation.realLimit: '%v 为 %v，而已观察到每个 Pod 只能处理 %v'

@@ -84,6 +84,9 @@ func sentReplicas(m *metrics) float64 { return m.sent / perReplica }
 // readingLag is how old the load behind a reading can be: a rate over a minute that is a minute late, and a refresh.
 const readingLag = 150 * time.Second
 
+// afterDoubt is how long a count is kept once its readings are good again.
+const afterDoubt = 5 * time.Minute
+
 // demandsOver returns the checks of S8 that a fall to a count would break.
 func (w *world) demandsOver(t *tenant, to int) (checks []check) {
 	for _, demand := range w.demandsToKeep(t) {
@@ -219,6 +222,8 @@ func (w *world) checkWakes(t *tenant) {
 		unless("it is paused, or a ceiling limits it", w.isHeldBack(t, time.Minute) || t.ceiling.open(w.now())),
 		unless("no leader has answered for it", w.within(t.past.unled, time.Minute)),
 		unless("its readings fail", had(fails, hangs, slow)),
+		unless("its scrapes failed, and its policy says that an empty answer is no load",
+			t.zeroOnEmpty && w.recently(runFor, ofKind(t.name, scrapesFail))),
 	))
 	if t.past.asleep > 0 && w.now()-t.past.asleep > 4*time.Minute && w.demand(t) > 0 {
 		w.violate(wakesWithoutSeries, t, "stays at zero, with a load for %.0f", w.demand(t))
@@ -240,12 +245,20 @@ func (w *world) mayKeep(t *tenant, d time.Duration) (replicas float64) {
 	}
 	recent := t.recent(d + t.startup + probeTakes + readingLag)
 	for i := range recent {
-		if m := &recent[i]; m.ready > 0 && m.load >= 0.9*perReplica*float64(m.ready) {
-			replicas = max(replicas, 2*float64(m.served), t.past.highestLevel) // it may go back to any earlier level
+		m := &recent[i]
+		use := m.load / (perReplica * float64(max(m.ready, 1)))
+		if use >= 0.9 {
+			replicas = max(replicas, 2*float64(m.served), m.level)
+		}
+		if use >= 0.5 && t.past.hasDropped {
+			replicas = max(replicas, t.past.highestLoad) // it may go back there
 		}
 	}
 	if t.afterDrop == 0 {
 		return replicas
+	}
+	if w.mayHaveLostState() {
+		return max(replicas, t.past.highestLoad) // a first reading counts as a level
 	}
 	recent = t.recent(d + t.afterDrop + dropTakes)
 	for i := range recent {
@@ -257,6 +270,9 @@ func (w *world) mayKeep(t *tenant, d time.Duration) (replicas float64) {
 // noteLevel records the replicas that the source's figure has needed throughout the last eight minutes.
 func (t *tenant) noteLevel() {
 	level := t.least(8*time.Minute, func(m *metrics) float64 { return m.load / perReplica })
-	t.metrics[len(t.metrics)-1].level = level
-	t.past.highestLevel = max(t.past.highestLevel, level)
+	m := &t.metrics[len(t.metrics)-1]
+	m.level = level
+	t.past.highestLoad = max(t.past.highestLoad, m.load/perReplica)
+	hasRunOut := t.afterDrop < runFor && m.load/perReplica < 0.75*t.past.highestLoad
+	t.past.hasDropped = t.past.hasDropped || hasRunOut
 }

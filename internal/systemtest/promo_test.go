@@ -133,7 +133,7 @@ func (w *world) checkFloor(t *tenant) {
 	}
 	t.past.judged = true
 	ready, lead := t.ready(), w.longestLead(t)
-	if t.kind == cpu { // overload makes some fail their probes, though they came in time
+	if t.kind == cpu || t.fragile { // overload makes some fail their probes, though they came in time
 		ready = t.count(func(p *pod) bool { return p.wasReady })
 	}
 	due := min(t.promo.replicas, w.roomForFloor(t, lead))
@@ -210,9 +210,10 @@ func (w *world) handsOver(m, to *tenant, lead time.Duration) bool {
 		return stepped || w.recently(lead, ofKind(o.name, dips, surges))
 	})
 	inDoubt := w.recently(lead, ofQuery(sharedCapacity, unreadable...)) ||
-		slices.ContainsFunc(w.tenants, func(o *tenant) bool { return o.shared && w.recently(lead, o.blinds) })
+		slices.ContainsFunc(w.tenants, func(o *tenant) bool { return o.shared && w.recently(lead+afterDoubt, o.blinds) })
 	isHeld := w.recently(lead, ofKind(m.name, slices.Concat(podFaults, scalingPaused, overridden)...)) || m.rollingOut()
-	return !loadChanged && !inDoubt && !isHeld
+	hasProbed := m.countsRequests() && float64(m.mostRunning(lead)) > w.mostNeed(m) // as if its load had changed
+	return !loadChanged && !inDoubt && !isHeld && !hasProbed
 }
 
 // mostRunning is the most pods that a tenant has had in the last d.

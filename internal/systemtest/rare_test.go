@@ -67,11 +67,16 @@ func removeEntry(p *plan) []*fault {
 
 // consumersToKeep is what a processedRate shows to be busy or, with none, what is left after the largest trial.
 func (t *tenant) consumersToKeep() float64 {
-	busy := t.least(readingLag, func(m *metrics) float64 { return min(m.sent, m.completed) / perReplica })
+	busy := func(m *metrics) float64 { return min(m.sent, m.completed) / perReplica }
 	if t.hasProcessedRate {
-		return 0.88 * busy
+		return 0.88 * t.least(readingLag, busy)
 	}
-	return 0.4 * busy
+	// An empty queue hides a rise in the arrivals, so the estimate is from when events last waited.
+	empty := 0
+	for empty < len(t.metrics) && t.metrics[len(t.metrics)-1-empty].backlog == 0 {
+		empty++
+	}
+	return 0.4 * t.least(time.Duration(empty)*step+2*readingLag, busy)
 }
 
 // checkGuardStops judges a scale-up under a slow downstream, which no number of pods can help.

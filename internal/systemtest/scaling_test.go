@@ -25,20 +25,26 @@ var (
 	noiseIsIgnored     = newCheck("S6", "noise of 2% gives at most four scalings")
 )
 
+// The known fault of S1, which docs/safety.md lists. The leader did not ask for those replicas, and cannot tell them from
+// a surge that the HPA has adopted.
+const standbysStepIsTakenForASurge = "in a rollout, the leader takes back a small step that a standby has just made"
+
 // hpaRecall is how long an HPA with no behavior goes on acting on a count after that is withdrawn.
 const hpaRecall = 5 * time.Minute
 
 // past is what the rules remember of a tenant.
 type past struct {
-	scalings     int
-	most         int // replicas that it has had
-	highestLevel float64
-	explained    int      // the most that it has gone up to for a reason other than its guard
-	running      []int    // pods, at each step
-	exempt       []served // replicas that it gained without a grant
-	adopted      []served // replicas that it gained because the HPA took a rollout's surge for the count
-	counts       []served // from which it has scaled, if its budget is measured
-	turns        int      // from going down to going up
+	scalings    int
+	most        int      // replicas that it has had
+	highestLoad float64  // that has been read, in replicas
+	hasDropped  bool     // from that, under an afterDrop that can end within the run
+	explained   int      // the most that it has gone up to for a reason other than its guard
+	running     []int    // pods, at each step
+	exempt      []served // replicas that it gained without a grant
+	adopted     []served // replicas that it gained because the HPA took a rollout's surge for the count
+	byStandby   []served // replicas that it gained on the answer of a replica that does not lead
+	counts      []served // from which it has scaled, if its budget is measured
+	turns       int      // from going down to going up
 
 	// Since when each of these has been true, or 0.
 	unready   time.Duration // over a quarter of its pods are unready
@@ -140,6 +146,9 @@ func (w *world) checkScaleUp(t *tenant, to int, a *answer) {
 	if w.adoptsSurge(t, to, a) {
 		t.past.adopted = append(t.past.adopted, gain)
 	}
+	if a != nil && len(a.by) > 1 && !a.decider(to).leads() {
+		t.past.byStandby = append(t.past.byStandby, gain)
+	}
 	ungranted := []exception{
 		guessed(t, a),
 		unless("a pause or a fallback set the count", a == nil || a.fallenBack),
@@ -223,6 +232,10 @@ func (w *world) checkScaleDown(t *tenant, to int, a *answer) {
 		unless("a window's or an override's max lowers it", t.landsNear(to, w.declaredCeiling(t))),
 		unless("the HPA adopts the pods that a StatefulSet has created so far", t.startsInTurn && to >= t.running()),
 		unless("it only gives back a rollout's surge that the HPA had adopted", takesBackSurge),
+	}
+	if !anyInForce(exceptions) && t.rollingOut() && float64(t.replicas-to) <= w.sum(t.past.byStandby, time.Minute) {
+		w.knownFault(holdsWithNoReading, standbysStepIsTakenForASurge)
+		return
 	}
 	if !anyInForce(exceptions) {
 		exceptions = append(exceptions, unless("a budget lowers it, on current figures", w.checkCut(t, to, p)))

@@ -201,7 +201,7 @@ func (w *world) checkComesDown(t *tenant) {
 		unless("its last valid policy was lost", had(broken) && w.mayHaveLostState()),
 		unless("its pods have been failing or rolling out", w.within(t.past.rolledOut, wait) || had(crashLoops, flaps, losesPods)),
 		unless("its load could not be read", w.recently(wait+2*time.Minute, ofQuery(t.query("qps"), fails, hangs, slow))),
-		unless("it has just been doubtful", w.wasBlind(t, wait+5*time.Minute)),
+		unless("it has just been doubtful", w.wasBlind(t, wait+afterDoubt)),
 		unless("an outage of headroom began the wait again", w.recently(wait+2*time.Minute, restartsWait)),
 	) {
 		return

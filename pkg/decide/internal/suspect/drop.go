@@ -115,7 +115,7 @@ func (j *judge) follow(d *drop) {
 	switch {
 	case load >= 0.99*d.Level, !back.IsZero() && j.Now.Sub(back) >= nearlyBackFor:
 		j.past.level = history.HeldAt(min(load, d.levelAfter(j.Now.Sub(began))))
-		j.past.trend = j.past.trend.Restart(d.Level)
+		j.noteReturn(d.Level)
 		*d = drop{}
 	case j.Now.Sub(began) >= j.Policy.WaitAfterDrop():
 		believed := &j.episodes.Drops.Believed

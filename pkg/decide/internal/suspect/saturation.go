@@ -7,6 +7,7 @@ import (
 	"github.com/headroom/headroom/internal/text/message"
 	"github.com/headroom/headroom/pkg/decide/internal/history"
 	"github.com/headroom/headroom/pkg/decide/internal/rule"
+	"github.com/headroom/headroom/pkg/policy"
 )
 
 // These are shares of what perReplica says that some pods can serve. That figure is never exact.
@@ -134,4 +135,13 @@ func (j *judge) watchExcess() bool {
 		e.Seen = 0
 	}
 	return e.Seen != 0
+}
+
+// noteReturn takes a load that is back at its level for no rise. But a level at the very limit may have been only a
+// lower bound, so a return to that still is one.
+func (j *judge) noteReturn(level float64) {
+	const justUnder = 0.998
+	if j.signal.Kind == policy.Total {
+		j.past.trend = j.past.trend.Restart(min(level, justUnder*j.capacityOf(j.pods.ready)))
+	}
 }

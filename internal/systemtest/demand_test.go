@@ -97,6 +97,17 @@ func (w *world) demandsOver(t *tenant, to int) (checks []check) {
 	return checks
 }
 
+// demandsThatForbid is demandsOver, less the checks that are excused.
+func (w *world) demandsThatForbid(t *tenant, to int) []check {
+	return slices.DeleteFunc(w.demandsOver(t, to), func(c check) bool {
+		exceptions := []exception{unless("the saved state was lost", w.lease.terms > 1 && w.mayHaveLostState())}
+		if c == keepsLastingDemand {
+			exceptions = append(exceptions, w.floorIsEnding(t))
+		}
+		return anyInForce(exceptions) && !w.applies(c, exceptions...)
+	})
+}
+
 // countWrongReadings counts the checks that a sync passed by leaving the count alone.
 func (w *world) countWrongReadings(t *tenant) {
 	for _, c := range w.demandsOver(t, max(t.min, 1)) {

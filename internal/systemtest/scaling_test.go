@@ -212,7 +212,7 @@ func (w *world) checkScaleDown(t *tenant, to int, a *answer) {
 		return
 	}
 	p := a.decider(to)
-	objections := append(w.reasonsToHold(t, p), w.demandsOver(t, to)...)
+	objections := append(w.reasonsToHold(t, p), w.demandsThatForbid(t, to)...)
 	need := min(w.leastNeed(t, p), t.replicas)
 	if to < need {
 		objections = append(objections, keepsItsNeed)
@@ -242,11 +242,8 @@ func (w *world) checkScaleDown(t *tenant, to int, a *answer) {
 	}
 	for _, c := range objections {
 		own := exceptions
-		switch c {
-		case overrideHoldsUp:
+		if c == overrideHoldsUp {
 			own = append(own, w.overridesMayBeUnseen())
-		case keepsLastingDemand:
-			own = append(own, w.floorIsEnding(t))
 		}
 		if w.applies(c, own...) {
 			w.violate(c, t, "is taken to %d by %v, where its load or its floor has needed %d", to, p, need)
@@ -276,7 +273,9 @@ func (w *world) checkFallback(t *tenant, a *answer) {
 		w.violate(fallbackIsKeptOff, t, "is lowered by its fallback, on headroom's error: %v", a.err)
 	}
 	c := (&process{world: w}).config()
-	triggers := t.plan.object(edits{}).Compile(&c.Platform)
+	written := *t.plan
+	written.inCalendar = false // its entry may have been removed
+	triggers := written.object(edits{}).Compile(&c.Platform)
 	if !strings.Contains(fmt.Sprint(lint.Pitfalls(triggers[0], began)), "fallback") {
 		w.violate(fallbackIsKeptOff, t, "is lowered by a fallback of which validate gives no warning")
 	}

@@ -278,11 +278,13 @@ func (w *world) mayKeep(t *tenant, d time.Duration) (replicas float64) {
 	return replicas
 }
 
-// noteLevel records the replicas that the source's figure has needed throughout the last eight minutes.
+// noteLevel records the replicas that the source's figure needs, up to the most that it has ever needed for eight
+// minutes on end. Headroom may not have seen a dip since then, or may have taken it for an outage.
 func (t *tenant) noteLevel() {
 	level := t.least(8*time.Minute, func(m *metrics) float64 { return m.load / perReplica })
 	m := &t.metrics[len(t.metrics)-1]
-	m.level = level
+	t.past.highestLevel = max(t.past.highestLevel, level)
+	m.level = min(m.load/perReplica, t.past.highestLevel)
 	t.past.highestLoad = max(t.past.highestLoad, m.load/perReplica)
 	hasRunOut := t.afterDrop < runFor && m.load/perReplica < 0.75*t.past.highestLoad
 	t.past.hasDropped = t.past.hasDropped || hasRunOut

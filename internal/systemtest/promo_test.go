@@ -175,7 +175,7 @@ func (w *world) obstacles(t *tenant, lead time.Duration) []exception {
 	needsFigures := t.times > 0 || t.budgetQueries() != nil
 	unread := w.recently(lead, t.blinds) || t.shared && w.recently(lead, ofQuery(sharedCapacity, unreadable...))
 	return []exception{
-		unless("its pods are failing", w.recently(lead, ofKind(t.name, pending, crashLoops, flaps))),
+		unless("its pods are failing", w.recently(lead, ofKind(t.name, pending, crashLoops, flaps, losesPods))),
 		unless("it is paused, or an override limits it", w.isHeldBack(t, lead)),
 		unless("no replica that reaches the API server answered in its lead", w.within(t.past.unanswered, lead)),
 		unless("it needs a grant, and no leader answered in its lead", t.shared && w.within(t.past.unled, lead)),

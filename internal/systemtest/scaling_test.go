@@ -34,17 +34,18 @@ const hpaRecall = 5 * time.Minute
 
 // past is what the rules remember of a tenant.
 type past struct {
-	scalings    int
-	most        int      // replicas that it has had
-	highestLoad float64  // that has been read, in replicas
-	hasDropped  bool     // from that, under an afterDrop that can end within the run
-	explained   int      // the most that it has gone up to for a reason other than its guard
-	running     []int    // pods, at each step
-	exempt      []served // replicas that it gained without a grant
-	adopted     []served // replicas that it gained because the HPA took a rollout's surge for the count
-	byStandby   []served // replicas that it gained on the answer of a replica that does not lead
-	counts      []served // from which it has scaled, if its budget is measured
-	turns       int      // from going down to going up
+	scalings     int
+	most         int     // replicas that it has had
+	highestLoad  float64 // that has been read, in replicas
+	highestLevel float64
+	hasDropped   bool     // from that, under an afterDrop that can end within the run
+	explained    int      // the most that it has gone up to for a reason other than its guard
+	running      []int    // pods, at each step
+	exempt       []served // replicas that it gained without a grant
+	adopted      []served // replicas that it gained because the HPA took a rollout's surge for the count
+	byStandby    []served // replicas that it gained on the answer of a replica that does not lead
+	counts       []served // from which it has scaled, if its budget is measured
+	turns        int      // from going down to going up
 
 	// Since when each of these has been true, or 0.
 	unready   time.Duration // over a quarter of its pods are unready

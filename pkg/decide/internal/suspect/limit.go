@@ -50,17 +50,13 @@ func (j *judge) noteRemoval() {
 
 // watchRemoval puts the pods back if the reading left with them, and learns their limit if it returns with them too.
 func (j *judge) watchRemoval() {
-	r, load := &j.episodes.Removal, j.past.use.load
-	isUndone := r.PerPod > 0
+	r := &j.episodes.Removal
 	switch {
 	case *r == removal{}:
-	case isUndone && load > (r.Load+r.FellTo)/2 && j.pods.ready >= r.Pods:
-		j.episodes.Limit = realLimit{PerPod: r.PerPod, Found: history.SaveTime(j.Now)}
-		j.episodes.Probe = j.step(r.Load)
-		*r = removal{}
-	case isUndone && j.episodes.Probe != probe{}: // the pods are on their way back
+	case r.PerPod > 0:
+		j.watchUndoing(r)
 	case j.Within(r.At.Restore(), readingLag(j.Policy)): // it is too soon to tell
-	case !isUndone && j.hasFallenInStep(r):
+	case j.hasFallenInStep(r):
 		r.FellTo = j.load.Value
 		r.PerPod = j.load.Value / float64(j.pods.ready)
 		undo := probe{Kind: undoing, Replicas: r.Pods, From: j.pods.served, PerPod: j.perPod(), Known: r.Load}
@@ -68,6 +64,27 @@ func (j *judge) watchRemoval() {
 	default:
 		*r = removal{}
 	}
+}
+
+// watchUndoing requires the reading to stay down until the pods come, and then to return to just where it was.
+// A real load wanders, and now and then would do something like that by chance.
+func (j *judge) watchUndoing(r *removal) {
+	const near = 0.3 // of the fall
+	mean, fall, p := j.past.use.load, r.Load-r.FellTo, &j.episodes.Probe
+	noneHaveCome := j.pods.mostReady <= p.From
+	movedByItself := noneHaveCome && math.Abs(j.load.Value-r.FellTo) > fall/2 && math.Abs(mean-r.FellTo) > near*fall
+	cameBack := j.pods.ready >= r.Pods && math.Abs(mean-r.Load) < near*fall && math.Abs(j.load.Value-r.Load) < near*fall
+	switch {
+	case p.Kind != undoing:
+	case movedByItself:
+		*p = probe{}
+	case cameBack:
+		j.episodes.Limit = realLimit{PerPod: r.PerPod, Found: history.SaveTime(j.Now)}
+		*p = j.step(r.Load)
+	default:
+		return
+	}
+	*r = removal{}
 }
 
 // hasFallenInStep reports whether each pod that is left reads what each did before, where it should have taken more.
@@ -81,7 +98,7 @@ func (j *judge) hasFallenInStep(r *removal) bool {
 	changePerPod := (load/float64(ready))/(r.Load/float64(r.Pods)) - 1
 	hasLasted := 1-j.past.use.load/r.Load >= step/2
 	isUnderTheLimit := load >= leastPlausible*j.capacityOf(ready) && !j.isAtLimitOf(ready) // at it, a probe has gone back
-	return math.Abs(changePerPod) <= min(step/2, sameWithin) && hasLasted && isUnderTheLimit
+	return math.Abs(changePerPod) <= min(step/3, sameWithin) && hasLasted && isUnderTheLimit
 }
 
 // sizeByRealLimit asks for what the signal would if its perReplica were right.

@@ -52,6 +52,25 @@ func drawRareCases(d dice, s *scenario) {
 		p.promo = &window{start, start + 5*time.Minute, d.between(8, 24)}
 		s.plans = append(s.plans, p)
 	}
+	drawPlainCases(d, s)
+}
+
+// drawPlainCases adds tenants with one thing wrong, for checks that a storm of faults would nearly always excuse.
+func drawPlainCases(d dice, s *scenario) {
+	from := d.duration(3*time.Minute, 10*time.Minute)
+	if d.oneIn(3) {
+		override := during(from, from+3*time.Minute, "overridden", pick(d, multiplied, raised))
+		override.count = d.between(4, 12)
+		s.plans = append(s.plans, constantLoad("overridden", web, 2.5))
+		s.faults = append(s.faults, override)
+	}
+	if d.oneIn(8) {
+		s.plans = append(s.plans, constantLoad("guarded", guarded, 5.5))
+		s.faults = append(s.faults, during(from, from+8*time.Minute, "guarded", hotDownstream))
+		if d.oneIn(2) {
+			s.faults = append(s.faults, during(from, from+4*time.Minute, "guarded", pending))
+		}
+	}
 }
 
 // removeEntry takes a promo out of the config while it is on. The reload is refused, and then headroom restarts.

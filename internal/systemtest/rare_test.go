@@ -65,7 +65,9 @@ func drawPlainCases(d dice, s *scenario) {
 		s.faults = append(s.faults, override)
 	}
 	if d.oneIn(8) {
-		s.plans = append(s.plans, constantLoad("guarded", guarded, 5.5))
+		p := constantLoad("guarded", guarded, 5.5)
+		p.min = 12 // far from the pods' limit, so that only the guard explains a step
+		s.plans = append(s.plans, p)
 		s.faults = append(s.faults, during(from, from+8*time.Minute, "guarded", hotDownstream))
 		if d.oneIn(2) {
 			s.faults = append(s.faults, during(from, from+4*time.Minute, "guarded", pending))

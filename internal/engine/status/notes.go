@@ -25,7 +25,7 @@ func (s *Status) whatIfNotes() (notes []string) {
 		notes = append(notes, message.New("whatIf.othersMayKeep").String())
 	}
 	skipped := keysThatNeedHistory(s.Policy)
-	if s.mayBeASuddenDrop() {
+	if s.mayBeASuddenDrop() && !slices.Contains(skipped, "scaleDown") {
 		skipped = append(skipped, "scaleDown.afterDrop")
 	}
 	if len(skipped) > 0 {

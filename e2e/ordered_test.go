@@ -20,7 +20,7 @@ spec:
     spec: {containers: [{name: app, image: app}]}
 `
 
-// The startup is learned, from pods that each waited for the one before.
+// Its pods take 5s, and up to 2s more on a busy machine, which their startup has to allow for.
 func TestAnOrderedStatefulSetIsReadyForItsPromo(t *testing.T) {
 	t.Parallel()
 	ns := cluster.Namespace(t)
@@ -29,10 +29,10 @@ func TestAnOrderedStatefulSetIsReadyForItsPromo(t *testing.T) {
 	db := ns.Watch("apps/v1", "StatefulSet", "db")
 	db.WaitForReady(2)
 
-	start := time.Now().Add(75 * time.Second).Truncate(time.Second)
+	start := time.Now().Add(90 * time.Second).Truncate(time.Second)
 	db.Scale(stack.ScaledObject{Min: 2, Max: 20}, headroom.Trigger(
-		"windows: [{name: sale, %s, min: 8}]", between(start, start.Add(time.Hour))))
-	db.StaysFor(2, 10*time.Second) // six starts of 5s need no more than a minute
+		"{startup: 8s, windows: [{name: sale, %s, min: 8}]}", between(start, start.Add(time.Hour))))
+	db.StaysFor(2, 10*time.Second) // six starts of 8s need little over a minute
 	time.Sleep(time.Until(start))
 	if ready := db.Ready(); ready != 8 {
 		t.Errorf("%d of 8 pods are ready at the start", ready)

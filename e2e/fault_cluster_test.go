@@ -118,7 +118,8 @@ func TestFaultAPausedObjectKeepsItsCountAndItsPartOfABudget(t *testing.T) {
 	web, api := ns.Deployment("web", 1), ns.Deployment("api", 1)
 	web.Scale(stack.ScaledObject{Min: 1, Max: 20}, headroom.Trigger(policy, webQPS))
 	api.Scale(stack.ScaledObject{Min: 1, Max: 20}, headroom.Trigger(policy, apiQPS))
-	web.WaitFor(5)
+	web.WaitForReady(5)
+	web.Stays(5) // so that headroom sees that the load does not depend on the pods
 
 	ns.Kubectl("annotate", "scaledobject", "web", "autoscaling.keda.sh/paused=true")
 	ns.Kubectl("wait", "--for", "delete", "hpa/keda-hpa-web", "--timeout", stack.Patience.String())

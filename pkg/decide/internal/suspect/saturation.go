@@ -36,7 +36,7 @@ func (j *judge) allowForSaturation() {
 
 	isExact := j.watchExcess()
 	isWellOver := j.load.Value > wellOverLimit*j.capacityOf(j.pods.mostReady)
-	isFull := j.isFull() && (!isWellOver || !isExact) // pods may serve more than perReplica, and still be full
+	isFull := !isWellOver && j.isFull()
 	if isWellOver || isExact || j.Policy.Shadow {
 		j.episodes.Probe = probe{}
 		j.episodes.Removal = removal{}

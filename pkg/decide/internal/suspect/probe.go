@@ -85,8 +85,9 @@ func (j *judge) firstProbe() probe {
 	crept := trend.HasRisen() && ready > 0 && load >= atTheVeryLimit*j.capacityOf(ready)
 	// The few pods that an outage has left may be full well under perReplica, as they are when their caches are cold.
 	outageIsOver := earlier.wasAnOutage() && trend.HasJumped() && ready > 0 && load >= half*j.capacityOf(ready)
+	fewFailAndAreFull := j.pods.areFailing && j.isFull() // going back happens once, so it need not wait for an average
 	switch {
-	case earlier.Level > 0 && earlier.Back == 0 && (jumped || overloadFailsProbes || outageIsOver):
+	case earlier.Level > 0 && earlier.Back == 0 && (jumped || fewFailAndAreFull || outageIsOver):
 		earlier.Back = history.SaveTime(j.Now)
 		return j.patiently(j.goBackTo(earlier.Level))
 	case overloadFailsProbes, jumped && trend.StoppedFor() >= afterAJump, crept && trend.StoppedFor() >= afterARise:

@@ -34,7 +34,7 @@ const (
 
 func (j *judge) probe() {
 	p := &j.episodes.Probe
-	if *p == (probe{}) {
+	if *p == (probe{}) || j.mayGoBack() && j.failAndAreFull() {
 		*p = j.firstProbe()
 	} else {
 		*p = j.nextProbe(*p)
@@ -85,9 +85,8 @@ func (j *judge) firstProbe() probe {
 	crept := trend.HasRisen() && ready > 0 && load >= atTheVeryLimit*j.capacityOf(ready)
 	// The few pods that an outage has left may be full well under perReplica, as they are when their caches are cold.
 	outageIsOver := earlier.wasAnOutage() && trend.HasJumped() && ready > 0 && load >= half*j.capacityOf(ready)
-	fewFailAndAreFull := j.pods.areFailing && j.isFull() // going back happens once, so it need not wait for an average
 	switch {
-	case earlier.Level > 0 && earlier.Back == 0 && (jumped || fewFailAndAreFull || outageIsOver):
+	case j.mayGoBack() && (jumped || j.failAndAreFull() || outageIsOver):
 		earlier.Back = history.SaveTime(j.Now)
 		return j.patiently(j.goBackTo(earlier.Level))
 	case overloadFailsProbes, jumped && trend.StoppedFor() >= afterAJump, crept && trend.StoppedFor() >= afterARise:
@@ -97,6 +96,15 @@ func (j *judge) firstProbe() probe {
 	}
 	return probe{}
 }
+
+// mayGoBack reports whether there is a level from before a drop that has not been tried.
+func (j *judge) mayGoBack() bool {
+	earlier := &j.episodes.Drops.Believed
+	return earlier.Level > 0 && earlier.Back == 0
+}
+
+// failAndAreFull is enough to go back on. That happens once, so it need not wait for an average.
+func (j *judge) failAndAreFull() bool { return j.pods.areFailing && j.isFull() }
 
 func (j *judge) nextProbe(p probe) probe {
 	const follows, exactly, clearlyMore = 0.98, 0.997, 1.05
